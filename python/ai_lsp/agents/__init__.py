@@ -1,0 +1,1 @@
+"""Context agents: they report on the cursor's surroundings and never change text."""

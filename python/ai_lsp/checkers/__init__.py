@@ -1,0 +1,1 @@
+"""Real language servers, asked about edits that exist only as overlays."""

@@ -1,0 +1,1 @@
+"""Ghost text, from a cursor to a checked suggestion. It knows no editor."""

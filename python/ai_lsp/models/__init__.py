@@ -1,0 +1,1 @@
+"""The embedded engine and model services. They produce text and never judge it."""

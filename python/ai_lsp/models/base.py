@@ -1,0 +1,41 @@
+"""What every model behind ghost text offers."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class InfillRequest:
+    """The whole file on each side of the cursor. Each model picks the window that it can take."""
+
+    before: str
+    after: str
+    language: str
+    name: str
+    max_tokens: int
+    single_line: bool = False
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A bit of streamed text, and its log probability where the model tells it."""
+
+    text: str
+    logprob: float | None = None
+
+
+class CompletionModel(Protocol):
+    """Every failure is a `ModelError` that names the cause."""
+
+    @property
+    def description(self) -> str:
+        """The model and where it runs, for the status tooltip."""
+
+    def stream(self, request: InfillRequest) -> AsyncGenerator[Piece]:
+        """The text that follows `request.before`. Closing the generator stops the model."""
+
+    async def warm(self, request: InfillRequest) -> None:
+        """Starts the model and reads the prompt, where that is free and private."""
+
+    async def close(self) -> None: ...

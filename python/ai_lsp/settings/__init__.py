@@ -1,0 +1,1 @@
+"""One typed schema of settings, and which source may set what."""

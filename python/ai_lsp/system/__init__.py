@@ -1,0 +1,1 @@
+"""Files, folders and child processes, alike on every operating system."""

@@ -1,0 +1,27 @@
+"""Where AI LSP keeps its own files. `AI_LSP_HOME` puts all of them in one folder."""
+
+import os
+import sys
+from pathlib import Path
+
+
+def data_folder() -> Path:
+    """Models, checkers and state."""
+    return _folder("XDG_DATA_HOME", ".local/share")
+
+
+def config_folder() -> Path:
+    """The user's settings.toml."""
+    return _folder("XDG_CONFIG_HOME", ".config")
+
+
+def _folder(xdg_variable: str, xdg_default: str) -> Path:
+    if home := os.environ.get("AI_LSP_HOME"):
+        return Path(home).absolute()
+    if sys.platform == "win32":
+        base = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local")
+    elif sys.platform == "darwin":
+        base = Path.home() / "Library/Application Support"
+    else:
+        base = Path(os.environ.get(xdg_variable) or Path.home() / xdg_default)
+    return base / "ai-lsp"
