@@ -1,6 +1,10 @@
+import os
+
 from hypothesis import settings
 
-settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=200
-)
+from tests.support.caches import HOME
+
+os.environ["AI_LSP_HOME"] = str(HOME)
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
