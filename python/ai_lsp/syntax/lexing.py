@@ -1,0 +1,191 @@
+"""Which brackets, strings, comments and JSX elements are open at a place in unfinished code.
+
+Any text is accepted. A one-line string ends with its line, and a wrong closer is stepped over.
+"""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+from ai_lsp.syntax.lexing_table import ELEMENT, Construct, Kind, Lexicon, lexicon_of
+
+__all__ = ["Kind", "Opening", "Stack", "Step", "closers", "open_at_end", "steps"]
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """`opener` stands at `offset`. A line comment's `closer` is empty."""
+
+    kind: Kind
+    opener: str
+    closer: str
+    offset: int
+    construct: Construct = field(repr=False, compare=False)
+
+    @property
+    def multiline(self) -> bool:
+        return self.construct.multiline
+
+
+Stack = tuple[Opening, ...]
+
+
+class Step(NamedTuple):
+    """After the text from `start` to `end`, `open` is open.
+
+    A `fault` is a closer that does not match, or the end of something that was never closed.
+    """
+
+    start: int
+    end: int
+    open: Stack
+    fault: bool = False
+
+
+def open_at_end(text: str, language: str) -> Stack:
+    """What is open at the end of `text`, outermost first.
+
+    The beginning that it shares with a recent text is not read again.
+    """
+    chunks = _known_chunks(text, language)
+    known = len(chunks)
+    start, stack = (chunks[-1].end, chunks[-1].open) if chunks else (0, ())
+    while end := text.find("\n", start + _CHUNK_LENGTH) + 1:
+        stack = _open_after(text, language, start, end, stack)
+        chunks.append(_Chunk(text[start:end], end, stack))
+        start = end
+    if len(chunks) > known:
+        _RECENT.appendleft((language, chunks))
+    return _open_after(text, language, start, len(text), stack)
+
+
+def closers(stack: Stack) -> str:
+    """The text that closes all of `stack`."""
+    return "".join(
+        "/>" if opening.kind is Kind.TAG else opening.closer or "\n" for opening in reversed(stack)
+    )
+
+
+def steps(
+    text: str, language: str, start: int = 0, end: int | None = None, stack: Stack = ()
+) -> Iterator[Step]:
+    """Each change in `text[start:end]`, where `stack` is open at the line start `start`."""
+    lexicon = lexicon_of(language)
+    end = len(text) if end is None else end
+    while True:
+        top = stack[-1] if stack else None
+        pattern, held = (
+            _scanner(lexicon, top.construct, top.closer) if top else _scanner(lexicon, None, "")
+        )
+        match = pattern.search(text, start, end)
+        if match is None:
+            return
+        start = match.end()
+        name = match.lastgroup or "skip"
+        if name in held:
+            if not held[name].starts_operand or _expects_operand(text, match.start()):
+                stack = (*stack, _opening(held[name], match))
+                yield Step(match.start(), start, stack)
+        elif name != "skip":
+            stack, fault = _ended(stack, name, match[0])
+            if name == "newline":
+                start = match.start()  # It may end the enclosing construct too.
+            yield Step(match.start(), start, stack, fault)
+
+
+class _Chunk(NamedTuple):
+    text: str
+    end: int
+    open: Stack
+
+
+_CHUNK_LENGTH = 2048
+_RECENT: deque[tuple[str, list[_Chunk]]] = deque(maxlen=4)
+_TRAILING_COMMENT = re.compile(r"(?<!\S)//[^\"'`]*$|^\s*//.*", re.MULTILINE)
+_BEFORE_OPERAND = re.compile(
+    r"(?:[(\[{,;:=&|?*%^~>]|(?<![\w)\]])!|(?<!\+)\+|(?<!-)-|\*/"
+    r"|(?<![\w.$])(?:return|typeof|case|default|do|else|in|of|yield|await|void|throw))$"
+)
+
+
+def _known_chunks(text: str, language: str) -> list[_Chunk]:
+    best: list[_Chunk] = []
+    for known_language, chunks in tuple(_RECENT):
+        if known_language != language or len(chunks) <= len(best):
+            continue
+        shared = 0
+        for chunk in chunks:
+            if not text.startswith(chunk.text, chunk.end - len(chunk.text)):
+                break
+            shared += 1
+        if shared > len(best):
+            best = chunks[:shared]
+    return best
+
+
+def _open_after(text: str, language: str, start: int, end: int, stack: Stack) -> Stack:
+    last = deque(steps(text, language, start, end, stack), maxlen=1)
+    return last[0].open if last else stack
+
+
+@cache
+def _scanner(
+    lexicon: Lexicon, inside: Construct | None, closer: str
+) -> tuple[re.Pattern[str], dict[str, Construct]]:
+    """The pattern of all that matters inside a construct, and what its groups open."""
+    if inside is None or inside.kind is Kind.BRACKET:
+        holds = lexicon.constructs
+        own = "".join(each.closer for each in holds if each.kind is Kind.BRACKET)
+        groups = {
+            "skip": "|".join(filter(None, (inside.skips if inside else "", lexicon.skips))),
+            "bracket": own and f"[{re.escape(own)}]",
+            "statement": lexicon.statement if inside else "",
+        }
+    else:
+        holds = (*inside.holds, inside) if inside.nests else inside.holds
+        own_end = {Kind.TAG: "/?>", Kind.ELEMENT: r"</[\w.:\- ]*>"}.get(inside.kind)
+        groups = {"skip": inside.skips, "close": own_end or re.escape(closer)}
+    groups["newline"] = "\n" if inside and not inside.multiline else ""
+    held = {f"open{index}": construct for index, construct in enumerate(holds)}
+    groups |= {name: construct.opens for name, construct in held.items()}
+    # With each name at its alternative's end, the engine can leap to the possible first characters.
+    choices = "|".join(f"(?:{source})(?P<{name}>)" for name, source in groups.items() if source)
+    return re.compile(choices or "(?!)", re.MULTILINE), held
+
+
+def _opening(construct: Construct, match: re.Match[str]) -> Opening:
+    closer = construct.closer
+    if construct.kind is Kind.STRING and "*" in closer:
+        closer = closer.replace("*", "".join(filter(None, match.groups())))
+    return Opening(construct.kind, match[0], closer, match.start(), construct)
+
+
+def _ended(stack: Stack, by: str, token: str) -> tuple[Stack, bool]:
+    """What stays open after `token`, and whether that is a fault."""
+    if by == "bracket":
+        for depth in reversed(range(len(stack))):
+            if stack[depth].kind is not Kind.BRACKET:
+                break
+            if stack[depth].closer == token:
+                return stack[:depth], depth < len(stack) - 1
+        return stack, True
+    if by == "statement":
+        return (), True
+    top = stack[-1]
+    if by == "newline":
+        return stack[:-1], top.kind is not Kind.COMMENT
+    if top.kind is Kind.TAG and token == ">":
+        element = Opening(Kind.ELEMENT, top.opener, f"</{top.opener[1:]}>", top.offset, ELEMENT)
+        return (*stack[:-1], element), False
+    return stack[:-1], top.kind is Kind.ELEMENT and token.replace(" ", "") != top.closer
+
+
+def _expects_operand(text: str, offset: int) -> bool:
+    """Whether a `/` or `<` here starts a value, judged by the code before it."""
+    code = text[max(0, offset - 400) : offset].rstrip()
+    while comment := _TRAILING_COMMENT.search(code, code.rfind("\n") + 1):
+        code = code[: comment.start()].rstrip()
+    return not code or _BEFORE_OPERAND.search(code, max(0, len(code) - 8)) is not None
