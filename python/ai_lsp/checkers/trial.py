@@ -1,0 +1,146 @@
+"""Questions about the workspace as it would be after an edit."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from ai_lsp.checkers import answers
+from ai_lsp.checkers.answers import Document
+from ai_lsp.checkers.connection import Json, RefusalError
+from ai_lsp.checkers.project import Project
+from ai_lsp.checkers.session import Session
+from ai_lsp.checkers.supervisor import Supervisor
+from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.findings import Finding, Place, Symbol
+from ai_lsp.system.files import read_text
+
+_METHOD_NOT_FOUND = -32601
+
+
+class Trial:
+    """Valid inside `Checkers.trial`. Questions may run concurrently."""
+
+    def __init__(
+        self,
+        unsaved: Mapping[Path, str | None],
+        revision: int,
+        files: list[Path],
+        supervisor: Callable[[Path], Supervisor],
+    ) -> None:
+        self.revision = revision
+        self._unsaved, self._files, self._supervisor = unsaved, files, supervisor
+        self._texts = dict(unsaved)
+        self._mirrored: set[Session] = set()
+
+    def text(self, path: Path) -> str | None:
+        """From the overlay, else a buffer, else the disk. None if there is no such file."""
+        if path not in self._texts:
+            self._texts[path] = read_text(path) if path.is_file() else None
+        return self._texts[path]
+
+    def source_files(self) -> list[Path]:
+        """The workspace's files that have a checker and that git does not ignore."""
+        kept = [path for path in self._files if path not in self._unsaved]
+        return kept + [path for path, text in self._unsaved.items() if text is not None]
+
+    async def findings(self, path: Path) -> list[Finding]:
+        """Errors and warnings. A file that does not exist has none."""
+        if self.text(path) is None:
+            return []
+        session, document = await self._show(path)
+        server = session.server
+        diagnostics = await server.diagnostics(session, path)
+        self._supervisor(path).backoff.succeeded()
+        findings = [
+            Finding(
+                place=document.place(diagnostic["range"]),
+                severity=severity,
+                checker=server.project.checker,
+                code=str(diagnostic.get("code") or ""),
+                message=diagnostic["message"],
+                is_syntax=server.is_syntax(diagnostic),
+            )
+            for diagnostic in diagnostics
+            if (severity := answers.SEVERITIES.get(diagnostic.get("severity") or 1))
+        ]
+        return sorted(findings, key=lambda finding: finding.place.start)
+
+    async def symbols(self, path: Path) -> list[Symbol]:
+        session, document = await self._show(path)
+        reply = await _ask(session, "documentSymbol", path)
+        return list(answers.to_symbols(reply, document))
+
+    async def hover(self, path: Path, offset: int) -> str:
+        return answers.to_hover(await self._ask_at("hover", path, offset))
+
+    async def references(self, path: Path, offset: int) -> list[Place]:
+        """Uses of the symbol, without its declaration, as far as the file's own server knows."""
+        context = {"includeDeclaration": False}
+        reply = await self._ask_at("references", path, offset, context=context)
+        return sorted(await self._places(path, reply), key=lambda place: (place.path, place.start))
+
+    async def definitions(self, path: Path, offset: int) -> list[Place]:
+        return await self._places(path, await self._ask_at("definition", path, offset))
+
+    async def members(self, path: Path, offset: int) -> list[str]:
+        """The names that the server would offer here, the likeliest first."""
+        return answers.to_names(await self._ask_at("completion", path, offset))
+
+    async def signature(self, path: Path, offset: int) -> str:
+        return answers.to_signature(await self._ask_at("signatureHelp", path, offset))
+
+    async def project(self, path: Path) -> Project:
+        async def channel() -> Session:
+            return (await self._show(path))[0]
+
+        return await self._supervisor(path).server.describe(channel, path)
+
+    async def _show(self, path: Path) -> tuple[Session, Document]:
+        if (text := self.text(path)) is None:
+            raise InputError(f"{path} does not exist.")
+        session = await self._supervisor(path).session()
+        if session not in self._mirrored:
+            session.mirror(self._unsaved, self._readable_text)
+            self._mirrored.add(session)
+        session.show(path, text)
+        return session, _document(session, path, text)
+
+    async def _ask_at(self, question: str, path: Path, offset: int, **params: Json) -> Json:
+        session, document = await self._show(path)
+        return await _ask(session, question, path, position=document.position(offset), **params)
+
+    async def _places(self, asked: Path, reply: Json) -> list[Place]:
+        session, _ = await self._show(asked)
+        documents: dict[str, Document | None] = {}
+        places = []
+        for uri, span in answers.to_locations(reply):
+            if uri not in documents:
+                path = session.path(uri)
+                text = self._readable_text(path) if path else None
+                documents[uri] = (
+                    _document(session, path, text) if path and text is not None else None
+                )
+            if document := documents[uri]:
+                places.append(document.place(span))
+        return list(dict.fromkeys(places))
+
+    def _readable_text(self, path: Path) -> str | None:
+        try:
+            return self.text(path)
+        except InputError:
+            return None
+
+
+def _document(session: Session, path: Path, text: str) -> Document:
+    added_lines = session.server.preamble(path).count("\n") if session.holds(path) else 0
+    return Document(path, text, added_lines)
+
+
+async def _ask(session: Session, question: str, path: Path, **params: Json) -> Json:
+    try:
+        return await session.request(
+            f"textDocument/{question}", {"textDocument": {"uri": session.uri(path)}, **params}
+        )
+    except RefusalError as error:
+        if error.code != _METHOD_NOT_FOUND:
+            raise
+        return None

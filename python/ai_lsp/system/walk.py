@@ -1,0 +1,182 @@
+"""Lists a workspace's files, as often as needed and at a bounded cost.
+
+A folder is read again only when it or a .gitignore above it has changed. Installed packages,
+environments, hidden tool folders and links to folders are never entered.
+"""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from pathspec import GitIgnoreSpec
+
+MAX_ENTRIES = 100_000
+_MAX_IGNORED_ENTRIES = 5_000
+# The coarsest common file system, FAT, keeps time in steps of two seconds.
+_CLOCK_STEP_NS = 2_000_000_000
+
+_PACKAGE_FOLDERS = frozenset({"node_modules", "bower_components", "site-packages", "__pycache__"})
+_TOOL_FOLDERS = frozenset(
+    {".git", ".hg", ".svn", ".jj", ".cache", ".local", ".npm", ".yarn", ".pnpm-store", ".cargo"}
+    | {".rustup", ".pyenv", ".nvm", ".tox", ".nox", ".hypothesis", ".gradle", ".terraform"}
+    | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".vscode-server", ".Trash"}
+)
+_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+
+_Rules = tuple[tuple[str, GitIgnoreSpec], ...]  # Each with its folder, the outermost first.
+
+
+class Stamp(NamedTuple):
+    """What the file system tells about a file's version."""
+
+    modified_ns: int
+    changed_ns: int
+    size: int
+    inode: int
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it is old enough that any further write must give another stamp."""
+        return abs(time.time_ns() - self.changed_ns) > _CLOCK_STEP_NS
+
+
+def stamp_of(path: Path | str) -> Stamp | None:
+    try:
+        found = os.stat(path)  # noqa: PTH116 - pathlib would double the cost of a walk.
+    except (OSError, ValueError):
+        return None
+    return Stamp(found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino)
+
+
+@dataclass
+class Listing:
+    """`ignored` is a bounded share of what git ignores, such as generated code."""
+
+    files: list[Path] = field(default_factory=list)
+    ignored: list[Path] = field(default_factory=list)
+    is_complete: bool = True
+
+
+def walk(root: Path, wanted: Callable[[Path], bool] = lambda _: True) -> Listing:
+    return Walker(root, wanted).walk()
+
+
+class Walker:
+    """Walks breadth first, so that a limit cuts off the deepest files. Not for two threads."""
+
+    def __init__(
+        self, root: Path, wanted: Callable[[Path], bool] = lambda _: True, limit: int = MAX_ENTRIES
+    ) -> None:
+        self._root, self._wanted, self._limit = root, wanted, limit
+        self._folders: dict[str, _Folder] = {}
+
+    def walk(self) -> Listing:
+        listing, seen = Listing(), dict[str, _Folder]()
+        kept = deque[tuple[str, _Rules | None]]([(str(self._root), ())])
+        ignored = deque[tuple[str, _Rules | None]]()
+        for queue, budget in ((kept, self._limit), (ignored, _MAX_IGNORED_ENTRIES)):
+            while queue and budget > 0:
+                path, rules = queue.popleft()
+                folder = seen[path] = self._folder(path, rules)
+                budget -= folder.size + 1
+                listing.files += folder.files
+                listing.ignored += folder.ignored_files
+                kept.extend((child, folder.rules) for child in folder.folders)
+                ignored.extend((child, None) for child in folder.ignored_folders)
+        listing.is_complete = not kept
+        self._folders = seen
+        return listing
+
+    def _folder(self, path: str, inherited: _Rules | None) -> "_Folder":
+        """`inherited` is None inside an ignored folder."""
+        known, stamp = self._folders.get(path), stamp_of(path)
+        if known and known.is_current(stamp, inherited):
+            return known
+        folder = _Folder(stamp if stamp and stamp.is_settled else None, inherited, inherited)
+        try:
+            with os.scandir(path) as found:
+                entries = sorted(found, key=lambda entry: entry.name)
+        except OSError:
+            return folder
+        names = {entry.name for entry in entries}
+        if path != str(self._root) and names & _ENVIRONMENT_MARKS:
+            return folder
+        if ".gitignore" in names:
+            folder.read_rules(path, known)
+        for entry in entries:
+            folder.add(entry, self._wanted)
+        return folder
+
+
+@dataclass
+class _Folder:
+    stamp: Stamp | None
+    inherited: _Rules | None
+    rules: _Rules | None
+    own_rules: tuple[Path, bytes] | None = None
+    size: int = 0
+    files: list[Path] = field(default_factory=list)
+    ignored_files: list[Path] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    ignored_folders: list[str] = field(default_factory=list)
+
+    def is_current(self, stamp: Stamp | None, inherited: _Rules | None) -> bool:
+        if stamp is None or stamp != self.stamp or inherited is not self.inherited:
+            return False
+        return self.own_rules is None or _content(self.own_rules[0]) == self.own_rules[1]
+
+    def read_rules(self, path: str, before: "_Folder | None") -> None:
+        if self.inherited is None:
+            return
+        file = Path(path, ".gitignore")
+        self.own_rules = (file, _content(file))
+        if before and before.own_rules == self.own_rules and before.inherited is self.inherited:
+            self.rules = before.rules  # The same object, so the folders below stay current.
+            return
+        lines = self.own_rules[1].decode("utf-8-sig", "replace").splitlines()
+        spec = GitIgnoreSpec.from_lines(filter(_is_pattern, lines))
+        self.rules = (*self.inherited, (path.rstrip(os.sep) + os.sep, spec))
+
+    def add(self, entry: os.DirEntry[str], wanted: Callable[[Path], bool]) -> None:
+        self.size += 1
+        if entry.is_dir(follow_symlinks=False):
+            if entry.name not in _PACKAGE_FOLDERS and entry.name not in _TOOL_FOLDERS:
+                is_ignored = self._ignores(entry.path + "/")
+                (self.ignored_folders if is_ignored else self.folders).append(entry.path)
+        elif wanted(path := Path(entry.path)) and _is_file(entry):
+            (self.ignored_files if self._ignores(entry.path) else self.files).append(path)
+
+    def _ignores(self, path: str) -> bool:
+        if self.rules is None:
+            return True
+        for folder, spec in reversed(self.rules):
+            if (ruling := spec.check_file(path.removeprefix(folder)).include) is not None:
+                return ruling
+        return False
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_file()
+    except OSError:  # A link that leads in a circle.
+        return False
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
+
+
+def _is_pattern(line: str) -> bool:
+    """Git passes over a malformed line, where pathspec raises."""
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except ValueError:
+        return False
+    return True
