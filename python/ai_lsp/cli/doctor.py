@@ -1,0 +1,85 @@
+"""`ai-lsp doctor`: tries each part for real, and says how to mend what fails."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ai_lsp import __version__
+from ai_lsp.checkers.install import checker_states
+from ai_lsp.checkers.pool import Checkers
+from ai_lsp.cli.arguments import add_model_flags, model_flags
+from ai_lsp.cli.exits import Exit
+from ai_lsp.domain.errors import AiLspError, InputError
+from ai_lsp.models.base import InfillRequest
+from ai_lsp.models.providers import create_model
+from ai_lsp.settings.schema import Settings
+from ai_lsp.settings.sources import load_settings, user_file
+from ai_lsp.system.closing import closing
+from ai_lsp.system.folders import data_folder
+from ai_lsp.system.workspace import find_root
+
+# A checker that works must object to each of these.
+_FAULTY_FILES = {
+    "Python": ("ai_lsp_doctor.py", "print(undefined_name)\n"),
+    "TypeScript": ("ai_lsp_doctor.ts", "export const value = undefinedName;\n"),
+}
+_TRIAL = InfillRequest("def add(a, b):\n    return", "\n", "python", "add.py", 12, single_line=True)
+
+
+@dataclass(frozen=True)
+class Examination:
+    subject: str
+    works: bool
+    detail: str
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_model_flags(parser)
+
+
+async def run(arguments: Namespace) -> Exit:
+    root = find_root(Path.cwd())
+    print(
+        f"AI LSP {__version__}\nWorkspace: {root}\nSettings: {user_file()}\nData: {data_folder()}\n"
+    )
+    ending = Exit.OK
+    async for result in _examine(root, model_flags(arguments)):
+        print(
+            f"{'ok  ' if result.works else 'FAIL'}  {result.subject}: {result.detail}", flush=True
+        )
+        ending = ending if result.works else Exit.FAILED
+    return ending
+
+
+async def _examine(root: Path, flags: dict[str, object]) -> AsyncIterator[Examination]:
+    problems: list[InputError] = []
+    settings = load_settings(root, flags=flags, on_problem=problems.append)
+    yield Examination("Settings", not problems, " ".join(map(str, problems)) or "valid")
+    for state in checker_states(settings):
+        yield Examination(state.name, state.is_installed, state.remedy or state.version or "found")
+    async with closing(Checkers(root, settings, may_install=lambda: False)) as checkers:
+        for language, (name, text) in _FAULTY_FILES.items():
+            yield await _try_checker(checkers, f"Checking {language}", root / name, text)
+    yield await _try_model(settings)
+
+
+async def _try_checker(checkers: Checkers, subject: str, path: Path, text: str) -> Examination:
+    try:
+        async with checkers.trial({path: text}) as trial:
+            findings, project = await trial.findings(path), await trial.project(path)
+    except AiLspError as error:
+        return Examination(subject, False, str(error))
+    if not findings:
+        return Examination(subject, False, f"{project.checker} missed an undefined name.")
+    packages = f", with the packages of {project.interpreter}" if project.interpreter else ""
+    return Examination(subject, True, f"{project.checker} found a planted error{packages}")
+
+
+async def _try_model(settings: Settings) -> Examination:
+    try:
+        async with closing(create_model(settings)) as model:
+            text = "".join([piece.text async for piece in model.stream(_TRIAL)])
+    except AiLspError as error:
+        return Examination("Model", False, str(error))
+    return Examination("Model", bool(text.strip()), f"{model.description} wrote {text!r}")

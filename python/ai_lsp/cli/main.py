@@ -1,0 +1,57 @@
+"""Finds the command that was called and turns its ending into an exit status.
+
+Each command is a module with `configure(parser)` and `run(arguments)`, which may be async.
+"""
+
+import argparse
+import io
+import sys
+from importlib import import_module
+
+from ai_lsp import __version__
+from ai_lsp.cli.exits import Exit
+from ai_lsp.domain.errors import AiLspError, InputError
+
+COMMANDS = {
+    "serve": "run the language server on stdio",
+    "complete": "print one checked suggestion",
+    "replay": "fit and check recorded model outputs",
+    "setup": "download the model and the checkers",
+    "doctor": "say what works, what does not, and how to mend it",
+}
+
+
+def run(argv: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    arguments = _parser(argv).parse_args(argv)
+    try:
+        ending = arguments.run(arguments)
+        if not isinstance(ending, int):
+            import asyncio
+
+            ending = asyncio.run(ending)
+        return int(ending)
+    except AiLspError as error:
+        print(f"ai-lsp: {error}", file=sys.stderr)
+        return Exit.WRONG_CALL if isinstance(error, InputError) else Exit.FAILED
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except BrokenPipeError:
+        return Exit.FAILED
+
+
+def _parser(argv: list[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ai-lsp", description="A real language server between every model and your code."
+    )
+    parser.add_argument("--version", action="version", version=f"ai-lsp {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if argv[:1] == [name]:
+            module = import_module(f"ai_lsp.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser

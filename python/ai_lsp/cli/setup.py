@@ -1,0 +1,30 @@
+"""`ai-lsp setup`: running it is the user's yes to the downloads."""
+
+from argparse import ArgumentParser, Namespace
+
+from ai_lsp.checkers.install import install_checkers
+from ai_lsp.cli.arguments import add_model_flags, model_flags
+from ai_lsp.cli.exits import Exit
+from ai_lsp.cli.progress import TerminalProgress
+from ai_lsp.models.providers import create_model, download_model, needs_download
+from ai_lsp.settings.consent import record_answer
+from ai_lsp.settings.sources import load_settings
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--no-model", action="store_true", help="fetch only the checkers")
+    add_model_flags(parser)
+
+
+async def run(arguments: Namespace) -> Exit:
+    settings = load_settings(flags=model_flags(arguments))
+    await install_checkers(TerminalProgress())
+    print("The checkers are ready.")
+    if arguments.no_model:
+        return Exit.OK
+    record_answer(allowed=True)
+    if needs_download(settings):
+        print(await download_model(settings, TerminalProgress()))
+    else:
+        print(f"The model needs no download: {create_model(settings).description}.")
+    return Exit.OK

@@ -1,0 +1,91 @@
+"""The editor's open documents, as frozen snapshots."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from ai_lsp.domain.completion import CompletionContext
+from ai_lsp.domain.languages import EXTENSIONS, extension_of, language_of
+from ai_lsp.domain.positions import Lines
+
+
+@dataclass(frozen=True)
+class Document:
+    """`path` is where checkers see it. For an untitled document, no such file exists."""
+
+    uri: str
+    path: Path
+    language: str
+    text: str
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    def offset(self, position: types.Position) -> int:
+        return self.lines.offset_from_utf16(position.line, position.character)
+
+    def position(self, offset: int) -> types.Position:
+        return types.Position(*self.lines.utf16_position(offset))
+
+    def context(self, start: int, end: int, typed: str = "") -> CompletionContext:
+        """The cursor after `typed` has replaced the text from `start` to `end`."""
+        before, after = self.text[:start] + typed, self.text[end:]
+        return CompletionContext.between(before, after, self.language, self.path)
+
+    def changed(self, change: types.TextDocumentContentChangeEvent) -> "Document":
+        if not isinstance(change, types.TextDocumentContentChangePartial):
+            return replace(self, text=change.text)
+        start, end = self.offset(change.range.start), self.offset(change.range.end)
+        return replace(self, text=self.text[:start] + change.text + self.text[end:])
+
+
+class Documents:
+    def __init__(self) -> None:
+        self._by_uri: dict[str, Document] = {}
+
+    def get(self, uri: str) -> Document | None:
+        return self._by_uri.get(uri)
+
+    def open(self, item: types.TextDocumentItem, untitled_folder: Path) -> Document:
+        path = path_of(item.uri) or _untitled_path(item, untitled_folder)
+        language = str(getattr(item.language_id, "value", item.language_id))
+        # Editors have dialects of their own, such as Neovim's "javascript.jsx".
+        if language not in EXTENSIONS and path.suffix.lower() in EXTENSIONS[language_of(path)]:
+            language = language_of(path)
+        document = self._by_uri[item.uri] = Document(item.uri, path, language, item.text)
+        return document
+
+    def change(self, uri: str, changes: Sequence[types.TextDocumentContentChangeEvent]) -> None:
+        if uri in self._by_uri:
+            for change in changes:
+                self._by_uri[uri] = self._by_uri[uri].changed(change)
+
+    def close(self, uri: str) -> None:
+        self._by_uri.pop(uri, None)
+
+    def buffers(self) -> dict[Path, str]:
+        """The texts that stand in for files on disk."""
+        return {
+            document.path: document.text.removeprefix("\ufeff")
+            for uri, document in self._by_uri.items()
+            if uri.startswith("file:")
+        }
+
+
+def path_of(uri: str) -> Path | None:
+    name = to_fs_path(uri) if uri.startswith("file:") else None
+    return Path(name).parent.resolve() / Path(name).name if name else None
+
+
+def _untitled_path(item: types.TextDocumentItem, folder: Path) -> Path:
+    # A file that is yet to be saved keeps its name, which may mark it as secret.
+    if item.uri.startswith("untitled:/"):
+        return path_of(item.uri.replace("untitled:", "file:", 1)) or folder
+    digest = hashlib.sha256(item.uri.encode()).hexdigest()[:6]
+    return folder / f"untitled_{digest}{extension_of(item.language_id)}"

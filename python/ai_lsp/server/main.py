@@ -1,0 +1,48 @@
+"""Runs the server until the editor leaves, by any way, and then ends every child process."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Mapping
+from typing import NoReturn
+
+from lsprotocol import types
+from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
+
+from ai_lsp.server.editor import Editor
+from ai_lsp.server.protocol import create_language_server
+from ai_lsp.server.routes import add_routes
+
+_SECONDS_TO_CLOSE = 5
+
+
+async def serve(flags: Mapping[str, object]) -> NoReturn:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    logging.getLogger("ai_lsp").setLevel(logging.INFO)
+    # pygls logs whole messages when they fail, and messages hold the user's code.
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)
+
+    server = create_language_server()
+    editor = Editor(server, flags)
+    add_routes(editor)
+    server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
+    reading = asyncio.create_task(
+        run_async(
+            threading.Event(),
+            StdinAsyncReader(sys.stdin.buffer),
+            server.protocol,
+            error_handler=server.report_server_error,
+        )
+    )
+    server.protocol.fm.builtin_features[types.EXIT] = lambda *_: reading.cancel()
+    if sys.platform != "win32":
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, reading.cancel)
+    await asyncio.wait([reading])
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(editor.close(), _SECONDS_TO_CLOSE)
+    # A normal exit would wait for the thread that is blocked on standard input.
+    os._exit(0)

@@ -1,0 +1,51 @@
+"""pygls, adjusted: UTF-16 positions only, plain dictionaries, and no second copy of documents."""
+
+from collections.abc import Generator
+from typing import Any
+
+from cattrs import Converter
+from lsprotocol import converters, types
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import (
+    JsonRPCNotification,
+    JsonRPCRequestMessage,
+    LanguageServerProtocol,
+    lsp_method,
+)
+
+from ai_lsp import __version__
+
+_DOCUMENT_EVENTS = (
+    types.TEXT_DOCUMENT_DID_OPEN,
+    types.TEXT_DOCUMENT_DID_CHANGE,
+    types.TEXT_DOCUMENT_DID_CLOSE,
+)
+
+
+def create_language_server() -> LanguageServer:
+    server = LanguageServer(
+        "ai-lsp", __version__, protocol_cls=_Utf16Protocol, converter_factory=_converter
+    )
+    # pygls also ends lines at form feeds and U+2028, which would shift the editor's edits.
+    for event in _DOCUMENT_EVENTS:
+        del server.protocol.fm.builtin_features[event]
+    return server
+
+
+class _Utf16Protocol(LanguageServerProtocol):
+    @lsp_method(types.INITIALIZE)
+    def lsp_initialize(
+        self, params: types.InitializeParams
+    ) -> Generator[Any, Any, types.InitializeResult]:
+        if params.capabilities.general:
+            params.capabilities.general.position_encodings = None
+        return (yield from super().lsp_initialize(params))
+
+
+def _converter() -> Converter:
+    converter = converters.get_converter()
+    for message in (JsonRPCRequestMessage, JsonRPCNotification):
+        converter.register_structure_hook(
+            message, lambda fields, kind: kind(**{"params": None, **fields})
+        )
+    return converter
