@@ -1,0 +1,90 @@
+"""Ghost text from a model that runs on this machine, in a child process."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Any
+
+from ai_lsp.models import healing
+from ai_lsp.models.base import InfillRequest, Piece
+from ai_lsp.models.engine import Engine
+from ai_lsp.models.prompts import Prompt, PromptBuilder
+from ai_lsp.models.templates import heading
+from ai_lsp.models.window import Windows
+
+_RIVALS = 10
+# What the model spends on writing the typed text again does not count against `max_tokens`.
+_ECHO_TOKENS = 16
+
+
+class EmbeddedModel:
+    def __init__(self, engine: Engine, timeout: float) -> None:
+        self._engine = engine
+        self._timeout = timeout
+        self._windows = Windows()
+        self._builder: PromptBuilder | None = None
+        self._built_for = ""
+
+    @property
+    def description(self) -> str:
+        return f"{self._engine.model_name}, on this machine"
+
+    async def stream(self, request: InfillRequest) -> AsyncGenerator[Piece]:
+        deadline = self._deadline()
+        prompt = await self._prompt(request, deadline)
+        options = {"n_predict": request.max_tokens + _ECHO_TOKENS, "n_probs": _RIVALS}
+        echo = healing.Echo(prompt.typed)
+        remaining = request.max_tokens
+        async with aclosing(self._complete(prompt, options, deadline)) as events:
+            async for event in events:
+                if "prompt_progress" in event:
+                    continue
+                if not event["content"]:  # A special token, such as the start of another file.
+                    return
+                choices = event.get("completion_probabilities") or [None]
+                piece = echo.strip(event["content"], choices[0])
+                line, line_end, _ = piece.text.partition("\n")
+                if request.single_line and line_end:
+                    yield Piece(line + line_end, piece.logprob)
+                    return
+                if piece.text:
+                    yield piece
+                    if (remaining := remaining - 1) <= 0:
+                        return
+
+    async def warm(self, request: InfillRequest) -> None:
+        deadline = self._deadline()
+        prompt = Prompt((await self._prompt(request, deadline)).tokens, typed="")
+        async with aclosing(self._complete(prompt, {"n_predict": 1}, deadline)) as events:
+            async for _ in events:
+                pass
+
+    async def close(self) -> None:
+        await self._engine.close()
+
+    def _deadline(self) -> float:
+        return asyncio.get_running_loop().time() + self._timeout
+
+    async def _prompt(self, request: InfillRequest, deadline: float) -> Prompt:
+        context = await self._engine.context_tokens(deadline)
+        if self._builder is None or self._built_for != self._engine.model_name:
+            self._builder = await PromptBuilder.of(self._engine, deadline)
+            self._built_for = self._engine.model_name
+        # A fixed share is kept for the answer, so that lines and blocks share one prompt.
+        budget = context - context // 4
+        title = heading(request.name, request.language)
+        return await self._builder.build(title, self._windows.around(request), budget, deadline)
+
+    def _complete(
+        self, prompt: Prompt, options: dict[str, Any], deadline: float
+    ) -> AsyncGenerator[dict[str, Any]]:
+        body = {
+            "prompt": prompt.tokens,
+            "grammar": healing.grammar(prompt.typed) if prompt.typed else "",
+            "samplers": ["top_k"],
+            "top_k": 1,
+            "cache_prompt": True,
+            # The engine notices that we have left when it next writes to us.
+            "return_progress": True,
+        }
+        return self._engine.events("/completion", body | options, deadline)

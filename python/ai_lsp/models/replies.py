@@ -1,0 +1,64 @@
+"""Reads a model service's reply, in whichever of the usual shapes it comes.
+
+Simple servers ignore `stream`, mislabel their content type, or answer a completion like a chat.
+"""
+
+import json
+from collections.abc import AsyncGenerator, AsyncIterator
+from typing import Any
+
+from ai_lsp.domain.errors import ModelError
+
+_LONGEST_BODY = 2**20
+_LONGEST_QUOTE = 200
+_OTHER_EVENT_LINES = (":", "event:", "id:", "retry:")
+
+
+class ReplyError(ModelError):
+    """The message continues a sentence that begins with the service."""
+
+
+async def texts(lines: AsyncIterator[str]) -> AsyncGenerator[str]:
+    body, streamed = "", False
+    async for line in lines:
+        if line.startswith("data:"):
+            streamed = True
+            data = line.removeprefix("data:").strip()
+            if data == "[DONE]":
+                return
+            if data and (text := _text(data)):
+                yield text
+        elif not line.startswith(_OTHER_EVENT_LINES):
+            body += line
+            if len(body) > _LONGEST_BODY:
+                raise ReplyError("sent a reply of more than 1 MB")
+    if not streamed and (text := _text(body)):
+        yield text
+
+
+def complaint(error: object) -> str:
+    """The message inside an error's body, on one short line."""
+    if isinstance(error, list) and error:
+        return complaint(error[0])
+    if isinstance(error, dict):
+        for field in ("error", "message", "detail"):
+            if error.get(field):
+                return complaint(error[field])
+    text = " ".join(str(error or "").split())
+    return "a web page" if text.startswith("<") else text[:_LONGEST_QUOTE].rstrip(".")
+
+
+def _text(data: str) -> str:
+    try:
+        reply: Any = json.loads(data)
+        if reply.get("error"):
+            raise ReplyError(f"reported an error: {complaint(reply)}")
+        if "choices" not in reply and "usage" in reply:
+            return ""
+        choice = next(iter(reply["choices"] or ()), {})
+        message = choice.get("delta") or choice.get("message") or {}
+        text = choice.get("text") or message.get("content") or ""
+        return text if isinstance(text, str) else "".join(part.get("text", "") for part in text)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        quote = complaint(data) or "nothing"
+        raise ReplyError(f"sent something other than a completion: {quote}") from None

@@ -1,0 +1,95 @@
+"""Which part of a file a model sees.
+
+A model re-reads a prompt from the first token that differs from the last prompt's. So a window
+keeps its beginning while the user types, and moves only in rare, large steps. Sizes are in
+characters; line ends are always LF.
+"""
+
+import re
+from dataclasses import dataclass
+
+from ai_lsp.models.base import InfillRequest
+
+_FRESH_PREFIX = 2000
+_SHORTEST_PREFIX = 800
+_LONGEST_PREFIX = 6000
+_LONGEST_SUFFIX = 800
+_LONGEST_RECENT = 600
+_LANDMARK = 200
+_FILES_REMEMBERED = 32
+# Half of a surrogate pair cannot be encoded, and a NUL would end the text inside the engine.
+_UNSENDABLE = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Window:
+    """`settled + recent` ends at the cursor. Typing changes only `recent`."""
+
+    settled: str
+    recent: str
+    suffix: str
+
+    @property
+    def prefix(self) -> str:
+        return self.settled + self.recent
+
+
+class Windows:
+    """Remembers each file's last window, to stay as close to it as possible."""
+
+    def __init__(self) -> None:
+        self._last: dict[str, Window] = {}
+
+    def around(self, request: InfillRequest) -> Window:
+        before = _plain(request.before[-3 * _LONGEST_PREFIX :])[-_LONGEST_PREFIX - 1 :]
+        suffix = _whole_lines(_plain(request.after[: 3 * _LONGEST_SUFFIX]))
+        last = self._last.pop(request.name, None)
+        prefix = before[_beginning(before, last) :]
+        split = _split(prefix, suffix, last)
+        window = self._last[request.name] = Window(prefix[:split], prefix[split:], suffix)
+        if len(self._last) > _FILES_REMEMBERED:
+            del self._last[next(iter(self._last))]
+        return window
+
+
+def _plain(text: str) -> str:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return _UNSENDABLE.sub("\ufffd", text)
+
+
+def _whole_lines(after: str) -> str:
+    if len(after) <= _LONGEST_SUFFIX:
+        return after
+    return after[: after.rfind("\n", 0, _LONGEST_SUFFIX) + 1 or _LONGEST_SUFFIX]
+
+
+def _beginning(before: str, last: Window | None) -> int:
+    if len(before) <= _SHORTEST_PREFIX:
+        return 0
+    if last and (kept := _find_beginning(before, last.prefix)) is not None:
+        return kept
+    if len(before) <= _FRESH_PREFIX:
+        return 0
+    start = len(before) - _FRESH_PREFIX
+    return before.find("\n", start, len(before) - _SHORTEST_PREFIX) + 1 or start
+
+
+def _find_beginning(before: str, last_prefix: str) -> int | None:
+    """Finds it by its text, since edits further up move it. Longer matches go first."""
+    for landmark in (last_prefix[:-_LANDMARK], last_prefix[:_LANDMARK]):
+        if len(landmark) >= _LANDMARK:
+            start = before.find(landmark, max(0, len(before) - _LONGEST_PREFIX))
+            if 0 <= start <= len(before) - _SHORTEST_PREFIX:
+                return start
+    return None
+
+
+def _split(prefix: str, suffix: str, last: Window | None) -> int:
+    if (
+        last
+        and last.suffix == suffix
+        and prefix.startswith(last.settled)
+        and len(prefix) - len(last.settled) <= _LONGEST_RECENT
+    ):
+        return len(last.settled)
+    return max(prefix.rfind("\n") + 1, len(prefix) - _LONGEST_RECENT // 2)
