@@ -1,0 +1,83 @@
+/** `npm test [-- PART...]`: sets up, then runs the named parts, or all. One failure stops no other. */
+
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { heading, main, ROOT, run, StepError } from "./steps/run.mjs";
+import { setUp, venvProgram } from "./steps/setup.mjs";
+
+const python =
+  (name, ...args) =>
+  () =>
+    run(venvProgram(name), args);
+const node =
+  (...args) =>
+  () =>
+    run(process.execPath, args);
+
+const PARTS = {
+  lint: [
+    python("ruff", "check"),
+    python("ruff", "format", "--check"),
+    python("lint-imports"),
+    node("node_modules/@biomejs/biome/bin/biome", "ci", "--error-on-warnings"),
+  ],
+  types: [python("mypy"), node("node_modules/typescript/bin/tsc")],
+  python: [python("pytest", "-m", "not heavy", "-n", "2")],
+  heavy: [python("pytest", "-m", "heavy")],
+  extension: [extensionTests],
+  editor: [editorTests],
+};
+
+await main(async () => {
+  const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+  const unknown = chosen.find((name) => !Object.hasOwn(PARTS, name));
+  if (unknown) throw new StepError(`"${unknown}" is none of: ${Object.keys(PARTS).join(", ")}.`);
+  setUp();
+  const failures = [];
+  for (const name of chosen) {
+    heading(name);
+    for (const check of PARTS[name]) {
+      try {
+        await check();
+      } catch (error) {
+        failures.push(`${name}: ${error.message}`);
+      }
+    }
+  }
+  if (failures.length > 0) throw new StepError(failures.join("\n"));
+  heading(`No failures in: ${chosen.join(", ")}`);
+});
+
+async function extensionTests() {
+  const { build } = await import("esbuild");
+  const outdir = join(ROOT, "dist/tests");
+  rmSync(outdir, { recursive: true, force: true });
+  await build({
+    entryPoints: testsIn(join(ROOT, "tests/extension")),
+    outdir,
+    bundle: true,
+    platform: "node",
+  });
+  runNodeTests(outdir);
+}
+
+function editorTests() {
+  // The tests install this package, and build none themselves.
+  run(process.execPath, ["scripts/package.mjs", "--target", `${process.platform}-${process.arch}`]);
+  runNodeTests(join(ROOT, "tests/editor"));
+}
+
+function runNodeTests(folder) {
+  run(process.execPath, [
+    "--test",
+    "--test-concurrency=1",
+    "--test-reporter=spec",
+    ...testsIn(folder),
+  ]);
+}
+
+function testsIn(folder) {
+  return readdirSync(folder)
+    .filter((name) => name.includes(".test."))
+    .map((name) => join(folder, name));
+}
