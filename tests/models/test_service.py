@@ -87,7 +87,10 @@ async def test_finds_and_remembers_that_a_service_only_chats():
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        (Raw('{"error": {"message": "Bad key hunter22"}}', 401), r"refused the key.*Bad key \*\*\*"),
+        (
+            Raw('{"error": {"message": "Bad key hunter22"}}', 401),
+            r"refused the key.*Bad key \*\*\*",
+        ),
         (Raw('{"error": "slow down"}', 429), "limits the rate.*slow down"),
         (Raw("<html>Bad gateway</html>", 502), r"HTTP 502\): a web page"),
         (Raw("<html>Sign in</html>"), "other than a completion: a web page"),

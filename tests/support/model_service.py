@@ -38,7 +38,9 @@ class Request:
 
     @property
     def prompt(self):
-        return self.body["prompt"] if "prompt" in self.body else self.body["messages"][-1]["content"]
+        return (
+            self.body["prompt"] if "prompt" in self.body else self.body["messages"][-1]["content"]
+        )
 
 
 class ModelService(LoopbackServer):

@@ -1,7 +1,10 @@
 """What every HTTP conversation about models shares."""
 
 import ipaddress
+from collections.abc import AsyncIterator
 from urllib.parse import urlsplit
+
+import httpx2
 
 
 def is_loopback(url: str) -> bool:
@@ -12,6 +15,16 @@ def is_loopback(url: str) -> bool:
     except ValueError:
         return host == "localhost" or host.endswith(".localhost")
     return address.is_loopback or address.is_unspecified
+
+
+async def lines_of(response: httpx2.Response) -> AsyncIterator[str]:
+    """Splits at LF only. `aiter_lines` also splits at U+2028, which JSON may hold unescaped."""
+    rest = b""
+    async for chunk in response.aiter_bytes():
+        *lines, rest = (rest + chunk).split(b"\n")
+        for line in lines:
+            yield line.decode("utf-8-sig", errors="replace")
+    yield rest.decode("utf-8-sig", errors="replace")
 
 
 def cause_of(error: BaseException) -> str:

@@ -15,7 +15,7 @@ from typing import Any
 import httpx2
 
 from ai_lsp.domain.errors import ModelError
-from ai_lsp.models.connections import cause_of
+from ai_lsp.models.connections import cause_of, lines_of
 from ai_lsp.system import processes
 
 _CONTEXT_TOKENS = 4096
@@ -63,7 +63,7 @@ class EngineProcess:
             async with self._client.stream("POST", path, json=body | {"stream": True}) as response:
                 if not response.is_success:
                     _checked(json.loads(await response.aread()))
-                async for line in response.aiter_lines():
+                async for line in lines_of(response):
                     if line.startswith("data: {"):
                         yield _checked(json.loads(line.removeprefix("data: ")))
         except httpx2.HTTPError as error:
@@ -77,7 +77,12 @@ class EngineProcess:
     async def _load(self, model: Path, threads: int) -> None:
         assert self._process.stdin and self._process.stdout
         key = secrets.token_urlsafe()
-        options = dict(path=str(model), key=key, threads=threads, context_tokens=_CONTEXT_TOKENS)
+        options = {
+            "path": str(model),
+            "key": key,
+            "threads": threads,
+            "context_tokens": _CONTEXT_TOKENS,
+        }
         self._process.stdin.write(json.dumps(options).encode() + b"\n")
         try:
             async with asyncio.timeout(_LOAD_SECONDS):

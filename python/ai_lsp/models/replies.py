@@ -4,10 +4,13 @@ Simple servers ignore `stream`, mislabel their content type, or answer a complet
 """
 
 import json
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator
 from typing import Any
 
+import httpx2
+
 from ai_lsp.domain.errors import ModelError
+from ai_lsp.models.connections import lines_of
 
 _LONGEST_BODY = 2**20
 _LONGEST_QUOTE = 200
@@ -18,9 +21,9 @@ class ReplyError(ModelError):
     """The message continues a sentence that begins with the service."""
 
 
-async def texts(lines: AsyncIterator[str]) -> AsyncGenerator[str]:
+async def texts(response: httpx2.Response) -> AsyncGenerator[str]:
     body, streamed = "", False
-    async for line in lines:
+    async for line in lines_of(response):
         if line.startswith("data:"):
             streamed = True
             data = line.removeprefix("data:").strip()
@@ -55,7 +58,7 @@ def _text(data: str) -> str:
             raise ReplyError(f"reported an error: {complaint(reply)}")
         if "choices" not in reply and "usage" in reply:
             return ""
-        choice = next(iter(reply["choices"] or ()), {})
+        choice = (reply["choices"] or [{}])[0]
         message = choice.get("delta") or choice.get("message") or {}
         text = choice.get("text") or message.get("content") or ""
         return text if isinstance(text, str) else "".join(part.get("text", "") for part in text)

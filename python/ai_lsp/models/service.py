@@ -7,11 +7,11 @@ to AI LSP. After a failure the service is left alone for a while.
 import asyncio
 import importlib
 import os
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import AsyncExitStack, aclosing
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from http import HTTPStatus
 from math import ceil
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import httpx2
@@ -29,7 +29,11 @@ if TYPE_CHECKING:
     import openai
 
 _KEY_VARIABLE = "AI_LSP_API_KEY"
-_NO_SUCH_ENDPOINT = {HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED}
+_NO_SUCH_ENDPOINT = {
+    HTTPStatus.NOT_FOUND,
+    HTTPStatus.METHOD_NOT_ALLOWED,
+    HTTPStatus.NOT_IMPLEMENTED,
+}
 _REFUSALS = {
     401: f"refused the key in {_KEY_VARIABLE}",
     402: "says that the account has no credit",
@@ -84,7 +88,7 @@ class ServiceModel:
             if not (self._key.isascii() and self._key.isprintable()):
                 raise ModelError(f"{_KEY_VARIABLE} holds characters that no key can have.")
             # The import takes half a second, in which the editor must still be answered.
-            await asyncio.to_thread(importlib.import_module, "openai.resources.chat")
+            await asyncio.to_thread(importlib.import_module, "openai")
             self._client = self._client or self._new_client(url)
         return self._client
 
@@ -135,33 +139,34 @@ class ServiceModel:
     async def _texts(
         self, client: "openai.AsyncOpenAI", request: InfillRequest
     ) -> AsyncGenerator[str]:
-        async with AsyncExitStack() as stack:
-            lines = await self._send(client, request, stack)
-            async for text in await stack.enter_async_context(aclosing(replies.texts(lines))):
+        response = await self._send(client, request)
+        async with aclosing(response), aclosing(replies.texts(response)) as texts:
+            async for text in texts:
                 yield text
 
-    async def _send(
-        self, client: "openai.AsyncOpenAI", request: InfillRequest, stack: AsyncExitStack
-    ) -> AsyncIterator[str]:
-        """The reply's raw lines: the package's own reader takes only well-formed event streams."""
+    async def _send(self, client: "openai.AsyncOpenAI", request: InfillRequest) -> httpx2.Response:
         import openai
 
         model, window = self._settings.model, self._windows.around(request)
-        shared = dict(model=model, max_tokens=request.max_tokens, temperature=0, stream=True)
+        common = {"model": model, "max_tokens": request.max_tokens, "temperature": 0}
         if not self._is_chat_only:
-            body = shared | completion_body(model, window)
-            completion = client.completions.with_streaming_response.create(**body)
             try:
-                return (await stack.enter_async_context(completion)).iter_lines()
+                return await _post(client, "/completions", common | completion_body(model, window))
             except openai.APIStatusError as error:
                 wants_chat = error.status_code == 400 and "chat" in replies.complaint(error.body)
                 if error.status_code not in _NO_SUCH_ENDPOINT and not wants_chat:
                     raise
-        body = shared | chat_body(model, request, window)
-        chat = client.chat.completions.with_streaming_response.create(**body)
-        response = await stack.enter_async_context(chat)
+        body = common | chat_body(model, request, window)
+        response = await _post(client, "/chat/completions", body)
         self._is_chat_only = True
-        return response.iter_lines()
+        return response
+
+
+async def _post(client: "openai.AsyncOpenAI", path: str, body: dict[str, Any]) -> httpx2.Response:
+    """Leaves the reply unread: the package's own reader takes only well-formed event streams."""
+    return await client.post(
+        path, body=body | {"stream": True}, cast_to=httpx2.Response, stream=True
+    )
 
 
 def _api_root(address: str) -> str:
