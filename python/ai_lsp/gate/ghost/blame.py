@@ -1,0 +1,110 @@
+"""Which errors are a suggestion's own. Being unfinished is none. Nothing here does I/O."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from ai_lsp.domain.completion import CompletionContext, Suggestion
+from ai_lsp.domain.findings import Finding, Severity
+from ai_lsp.gate.ghost.unfinished import awaits_more, awaits_rest_of_statement
+from ai_lsp.gate.shifts import Shift, introduced
+from ai_lsp.syntax.closing import close, line_end, line_start
+
+
+@dataclass(frozen=True)
+class Insertion:
+    """The file with a suggestion from `start` to `end`, closed so that it parses.
+
+    Up to `seam`, where the closing begins, `text` is the file as the user would have it.
+    """
+
+    text: str
+    language: str
+    start: int
+    end: int
+    replaces: int
+    seam: int | None
+
+    @classmethod
+    def of(cls, context: CompletionContext, suggestion: Suggestion, ending: str = "") -> Self:
+        start, end = context.offset, context.offset + len(suggestion.text)
+        closed = close(suggestion.applied_to(context), end, context.language, ending)
+        return cls(closed.text, context.language, start, end, suggestion.replaces, closed.seam)
+
+    @property
+    def shift(self) -> Shift:
+        return Shift(self.start, self.start + self.replaces, self.end - self.start)
+
+    @property
+    def first_line_start(self) -> int:
+        return line_start(self.text, self.start)
+
+    @property
+    def last_line_end(self) -> int:
+        return line_end(self.text, self.end)
+
+    @property
+    def next_line_end(self) -> int:
+        """Where the next line that is not blank ends."""
+        found = _NEXT_LINE.match(self.text, self.last_line_end)
+        return found.end() if found else len(self.text)
+
+
+@dataclass(frozen=True)
+class Blame:
+    """Errors that are `own` whatever was there before, and those that are own only `if_new`."""
+
+    own: list[Finding]
+    if_new: list[Finding]
+
+    def given(self, baseline: Sequence[Finding], insertion: Insertion) -> list[Finding]:
+        new = introduced(baseline, self.if_new, [insertion.shift])
+        return sorted(self.own + new, key=lambda error: error.place.start)
+
+
+def blame(findings: Sequence[Finding], insertion: Insertion) -> Blame:
+    """Sorts the findings in `insertion.text`, and drops those that cannot be its fault."""
+    result = Blame([], [])
+    for error in findings:
+        if error.severity is not Severity.ERROR:
+            continue
+        if (
+            _is_syntax_suspect(error, insertion)
+            if error.is_syntax
+            else _is_suspect(error, insertion)
+        ):
+            (result.own if _cannot_be_old(error, insertion) else result.if_new).append(error)
+    return result
+
+
+_NEXT_LINE = re.compile(r"\s*\S.*")
+
+
+def _is_syntax_suspect(error: Finding, insertion: Insertion) -> bool:
+    start, end = error.place.start, error.place.end
+    # What a parser says once it has met our closing is about our guess.
+    if insertion.seam is not None and (start >= insertion.seam or end > insertion.seam):
+        return False
+    ends_line = start >= len(insertion.text[: insertion.last_line_end].rstrip())
+    is_outside = ends_line or start < insertion.first_line_start
+    return not awaits_more(error) or not is_outside
+
+
+def _is_suspect(error: Finding, insertion: Insertion) -> bool:
+    start, end = error.place.start, error.place.end
+    if awaits_more(error):
+        return False
+    is_open = insertion.seam is not None
+    if insertion.start < end <= insertion.end:
+        return True
+    is_on_its_lines = insertion.first_line_start <= start and end <= insertion.last_line_end
+    return is_on_its_lines and not is_open and not awaits_rest_of_statement(error)
+
+
+def _cannot_be_old(error: Finding, insertion: Insertion) -> bool:
+    start, end = error.place.start, error.place.end
+    if error.is_syntax:
+        # The gap at the cursor is an error already, which must not excuse one that fills it badly.
+        return max(start, end - 1) >= insertion.start and start <= insertion.next_line_end
+    return start >= insertion.first_line_start and insertion.start < end <= insertion.end

@@ -1,0 +1,91 @@
+"""Fetches what the judgement of a suggestion needs, and words the verdict."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ai_lsp.checkers.pool import Checkers
+from ai_lsp.domain.completion import CompletionContext, Suggestion
+from ai_lsp.domain.errors import CheckerError
+from ai_lsp.domain.findings import Finding
+from ai_lsp.domain.verdicts import Status, Verdict
+from ai_lsp.gate.ghost.blame import Blame, Insertion, blame
+from ai_lsp.gate.ghost.grammar import own_syntax_errors
+from ai_lsp.gate.grading import Grade, grade, unchecked_parts
+from ai_lsp.syntax.grammars import grammar
+
+# Their servers know only syntax, and take longer over it than a keystroke may.
+_DATA_LANGUAGES = ("json", "jsonc", "yaml")
+_CHECKER_NAMES = {"ty": "ty", "pyright": "Pyright", "typescript": "TypeScript"}
+
+
+async def check_suggestion(
+    checkers: Checkers, context: CompletionContext, suggestion: Suggestion
+) -> Verdict:
+    """HOLD if the suggestion brings an error of its own, or its checker gives no answer.
+
+    A HOLD's findings have offsets in `suggestion.applied_to(context)`, the earliest first.
+    """
+    path = context.path
+    if path is None:
+        raise ValueError("A suggestion is checked in a file.")
+    if context.language in _DATA_LANGUAGES or not checkers.covers(path):
+        return _by_grammar(context, suggestion, path)
+    try:
+        return await _by_checker(checkers, context, Insertion.of(context, suggestion), path)
+    except CheckerError as error:
+        return Verdict(Status.HOLD, (str(error),))
+
+
+async def _by_checker(
+    checkers: Checkers, context: CompletionContext, insertion: Insertion, path: Path
+) -> Verdict:
+    async with checkers.trial({path: insertion.text}, urgent=True) as trial:
+        findings = await trial.findings(path)
+        project = await trial.project(path)
+        suspects = blame(findings, insertion)
+        graded = await grade(
+            suspects.own + suspects.if_new, trial, {path: context.text}, checkers.settings.policy
+        )
+    counted = {each.finding for each in graded if each.grade is Grade.COUNTS}
+    suspects = Blame(
+        [error for error in suspects.own if error in counted],
+        [error for error in suspects.if_new if error in counted],
+    )
+    errors = suspects.own
+    if suspects.if_new and not errors:
+        async with checkers.trial({path: context.text}, urgent=True) as trial:
+            errors = suspects.given(await trial.findings(path), insertion)
+
+    checker = _CHECKER_NAMES.get(project.checker, f"the {project.checker} server")
+    if errors:
+        return _held(errors, checker)
+    remedies = [each.remedy for each in graded if each.remedy]
+    return _passed(checker, remedies, unchecked_parts(findings, project))
+
+
+def _by_grammar(context: CompletionContext, suggestion: Suggestion, path: Path) -> Verdict:
+    language = context.language
+    if grammar(language) is None:
+        return Verdict(Status.UNCHECKED, (f"Nothing checks suggestions in {language}.",))
+    if errors := own_syntax_errors(context, suggestion, path):
+        return _held(errors, f"the {language} grammar")
+    reason = f"Only the syntax was checked: no language server judges suggestions in {language}."
+    return Verdict(Status.UNCHECKED, (reason,))
+
+
+def _held(errors: Sequence[Finding], checker: str) -> Verdict:
+    ordered = tuple(sorted(errors, key=lambda error: error.place.start))
+    first = ordered[0]
+    fault = first.message.partition("\n")[0].rstrip(".")
+    kind = "Syntax error: " if first.is_syntax else ""
+    return Verdict(Status.HOLD, (f"{kind}{fault} ({checker}, line {first.place.line}).",), ordered)
+
+
+def _passed(checker: str, remedies: Sequence[str], missing: Sequence[str]) -> Verdict:
+    if remedies:
+        return Verdict(Status.PASS, (f"Only partly checked by {checker}.", remedies[0]))
+    if missing:
+        listed = ", ".join(f"`{name}`" for name in missing[:3])
+        remedy = f"It cannot find {listed}. Install the project's packages where it looks for them."
+        return Verdict(Status.PASS, (f"Only partly checked by {checker}.", remedy))
+    return Verdict(Status.PASS, (f"Checked by {checker}.",))

@@ -1,0 +1,90 @@
+"""Grades errors by what they claim and by the evidence for it."""
+
+import asyncio
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from ai_lsp.checkers.project import Project
+from ai_lsp.checkers.trial import Trial
+from ai_lsp.domain.findings import Finding
+from ai_lsp.gate.grading.members import is_invented
+from ai_lsp.gate.grading.sources import Sources
+from ai_lsp.gate.grading.static_types import is_static, is_union
+from ai_lsp.gate.grading.tables import Claim, Reading, read
+from ai_lsp.gate.grading.unknowable import blind_spot
+from ai_lsp.settings.schema import Policy
+
+
+class Grade(Enum):
+    COUNTS = auto()  # Certain, or borne out by evidence.
+    NOTE = auto()  # The checker may well be wrong.
+    CANNOT_KNOW = auto()  # The checker lacks something. No policy counts it.
+
+
+@dataclass(frozen=True)
+class Graded:
+    """With CANNOT_KNOW, `remedy` says what the checker lacks and how to mend that."""
+
+    finding: Finding
+    grade: Grade
+    remedy: str = ""
+
+
+async def grade(
+    errors: Sequence[Finding], trial: Trial, before: Mapping[Path, str], policy: Policy
+) -> list[Graded]:
+    """Grades errors found in `trial`. `before` has each changed file's earlier text, or ""."""
+    graded = []
+    sources: dict[Path, Sources] = {}
+    projects: dict[Path, Project] = {}
+    for error in errors:
+        if (path := error.place.path) not in sources:
+            sources[path], projects[path] = Sources(trial, path, before), await trial.project(path)
+        # Evidence may take reading the whole workspace.
+        graded.append(await asyncio.to_thread(_grade, error, projects[path], sources[path], policy))
+    return graded
+
+
+def unchecked_parts(findings: Iterable[Finding], project: Project) -> list[str]:
+    """The modules that a file imports and its checker cannot find, given all its findings."""
+    readings = (read(finding, project) for finding in findings)
+    return list(dict.fromkeys(each.name for each in readings if each.claim is Claim.MISSING_IMPORT))
+
+
+_OPTIONAL_IMPORT = re.compile(
+    r"(try|suppress\(.*(Import|NotFound)Error.*\)):\s*(\s+(from|import) .*)*$"
+)
+_GLOBAL = r"(window|globalThis|global|self)\.{}\s*=(?!=)|/\*\s*globals?\s[^*]*{}"
+
+
+def _grade(error: Finding, project: Project, sources: Sources, policy: Policy) -> Graded:
+    reading = read(error, project)
+    if remedy := blind_spot(error, reading, project, sources):
+        return Graded(error, Grade.CANNOT_KNOW, remedy)
+    all_count = policy == "strict" or project.is_enforced
+    counts = all_count or _is_borne_out(error, reading, project, sources)
+    return Graded(error, Grade.COUNTS if counts else Grade.NOTE)
+
+
+def _is_borne_out(error: Finding, reading: Reading, project: Project, sources: Sources) -> bool:
+    match reading.claim:
+        case Claim.DOUBTFUL:
+            return False
+        case Claim.MISSING_MEMBER:
+            return is_invented(error, reading, sources)
+        case Claim.MISMATCH:
+            # A lone `None` is mostly a placeholder that a subclass or a later call replaces.
+            if reading.given == "None" or is_union(reading.given):
+                return False
+            return is_static(f"{reading.given}, {reading.wanted}", sources)
+        case Claim.MISSING_IMPORT if sources.is_python:
+            start = error.place.start
+            return not _OPTIONAL_IMPORT.search(
+                sources.changed_text[max(0, start - 400) : start + 6]
+            )
+        case Claim.UNDEFINED_NAME if not sources.is_python and not project.is_type_checked:
+            return not sources.has(reading.name, _GLOBAL)
+    return True

@@ -1,0 +1,122 @@
+"""Which packages a project declares and has not installed."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+from ai_lsp.checkers.project import Project
+from ai_lsp.domain.errors import InputError
+from ai_lsp.system.files import read_text
+
+
+def absent_distribution(module: str, project: Project) -> str | None:
+    """The declared Python distribution that would provide `module`, if it is not installed."""
+    top = _normal(module.partition(".")[0])
+    if not top:
+        return None
+    wanted = {top, *_DISTRIBUTIONS.get(top, "").split()}
+    for name in sorted(_declared_distributions(project.root) - _installed_distributions(project)):
+        bare = re.sub(r"^(python_|py_?|django_?)|(_?py(thon)?\d*|_binary)$", "", name)
+        if wanted & {name, bare, name.replace("_", ""), name.partition("_")[0]}:
+            return name.replace("_", "-")
+    return None
+
+
+def absent_node_packages(path: Path) -> set[str]:
+    """What the package.json files above `path` declare and no node_modules above it holds."""
+    declared: set[str] = set()
+    for folder in path.parents:
+        manifest = _parsed(folder / "package.json")
+        for key in _NODE_DEPENDENCIES:
+            if isinstance(section := manifest.get(key), dict):
+                declared.update(section)
+        if (folder / ".git").exists():
+            break
+    stores = [store for folder in path.parents if (store := folder / "node_modules").is_dir()]
+    return {name for name in declared if not any((store / name).exists() for store in stores)}
+
+
+_NODE_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+_LISTS = (
+    "*requirements*.txt",
+    "*requirements*.in",
+    "requirements/*",
+    "setup.cfg",
+    "environment.y*",
+)
+_REQUIREMENT_LINE = re.compile(r"^[ \t-]*([A-Za-z][\w.-]*)[ \t]*(?:$|[\[<>=!~;@#\r])", re.MULTILINE)
+_REQUIREMENT_STRING = re.compile(r"""["']([A-Za-z][\w.-]*) *["'\[<>=!~;@]""")
+
+# Modules whose distribution has quite another name.
+_DISTRIBUTIONS = {
+    "attr": "attrs",
+    "bs4": "beautifulsoup4",
+    "bson": "pymongo",
+    "corsheaders": "django_cors_headers",
+    "crypto": "pycryptodome",
+    "cv2": "opencv",
+    "django_filters": "django_filter",
+    "fitz": "pymupdf",
+    "mpl_toolkits": "matplotlib",
+    "mysqldb": "mysqlclient",
+    "pil": "pillow",
+    "pkg_resources": "setuptools",
+    "rest_framework": "djangorestframework",
+    "skimage": "scikit_image",
+    "sklearn": "scikit_learn",
+}
+
+
+def _declared_distributions(root: Path) -> set[str]:
+    names = _REQUIREMENT_STRING.findall(_text(root / "setup.py"))
+    for pattern in _LISTS:
+        for file in root.glob(pattern):
+            names += _REQUIREMENT_LINE.findall(_text(file))
+    for file in ("pyproject.toml", "Pipfile"):
+        names += _requirements(_parsed(root / file), is_listing=False)
+    return set(map(_normal, names))
+
+
+def _requirements(value: object, is_listing: bool) -> Iterator[str]:
+    """Names under any key that lists packages: standard tables, Poetry's and Pipenv's."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            if is_listing and not isinstance(inner, list):
+                yield key
+            else:
+                lists = "dependenc" in key or (isinstance(inner, dict) and key.endswith("packages"))
+                yield from _requirements(inner, is_listing or lists)
+    elif isinstance(value, list) and is_listing:
+        yield from (re.split(r"[^\w.-]", entry)[0] for entry in value if isinstance(entry, str))
+
+
+def _installed_distributions(project: Project) -> set[str]:
+    if project.interpreter is None:
+        return set()
+    return {
+        _normal(record.name.partition("-")[0])
+        for prefix in project.interpreter.parents[:2]
+        for packages in ("lib/python*/site-packages", "Lib/site-packages")
+        for record in prefix.glob(f"{packages}/*.dist-info")
+    }
+
+
+def _normal(name: str) -> str:
+    return re.sub(r"[-_.]+", "_", name).lower()
+
+
+def _parsed(path: Path) -> dict[str, object]:
+    try:
+        value = (json.loads if path.suffix == ".json" else tomllib.loads)(_text(path))
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _text(path: Path) -> str:
+    try:
+        return read_text(path)
+    except InputError:
+        return ""

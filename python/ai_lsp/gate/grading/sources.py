@@ -1,0 +1,59 @@
+"""The workspace's code as it was before the change, so that no invention vouches for itself."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from os.path import commonprefix
+from pathlib import Path
+
+from ai_lsp.checkers.trial import Trial
+from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.languages import language_of
+
+# Bounds the wait in a very large workspace. The nearest files are the ones that are read.
+_MAX_FILES = 3000
+_DATA = ("json", "jsonc", "yaml")
+
+
+class Sources:
+    """The files in the language of `path`. They are read when first needed, the nearest first."""
+
+    def __init__(self, trial: Trial, path: Path, before: Mapping[Path, str]) -> None:
+        self._trial, self._path, self._before = trial, path, before
+        self.is_python = language_of(path) == "python"
+
+    @property
+    def changed_text(self) -> str:
+        """The judged file with the change."""
+        return self._trial.text(self._path) or ""
+
+    def has(self, word: str, pattern: str = "{}") -> bool:
+        return next(self.search(word, pattern), None) is not None
+
+    def search(self, word: str, pattern: str) -> Iterator[re.Match[str]]:
+        """Matches of `pattern`, in which `{}` stands for the whole word."""
+        whole = rf"(?<![\w$]){re.escape(word)}(?![\w$])"
+        compiled = re.compile(pattern.replace("{}", whole), re.MULTILINE)
+        for path in self._paths:
+            if word in (text := self._text(path)):
+                yield from compiled.finditer(text)
+
+    @cached_property
+    def _paths(self) -> list[Path]:
+        here = str(self._path)
+        kindred = [
+            path
+            for path in {*self._trial.source_files(), *self._before}
+            if (language := language_of(path)) not in _DATA
+            and (language == "python") == self.is_python
+        ]
+        kindred.sort(key=lambda path: (-len(commonprefix([here, str(path)])), str(path)))
+        return kindred[:_MAX_FILES]
+
+    def _text(self, path: Path) -> str:
+        if path in self._before:
+            return self._before[path]
+        try:
+            return self._trial.text(path) or ""
+        except InputError:
+            return ""
