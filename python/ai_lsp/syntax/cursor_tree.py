@@ -1,0 +1,123 @@
+"""A sound parse of text that stops in the middle of a statement.
+
+Left to itself, tree-sitter often turns the whole enclosing definition into one error. So the text
+is given an ending first. Where none fits, it is cut back to an earlier place in the same scope.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from tree_sitter import Node
+
+from ai_lsp.syntax.excerpts import Excerpt
+from ai_lsp.syntax.grammars import parse
+from ai_lsp.syntax.lexing import Kind, Stack, closers, open_at_end
+from ai_lsp.syntax.nodes import ancestry
+
+_MOST_ATTEMPTS = 8
+_PLACEHOLDER = "x"
+_INDENT = re.compile(r"[ \t]*")
+_FIRST_BRANCH = re.compile(r"\s\?\s[^:;]*$")
+_ENDS_A_VALUE = re.compile(r"[\w)\]}\"'`]")
+
+
+@dataclass(frozen=True)
+class CursorTree:
+    """`path` leads from the root to the node at the cursor, which stands at byte `cursor`."""
+
+    path: list[Node]
+    cursor: int
+    source: bytes
+    excerpt: Excerpt
+
+    def line_start(self, node: Node) -> int:
+        """The offset, in the whole file, of the line on which `node` starts."""
+        offset = self.excerpt.source_offset(len(self.source[: node.start_byte].decode()))
+        return self.excerpt.source.rfind("\n", 0, offset) + 1
+
+
+def parse_to_cursor(before: str, start: int, language: str) -> CursorTree | None:
+    """Parses `before[start:]`, which begins at the top level. None without a grammar."""
+    excerpt = Excerpt.of(before, start, language)
+    best, least_damage = None, 0
+    for head, ending in islice(_readings(excerpt, language), _MOST_ATTEMPTS):
+        tree = parse(head + ending, language)
+        if tree is None:
+            return None
+        damage = _bytes_in_errors(tree.root_node)
+        if best is None or damage < least_damage:
+            source = head.encode(errors="replace")
+            path = ancestry(tree.root_node, len(source) - 1)
+            best, least_damage = CursorTree(path, len(source), source, excerpt), damage
+        if not damage:
+            break
+    return best
+
+
+def _readings(excerpt: Excerpt, language: str) -> Iterator[tuple[str, str]]:
+    """Texts whose last character stands for the cursor, with endings, the most faithful first."""
+    source = excerpt.source
+    for attempt, cut in enumerate(dict.fromkeys(_cuts(source, language))):
+        head = _with_placeholder(excerpt.text_before(cut), language)
+        stack = open_at_end(source[:cut], language)
+        endings = [_ending(source, stack, depth) for depth in reversed(range(len(stack)))]
+        yield head, "".join(endings)
+        if attempt:
+            continue
+        # The cursor may be in a header that needs a body, or a statement that needs its end.
+        if language == "python":
+            yield head, "".join([*endings, ": pass"])
+        else:
+            block = [*(each.opener for each in reversed(stack)), "{"].index("{")
+            for filler in (";", " {}"):
+                yield head, "".join([*endings[:block], filler, *endings[block:]])
+
+
+def _ending(source: str, stack: Stack, depth: int) -> str:
+    """One closer, and the second branch of a `? :` whose first branch it ends."""
+    offset = stack[depth].offset
+    outer = stack[depth - 1].offset if depth else 0
+    lead = source[max(outer, offset - 200, 0) : offset].rpartition("\n")[2]
+    return closers(stack[depth : depth + 1]) + (" : x" if _FIRST_BRANCH.search(lead) else "")
+
+
+def _cuts(before: str, language: str) -> Iterator[int]:
+    stack = open_at_end(before, language)
+    # A comment belongs to no block, so the placeholder takes its place.
+    yield stack[-1].offset if stack and not stack[-1].closer else len(before)
+    yield _code_start(before, len(before))
+    for opening in reversed(stack[-_MOST_ATTEMPTS:]):
+        if opening.kind is Kind.BRACKET:
+            yield opening.offset + len(opening.opener)
+        yield _code_start(before, opening.offset)
+    yield _code_start(before, max(before.rfind("\n"), 0))
+
+
+def _code_start(text: str, offset: int) -> int:
+    """Where the indentation of the line at `offset` ends."""
+    start = text.rfind("\n", 0, offset) + 1
+    indent = _INDENT.match(text, start)
+    return indent.end() if indent else start
+
+
+def _with_placeholder(head: str, language: str) -> str:
+    if language != "python" and head.endswith(("}", ";")):
+        return f"{head}\n{_PLACEHOLDER}"
+    if language == "python" and head.endswith(":\n"):
+        # The editor has not indented the body yet.
+        header = head[head.rfind("\n", 0, -1) + 1 :]
+        return f"{head}{header[: _code_start(header, 0)]} {_PLACEHOLDER}"
+    return head if _ENDS_A_VALUE.match(head[-1:]) else head + _PLACEHOLDER
+
+
+def _bytes_in_errors(root: Node) -> int:
+    total, pending = 0, [root]
+    while pending:
+        node = pending.pop()
+        if node.is_error or node.is_missing:
+            total += max(node.end_byte - node.start_byte, 1)
+        elif node.has_error:
+            pending += node.children
+    return total
