@@ -39,6 +39,10 @@ def lexicon_of(language: str) -> Lexicon:
     return _LEXICONS.get(language, _UNKNOWN)
 
 
+def is_prose(language: str) -> bool:
+    return lexicon_of(language) is _PROSE
+
+
 def _string(opens: str, closer: str, *holds: Construct, multiline: bool = False) -> Construct:
     return Construct(Kind.STRING, opens, closer, _ESCAPE, holds, multiline)
 

@@ -1,0 +1,88 @@
+"""Joins a reply to the rest of the cursor's line: insert, replace, or stop where the two meet."""
+
+import re
+from collections.abc import Iterator
+
+from ai_lsp.completion.fitting.damage import damage, least_damaging, parses
+from ai_lsp.completion.fitting.site import Site
+from ai_lsp.domain.completion import Suggestion
+from ai_lsp.syntax.lexing import Kind, steps
+
+_PUNCTUATION = re.compile(r"[\s)\]}>/\"'`;,:]*")
+_MOST_READINGS = 8
+
+
+def joined(site: Site, text: str) -> Suggestion:
+    """The whole reply where some reading of it fits, and otherwise as much of it as does."""
+    best = least_damaging(site, readings_of(site, text))
+    cuts = [Suggestion(text[:end].rstrip()) for end in _meeting_points(site, text)]
+    if cuts and (strays := damage(site, best).strays):
+        cut = least_damaging(site, cuts[:_MOST_READINGS])
+        if damage(site, cut).strays < strays:
+            best = cut
+    elif site.suffix.strip() and text.endswith((";", ",")) and not parses(site, best):
+        best = least_damaging(site, [best, *readings_of(site, text[:-1])])
+    return _smallest(site, best)
+
+
+def readings_of(site: Site, text: str) -> list[Suggestion]:
+    """The ways to put all of `text` on the line, likeliest first."""
+    suffix = site.suffix.rstrip()
+    if not suffix:
+        return [Suggestion(text.rstrip())]
+    text = text.partition("\n")[0]
+    if not (suffix[0].isalnum() or suffix[0] in "_\"'([{" or site.in_text):
+        text = text.rstrip()
+    likely, possible = [], []
+    for length in range(_embedded(suffix, text), 0, -1):
+        covered = suffix[:length]
+        if _is_echo(text, covered, suffix):
+            likely.append(Suggestion(text.rstrip() if covered == suffix else text, length))
+        elif text.endswith(covered) or _PUNCTUATION.fullmatch(covered):
+            possible.append(Suggestion(text, length))
+    return [*likely[:_MOST_READINGS], Suggestion(text), *possible[:_MOST_READINGS]]
+
+
+def _embedded(suffix: str, text: str) -> int:
+    """How many of the suffix's first characters occur in `text` in their order."""
+    remaining = iter(text)
+    return next((index for index, c in enumerate(suffix) if c not in remaining), len(suffix))
+
+
+def _is_echo(text: str, covered: str, suffix: str) -> bool:
+    start = text.rfind(covered)
+    if start < 0 or (start > 0 and (text[start - 1] + covered[0]).isalnum() and len(covered) < 8):
+        return False
+    at_end = not text[start + len(covered) :].strip()
+    if covered == suffix:
+        return at_end or (len(covered) > 3 and not _PUNCTUATION.fullmatch(covered))
+    splits_word = (covered[-1] + suffix[len(covered)]).isalnum()
+    is_substantial = re.search(r"\w{3}", covered) is not None
+    return at_end and (is_substantial or covered[-1] in ",;") and not splits_word
+
+
+def _meeting_points(site: Site, text: str) -> Iterator[int]:
+    """Where the reply starts to write what the file has already, or a closer too many."""
+    source = site.head + text
+    stack = site.open_at_line
+    first = site.suffix.strip()[:1]
+    for step in steps(source, site.language, site.line_start, None, stack):
+        start = step.start - site.cursor
+        closes = len(step.open) < len(stack) and stack[-1].offset < site.cursor
+        comments = bool(step.open) and step.open[-1].kind is Kind.COMMENT
+        if start >= 0 and first and (closes or comments or step.fault):
+            comma = text.find(first, 0, start) if first == "," else -1
+            while comma >= 0 and site.open_after(text[:comma]) != site.open:
+                comma = text.find(first, comma + 1, start)
+            yield from (end for end in (comma, start) if end >= 0)
+        elif start >= 0 and (closes or step.fault) and _PUNCTUATION.fullmatch(text, start):
+            yield start
+        stack = step.open
+
+
+def _smallest(site: Site, reading: Suggestion) -> Suggestion:
+    """The same edit, replacing no more than it must."""
+    text, replaces = reading.text, reading.replaces
+    while replaces and text.endswith(site.suffix[replaces - 1]):
+        text, replaces = text[:-1], replaces - 1
+    return Suggestion(text, replaces)

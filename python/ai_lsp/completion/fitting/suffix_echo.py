@@ -1,0 +1,74 @@
+"""Stops a reply where it starts to write, or to compete with, the lines below the cursor."""
+
+import re
+
+from ai_lsp.completion.fitting.damage import damage
+from ai_lsp.completion.fitting.lines import Line, may_repeat
+from ai_lsp.completion.fitting.site import Site
+from ai_lsp.domain.completion import Suggestion
+
+_LEAVES = re.compile(r"(?:return|raise|throw|continue|break)\b(?!\s*[:=.])")
+# What may stand after a return: labels, hoisted declarations and placeholders.
+_NOT_CUT_OFF = re.compile(
+    r"(?:case|default|function|async function|fn|yield|pass|raise|throw|break|else)\b|\.\.\.|#|\w+:$"
+)
+
+
+def without_suffix_echo(site: Site, text: str) -> str:
+    lines = [line for line in site.lines(text) if not line.blank and line.end > site.cursor]
+    for index, line in enumerate(lines):
+        copied = _copied(lines[index:], site.below)
+        if not copied or (index == 0 and not _is_only_echo(site, lines, copied)):
+            continue
+        if index and may_repeat(line) and line.text == lines[index - 1].text:
+            continue
+        cut = site.until(text, line)
+        is_bare_closer = line.starts_with_closer and not site.opened_by(cut) and index > 0
+        if is_bare_closer or damage(site, Suggestion(cut)) <= damage(site, Suggestion(text)):
+            return cut
+        if index == 0 and not line.starts_with_closer and not line.in_text:
+            return cut
+    return text
+
+
+def without_rival_ending(site: Site, text: str) -> str:
+    """The reply without a `return` or the like that would cut off the statements below."""
+    following = site.following
+    if following is None or following.starts_with_closer or site.is_prose:
+        return text
+    if _NOT_CUT_OFF.match(following.code) or site.language in ("yaml", "shellscript"):
+        return text
+    rival = None
+    for line in site.lines(text):
+        if line.code and line.in_code and line.indent <= following.indent:
+            is_own = line.start + len(line.text) - len(line.text.lstrip()) >= site.cursor
+            if _LEAVES.match(line.code) and line.indent == following.indent and is_own:
+                rival = rival or line
+            elif not line.starts_with_closer:
+                rival = None
+    is_whole = rival is not None and site.open_after(text) == rival.before
+    return site.until(text, rival) if rival and is_whole else text
+
+
+def _copied(lines: list[Line], below: list[Line]) -> int:
+    """How many of `lines` repeat the first lines below. The last may break off."""
+    count = 0
+    for line, existing in zip(lines, below, strict=False):
+        said, written = line.text.rstrip(), existing.text.rstrip()
+        breaks_off = line is lines[-1] and len(lines) > 1 and written.startswith(said)
+        if said.rstrip(";") != written.rstrip(";") and not breaks_off:
+            break
+        count += 1
+    return count
+
+
+def _is_only_echo(site: Site, lines: list[Line], copied: int) -> bool:
+    """Whether a reply that starts like the lines below has nothing of its own."""
+    if copied < min(len(lines), len(site.below), 3):
+        return False
+    if site.above and site.above[-1].text == lines[0].text:
+        return False
+    if lines[0].starts_with_closer:
+        return True
+    is_item = bool(lines[0].before) and all(map(may_repeat, lines[:copied]))
+    return not (is_item if copied > 1 else may_repeat(lines[0]))
