@@ -41,7 +41,7 @@ class ScriptedEngine:
 
 async def say(model, before, after="", max_tokens=8, single_line=False):
     request = InfillRequest(before, after, "python", "a.py", max_tokens, single_line)
-    return "".join([piece.text async for piece in model.stream(request)])
+    return "".join(["…" if p.cut_short else p.text async for p in model.stream(request)])
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,8 @@ async def test_a_prompt_keeps_to_the_context(special):
     ("reply", "options", "expected"),
     [
         ([" a", "b", "\n\n", "c"], {"single_line": True}, "b\n"),
-        ([" a", "b", "c", "d"], {"max_tokens": 2}, "bc"),
+        ([" a", "b", "c", "d"], {"max_tokens": 2}, "bc…"),
+        ([" a", "b", "c", ""], {"max_tokens": 2}, "bc"),
         ([" a", "b", "", "another file"], {}, "b"),
     ],
 )

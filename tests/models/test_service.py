@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from ai_lsp.domain.errors import ModelError
-from ai_lsp.models.base import InfillRequest
+from ai_lsp.models.base import InfillRequest, Piece
 from ai_lsp.models.providers import create_model
 from ai_lsp.models.service import ServiceModel
 from ai_lsp.settings.schema import Settings
@@ -44,6 +44,14 @@ async def test_reads_each_shape_of_reply(reply):
     with ModelService([reply]) as service:
         assert await complete(service.settings()) == "ce * 2\n"
     assert [request.prompt for request in service.requests] == ["total = pri"]
+
+
+async def test_says_when_the_token_limit_ended_the_reply():
+    with ModelService([Raw('{"choices": [{"text": "ce", "finish_reason": "length"}]}')]) as service:
+        model = create_model(service.settings())
+        pieces = [piece async for piece in model.stream(REQUEST)]
+        await model.close()
+    assert pieces == [Piece("ce"), Piece("", cut_short=True)]
 
 
 async def test_a_line_separator_inside_a_reply_is_text():

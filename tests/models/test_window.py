@@ -27,6 +27,16 @@ def test_the_beginning_survives_backspacing_edits_above_and_a_visit_to_another_f
     assert around(windows, "import os\n" + CODE[:9_500]).prefix == first[:-500]
 
 
+def test_a_window_reaches_back_to_the_outermost_scope_that_fits():
+    windows = Windows()
+    before = f"class Shop:\n{CODE[:9000]}\n    def total(self):\n{CODE[:2500]}".replace(
+        "\n", "\r\n"
+    )
+    assert "def total" not in around(windows, before).prefix
+    request = InfillRequest(before, "", "python", "a.py", 8, scope_starts=(0, before.index("def")))
+    assert windows.around(request).prefix.startswith("    def total(self):\n")
+
+
 def test_typing_across_lines_leaves_the_settled_text_alone():
     windows = Windows()
     assert len({around(windows, CODE[:end], "\nend").settled for end in range(5000, 5400)}) == 1

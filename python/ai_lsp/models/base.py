@@ -15,6 +15,8 @@ class InfillRequest:
     name: str
     max_tokens: int
     single_line: bool = False
+    # Where the scopes around the cursor begin in `before`, outermost first.
+    scope_starts: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Piece:
 
     text: str
     logprob: float | None = None
+    # Marks an empty last piece: the model had not finished when it reached `max_tokens`.
+    cut_short: bool = False
 
 
 class CompletionModel(Protocol):

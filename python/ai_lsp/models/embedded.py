@@ -39,7 +39,10 @@ class EmbeddedModel:
             async for event in events:
                 if "prompt_progress" in event:
                     continue
-                if not event["content"]:  # A special token, such as the start of another file.
+                if remaining <= 0 or not event["content"]:
+                    # No content is the end, or a special token such as the start of another file.
+                    if event["content"] or event.get("stop_type") == "limit":
+                        yield Piece("", cut_short=True)
                     return
                 choices = event.get("completion_probabilities") or [None]
                 piece = echo.strip(event["content"], choices[0])
@@ -48,9 +51,8 @@ class EmbeddedModel:
                     yield Piece(line + line_end, piece.logprob)
                     return
                 if piece.text:
+                    remaining -= 1
                     yield piece
-                    if (remaining := remaining - 1) <= 0:
-                        return
 
     async def warm(self, request: InfillRequest) -> None:
         deadline = self._deadline()

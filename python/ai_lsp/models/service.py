@@ -20,7 +20,7 @@ from ai_lsp.domain.errors import ModelError
 from ai_lsp.models import replies
 from ai_lsp.models.base import InfillRequest, Piece
 from ai_lsp.models.connections import cause_of, is_loopback
-from ai_lsp.models.service_prompts import SEPARATOR, chat_body, completion_body
+from ai_lsp.models.service_prompts import chat_body, completion_body
 from ai_lsp.models.window import Windows
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.backoff import Backoff
@@ -65,9 +65,9 @@ class ServiceModel:
             raise ModelError(f"{self._backoff.cause} The next try is in {ceil(pause)} s.")
         client = await self._connect()
         deadline = asyncio.get_running_loop().time() + self._settings.model_timeout
-        async with aclosing(self._texts(client, request)) as texts:
-            while text := await self._next(texts, deadline):
-                yield Piece(text.replace(SEPARATOR, ""))
+        async with aclosing(self._pieces(client, request)) as pieces:
+            while piece := await self._next(pieces, deadline):
+                yield piece
 
     async def warm(self, request: InfillRequest) -> None:
         """Sends nothing: the user has asked for no suggestion yet, and a request may cost money."""
@@ -110,12 +110,12 @@ class ServiceModel:
         if self._key:
             request.headers["Authorization"] = f"Bearer {self._key}"
 
-    async def _next(self, texts: AsyncGenerator[str], deadline: float) -> str | None:
+    async def _next(self, pieces: AsyncGenerator[Piece], deadline: float) -> Piece | None:
         import openai
 
         try:
             async with asyncio.timeout_at(deadline):
-                text = await anext(texts, None)
+                piece = await anext(pieces, None)
         except TimeoutError:
             fault = f"did not finish within {self._settings.model_timeout} s"
         except openai.APIStatusError as error:
@@ -130,19 +130,19 @@ class ServiceModel:
             fault = str(error)
         else:
             self._backoff.succeeded()
-            return text
+            return piece
         if self._key:  # Some services quote the key that they refuse.
             fault = fault.replace(self._key, "***")
         self._backoff.failed(f"The model service at {self._host} {fault}.")
         raise ModelError(self._backoff.cause)
 
-    async def _texts(
+    async def _pieces(
         self, client: "openai.AsyncOpenAI", request: InfillRequest
-    ) -> AsyncGenerator[str]:
+    ) -> AsyncGenerator[Piece]:
         response = await self._send(client, request)
-        async with aclosing(response), aclosing(replies.texts(response)) as texts:
-            async for text in texts:
-                yield text
+        async with aclosing(response), aclosing(replies.pieces(response)) as pieces:
+            async for piece in pieces:
+                yield piece
 
     async def _send(self, client: "openai.AsyncOpenAI", request: InfillRequest) -> httpx2.Response:
         import openai

@@ -12,6 +12,7 @@ from ai_lsp.models.base import InfillRequest
 
 _FRESH_PREFIX = 2000
 _SHORTEST_PREFIX = 800
+_LONGEST_SCOPE = 3200
 _LONGEST_PREFIX = 6000
 _LONGEST_SUFFIX = 800
 _LONGEST_RECENT = 600
@@ -44,7 +45,7 @@ class Windows:
         before = _plain(request.before[-3 * _LONGEST_PREFIX :])[-_LONGEST_PREFIX - 1 :]
         suffix = _whole_lines(_plain(request.after[: 3 * _LONGEST_SUFFIX]))
         last = self._last.pop(request.name, None)
-        prefix = before[_beginning(before, last) :]
+        prefix = before[_beginning(before, last, _scope_lengths(request)) :]
         split = _split(prefix, suffix, last)
         window = self._last[request.name] = Window(prefix[:split], prefix[split:], suffix)
         if len(self._last) > _FILES_REMEMBERED:
@@ -63,15 +64,27 @@ def _whole_lines(after: str) -> str:
     return after[: after.rfind("\n", 0, _LONGEST_SUFFIX) + 1 or _LONGEST_SUFFIX]
 
 
-def _beginning(before: str, last: Window | None) -> int:
+def _scope_lengths(request: InfillRequest) -> list[int]:
+    """How far back each nearby enclosing scope's first line begins, outermost first."""
+    before = request.before
+    nearby = [start for start in request.scope_starts if len(before) - start <= 2 * _LONGEST_SCOPE]
+    lengths = (len(_plain(before[before.rfind("\n", 0, start) + 1 :])) for start in nearby)
+    return [length for length in lengths if length <= _LONGEST_SCOPE]
+
+
+def _beginning(before: str, last: Window | None, scope_lengths: list[int]) -> int:
     if len(before) <= _SHORTEST_PREFIX:
         return 0
-    if last and (kept := _find_beginning(before, last.prefix)) is not None:
+    kept = _find_beginning(before, last.prefix) if last else None
+    # Reading everything again is worth it to see the signature of the function being written.
+    if kept is not None and len(before) - kept >= min(scope_lengths, default=0):
         return kept
+    if scope_lengths and scope_lengths[0] > _FRESH_PREFIX:
+        return len(before) - scope_lengths[0]
     if len(before) <= _FRESH_PREFIX:
         return 0
     start = len(before) - _FRESH_PREFIX
-    return before.find("\n", start, len(before) - _SHORTEST_PREFIX) + 1 or start
+    return before.find("\n", start - 1, len(before) - _SHORTEST_PREFIX) + 1 or start
 
 
 def _find_beginning(before: str, last_prefix: str) -> int | None:
