@@ -22,7 +22,7 @@ def _add_lifecycle(editor: Editor) -> None:
         editor.configure(params.initialization_options)
 
     @on(types.INITIALIZED)
-    def initialized(_: object) -> None:
+    def initialized(_: Any) -> None:
         editor.prepare()
 
     @on(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
@@ -31,11 +31,11 @@ def _add_lifecycle(editor: Editor) -> None:
         editor.prepare()
 
     @on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
-    def folders_changed(_: object) -> None:
+    def folders_changed(_: Any) -> None:
         editor.configure(None)
 
     @on("aiLsp/setup")
-    def setup(_: object) -> None:
+    def setup(_: Any) -> None:
         editor.prepare(download_requested=True)
 
 
@@ -72,6 +72,6 @@ def _add_ghost_text(editor: Editor) -> None:
         return types.InlineCompletionList(await editor.ghost_text.complete(params))
 
     @on("aiLsp/lastHeld")
-    def last_held(_: object) -> dict[str, str] | None:
+    def last_held(_: Any) -> dict[str, str] | None:
         report = editor.ghost_text.last_held
         return {"report": report} if report else None

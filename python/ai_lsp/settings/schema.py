@@ -69,6 +69,12 @@ class Settings:
             Scope.PROJECT, "`no-new-errors` counts what a change adds; `strict` counts everything."
         ),
     )
+    max_errors: int = field(
+        default=0, metadata=_about(Scope.PROJECT, "Errors that a change may have and still PASS.")
+    )
+    max_warnings: int = field(
+        default=5, metadata=_about(Scope.PROJECT, "Warnings that a change may have and still PASS.")
+    )
     python_checker: Literal["auto", "ty", "pyright"] = field(
         default="auto",
         metadata=_about(

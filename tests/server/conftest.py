@@ -1,0 +1,25 @@
+from contextlib import asynccontextmanager
+
+import pytest
+
+from ai_lsp.checkers.install import install_checkers
+from tests.support.lsp_client import editor
+from tests.support.model_service import ModelService
+from tests.support.projects import python_project, typescript_project
+
+
+@pytest.fixture
+async def scripted_editor(tmp_path):
+    """Opens an editor on a project, with a model that gives the replies it is handed."""
+    await install_checkers()
+    root = typescript_project(python_project(tmp_path / "my project"))
+
+    @asynccontextmanager
+    async def start(replies, **settings):
+        with ModelService(replies) as service:
+            model = {"provider": "openai-compatible", "baseUrl": service.url, "model": "scripted"}
+            async with editor(root, model | settings) as client:
+                client.service, client.settings = service, model | settings
+                yield client
+
+    return start

@@ -1,0 +1,118 @@
+import asyncio
+
+from tests.support.lsp_client import INVOKED
+from tests.support.model_service import Raw, Stall
+
+SHOUT = "def shout(text: str) -> str:\n    return text.$0\n"
+SHOUTED = SHOUT.replace("$0", "upper()")
+
+
+async def test_a_good_suggestion_is_shown_and_an_invented_one_is_held(scripted_editor):
+    async with scripted_editor(["upper()", "make_loud()"]) as editor:
+        assert editor.initialized["capabilities"]["positionEncoding"] == "utf-16"
+        assert await editor.complete("a.py", SHOUT) == SHOUTED
+        assert editor.status["state"] == "PASS"
+        assert "scripted" in editor.status["model"]
+
+        assert await editor.complete("b.py", "\n" + SHOUT) is None
+        assert editor.status["state"] == "HOLD"
+        assert "make_loud" in editor.status["reason"]
+        report = (await editor.request("aiLsp/lastHeld"))["report"]
+        assert "b.py:3:" in report
+        assert "return text.make_loud()" in report
+
+
+async def test_files_as_people_save_them_give_the_clean_result(scripted_editor):
+    forms = {
+        "emoji.py": "def f(text: str) -> str:\n    return '😀語' + text.$0\n",
+        "crlf.py": SHOUT.replace("\n", "\r\n"),
+        "bom.py": "\ufeff" + SHOUT,
+        "tabs.py": SHOUT.replace("    ", "\t"),
+        "form feed/a b.py": "\f\n" + SHOUT,
+        "untitled:Untitled-1": SHOUT,
+    }
+    async with scripted_editor(["upper()"]) as editor:
+        for name, text in forms.items():
+            assert await editor.complete(name, text, "python") == text.replace("$0", "upper()")
+            assert editor.status["state"] == "PASS", name
+
+
+async def test_a_block_keeps_the_files_line_ends_and_loses_its_failing_lines(scripted_editor):
+    source = "export function f(a: string) {\r\n  $0\r\n}\r\n"
+    async with scripted_editor(["const b = a.trim();\n  let c = b;\n  return c.nope();"]) as editor:
+        kept = "const b = a.trim();\r\n  let c = b;"
+        assert await editor.complete("a.ts", source) == source.replace("$0", kept)
+
+
+async def test_edits_by_range_are_followed(scripted_editor):
+    async with scripted_editor(["upper()"]) as editor:
+        editor.edit("a.py", "\f# 😀\u2028\nname = '😀'\n")
+        end = {"line": 1, "character": 11}
+        change = {"range": {"start": end, "end": end}, "text": "; name."}
+        document = {"uri": editor.uri("a.py"), "version": 9}
+        editor.notify(
+            "textDocument/didChange", {"textDocument": document, "contentChanges": [change]}
+        )
+        assert await editor.items("a.py", {"line": 1, "character": 18})
+        assert editor.service.requests[0].prompt.endswith("\nname = '😀'; name.")
+
+
+async def test_other_unsaved_buffers_count(scripted_editor):
+    use = "import shop\n\nshop.$0\n"
+    async with scripted_editor(["refund()"]) as editor:
+        (editor.root / "shop.py").write_text("")
+        editor.edit("shop.py", "def refund() -> None: ...\n")
+        assert await editor.complete("a.py", use) == use.replace("$0", "refund()")
+        editor.close("shop.py")
+        assert await editor.complete("a.py", use) is None
+
+
+async def test_an_item_extends_the_selected_entry_of_the_suggest_list(scripted_editor):
+    async with scripted_editor(["()"]) as editor:
+        cursor = editor.edit("a.py", SHOUT.replace("$0", "up$0"))
+        word = {"start": {**cursor, "character": cursor["character"] - 2}, "end": cursor}
+        selected = {"range": word, "text": "upper"}
+        [item] = await editor.items("a.py", cursor, selectedCompletionInfo=selected)
+        assert (item["range"], item["insertText"]) == (word, "upper()")
+
+
+async def test_every_silence_has_its_reason_and_asks_no_model(scripted_editor):
+    silences = {
+        ".env": ("TOKEN=$0", "secrets"),
+        "large.py": ("x = 1\n" * 400_000 + "$0", "2 MB"),
+        "wide.py": ("#" * 20_001 + "\n$0", "20,000"),
+        "a.go": ("package $0", "paused for go"),
+    }
+    async with scripted_editor(["x"], pausedLanguages=["go"]) as editor:
+        for name, (text, reason) in silences.items():
+            assert await editor.complete(name, text) is None
+            assert reason in editor.status["reason"]
+        settings = {**editor.settings, "enabled": False}
+        editor.notify("workspace/didChangeConfiguration", {"settings": {"settings": settings}})
+        assert await editor.complete("a.py", SHOUT) is None
+        assert editor.status["state"] == "off"
+        assert not editor.service.requests
+
+
+async def test_manual_trigger_waits_to_be_asked(scripted_editor):
+    async with scripted_editor(["upper()"], trigger="manual") as editor:
+        assert await editor.complete("a.py", SHOUT) is None
+        assert await editor.complete("a.py", SHOUT, trigger=INVOKED) == SHOUTED
+
+
+async def test_a_failing_model_is_a_hold_with_the_cause(scripted_editor):
+    async with scripted_editor([Raw('{"error": {"message": "out of memory"}}', 500)]) as editor:
+        assert await editor.complete("a.py", SHOUT) is None
+        assert editor.status["state"] == "HOLD"
+        assert "out of memory" in editor.status["reason"]
+
+
+async def test_cancelling_stops_the_model(scripted_editor):
+    async with scripted_editor([Stall("up")]) as editor:
+        params = editor.completion_params("a.py", editor.edit("a.py", SHOUT))
+        request_id, response = editor.send("textDocument/inlineCompletion", params)
+        while not editor.service.requests:
+            await asyncio.sleep(0.05)
+        editor.notify("$/cancelRequest", {"id": request_id})
+        assert (await response)["error"]["code"] == -32800
+        assert await asyncio.to_thread(editor.service.requests[0].abandoned.wait, 20)
