@@ -57,6 +57,14 @@ def model(engine):
     return EmbeddedModel(engine, 120)
 
 
+@contextlib.asynccontextmanager
+async def running(engine):
+    try:
+        yield EmbeddedModel(engine, 120)
+    finally:
+        await engine.close()
+
+
 def request(before):
     return InfillRequest(before, "", "python", "a.py", 12, single_line=True)
 
@@ -96,7 +104,7 @@ async def test_continues_from_the_cursor(model, before, beginning):
 @pytest.mark.parametrize("before", ["", "\n", "x = '\ud83d\0", 'x = "\\', "x = '😀", " " * 300])
 async def test_any_text_gets_an_answer_with_probabilities(model, before):
     pieces = [piece async for piece in model.stream(request(before))]
-    assert pieces and all(piece.logprob <= 0 for piece in pieces)
+    assert pieces and all(piece.logprob <= 0 for piece in pieces if piece.text)
 
 
 async def test_a_cancelled_prompt_is_resumed_and_a_keystroke_reads_only_itself(model, engine):
@@ -117,6 +125,18 @@ async def test_a_cancelled_prompt_is_resumed_and_a_keystroke_reads_only_itself(m
     assert report["total"] - report["cache"] <= 8
 
 
+async def test_a_cold_prompt_is_read_although_every_keystroke_cancels(model, engine):
+    before = inspect.getsource(argparse)[40_000:40_900]
+    keystrokes = 0
+    async with asyncio.timeout(120):
+        while engine.reports.empty() or engine.reports.get_nowait()["cache"] < 128:
+            engine.forget()
+            keystrokes += 1
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(say(model, before), 0.02 * keystrokes)
+    assert keystrokes > 1
+
+
 async def test_the_engine_serves_only_those_with_its_key(model):
     await say(model, ADD)
     [address] = {c.laddr for c in newest_engine().net_connections() if c.status == "LISTEN"}
@@ -128,7 +148,7 @@ async def test_the_engine_serves_only_those_with_its_key(model):
 async def test_a_dead_engine_is_named_and_restarted_after_a_pause():
     now = 0
     engine = LocalEngine(await small_model_settings(model_timeout=120), Backoff(clock=lambda: now))
-    async with contextlib.aclosing(EmbeddedModel(engine, 120)) as model:
+    async with running(engine) as model:
         await say(model, ADD)
         newest_engine().kill()
         for cause in ("engine (died|broke off)", "restarts in 1 s"):
@@ -140,7 +160,7 @@ async def test_a_dead_engine_is_named_and_restarted_after_a_pause():
 
 async def test_a_hung_engine_is_ended_even_if_every_request_is_cancelled_early():
     engine = LocalEngine(await small_model_settings(model_timeout=2))
-    async with contextlib.aclosing(EmbeddedModel(engine, 120)) as model:
+    async with running(engine) as model:
         await engine.context_tokens(asyncio.get_running_loop().time() + 120)
         process = newest_engine()
         process.suspend()

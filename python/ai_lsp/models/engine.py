@@ -8,6 +8,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from functools import partial
 from math import ceil
 from typing import Any, Protocol, TypeVar
 
@@ -18,6 +19,7 @@ from ai_lsp.settings.schema import Settings
 from ai_lsp.system.backoff import Backoff
 
 _Result = TypeVar("_Result")
+_Events = AsyncGenerator[dict[str, Any]]
 _MOST_THREADS = 8
 # An engine that is silent for this share of the time limit is hung, and not just slow.
 _HUNG_SHARE = 0.9
@@ -45,6 +47,7 @@ class LocalEngine:
         self._settings = settings
         self._backoff = backoff or Backoff()
         self._start: asyncio.Task[EngineProcess] | None = None
+        self._waiting: asyncio.Future[Any] | None = None
         self._model: catalog.ModelFile | None = None
         # Summed over requests, because someone who types cancels each one before its deadline.
         self._silent_seconds = 0.0
@@ -68,20 +71,50 @@ class LocalEngine:
         self, path: str, body: dict[str, Any], deadline: float
     ) -> AsyncGenerator[dict[str, Any]]:
         process = await self._running(deadline)
-        async with contextlib.aclosing(process.events(path, body)) as events:
-            while event := await self._watch(lambda: anext(events, None), deadline):
-                self._silent_seconds = 0.0
-                self._backoff.succeeded()
+        events = process.events(path, body)
+        event = await self._first_event(events, deadline)
+        async with contextlib.aclosing(events):
+            while event:
+                self._heard()
                 yield event
+                event = await self._watch(lambda: anext(events, None), deadline)
 
     async def close(self) -> None:
         start, self._start = self._start, None
+        waiting, self._waiting = self._waiting, None
         self._silent_seconds = 0.0
         if start:
             start.cancel()
             await asyncio.wait([start])
             if not start.cancelled() and not start.exception():
                 await start.result().end()
+        if waiting:
+            await asyncio.wait([waiting])
+
+    async def _first_event(self, events: _Events, deadline: float) -> dict[str, Any] | None:
+        """Lets one request at a time wait inside the engine, which runs even abandoned ones.
+
+        The others wait here, where cancelling is free, so fast typing builds no backlog.
+        """
+        while (ahead := self._waiting) and not ahead.done():
+            await self._watch(partial(asyncio.wait, [ahead]), deadline)
+        first: asyncio.Future[dict[str, Any] | None] = asyncio.ensure_future(anext(events, None))
+        self._waiting = first
+        try:
+            return await self._watch(lambda: asyncio.shield(first), deadline)
+        except BaseException:
+            self._waiting = asyncio.create_task(self._abandon(first, events))
+            raise
+
+    async def _abandon(self, first: Awaitable[object], events: _Events) -> None:
+        async with contextlib.aclosing(events):
+            with contextlib.suppress(ModelError):  # The next request will meet the same fault.
+                await first
+                self._heard()
+
+    def _heard(self) -> None:
+        self._silent_seconds = 0.0
+        self._backoff.succeeded()
 
     async def _running(self, deadline: float) -> EngineProcess:
         if self._start is None:

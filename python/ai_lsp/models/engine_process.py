@@ -22,8 +22,8 @@ _CONTEXT_TOKENS = 4096
 _LOAD_SECONDS = 300
 _LAST_WORDS_SECONDS = 1
 _LOG_PREFIX = re.compile(r"\x1b\[[\d;]*m|^[\d.]+ [A-Z] ")
-# Threads that spin for long at a barrier starve each other when the cores are shared.
-_SHORT_SPIN = {"GOMP_SPINCOUNT": "3000", "KMP_BLOCKTIME": "1"}
+# Threads that spin at a barrier starve each other when they share cores with the editor.
+_NO_SPINNING = {"OMP_WAIT_POLICY": "PASSIVE"}
 
 
 class EngineLostError(ModelError):
@@ -35,13 +35,15 @@ class EngineProcess:
         self._process = process
         self._errors: deque[str] = deque(maxlen=20)
         self._reading_errors = asyncio.create_task(self._read_errors())
-        self._client = httpx2.AsyncClient(trust_env=False, timeout=None)
+        # The server drops a connection after a stream without saying so, so none is used twice.
+        limits = httpx2.Limits(max_keepalive_connections=0)
+        self._client = httpx2.AsyncClient(trust_env=False, timeout=None, limits=limits)
         self.context_tokens = 0
 
     @classmethod
     async def start(cls, model: Path, threads: int) -> "EngineProcess":
         program = Path(__file__).with_name("engine_server.py")
-        environment = _SHORT_SPIN | processes.child_environment()
+        environment = _NO_SPINNING | processes.child_environment()
         try:
             command = [sys.executable, "-P", str(program)]
             engine = cls(await processes.spawn(command, env=environment, stderr=PIPE))
@@ -116,10 +118,11 @@ class EngineProcess:
 
     async def _read_errors(self) -> None:
         assert self._process.stderr
-        while chunk := await self._process.stderr.read(2**16):
-            for line in chunk.decode(errors="replace").splitlines():
+        while not self._process.stderr.at_eof():
+            with contextlib.suppress(ValueError):  # An overlong line is dropped.
+                line = (await self._process.stderr.readline()).decode(errors="replace")
                 is_noise = line.startswith((" ", "Traceback"))
-                if not is_noise and (text := _LOG_PREFIX.sub("", line).strip(" .")):
+                if not is_noise and (text := _LOG_PREFIX.sub("", line).strip(" .\r\n")):
                     self._errors.append(text)
 
 
