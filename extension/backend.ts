@@ -2,18 +2,21 @@
 
 import * as vscode from "vscode";
 import { type LanguageClient, State } from "vscode-languageclient/node";
-import { createClient } from "./client";
+import { Client } from "./client";
 import { preparePython } from "./firstStart";
 import { type EditorOptions, type Status, statusChanged } from "./protocol";
 import { serialised } from "./serial";
 import { showFailure } from "./views/failure";
 
+const MAX_CRASHES = 3;
+const CRASH_MEMORY_MS = 3 * 60 * 1000;
+
 export class Backend {
   private readonly started = new vscode.EventEmitter<void>();
   private readonly closing = new AbortController();
-  private current: LanguageClient | undefined;
+  private current: Client | undefined;
+  private crashes: number[] = [];
 
-  /** Fires after every start, those that follow a crash included. */
   readonly onDidStart = this.started.event;
   readonly restart = serialised(() => this.replaceClient());
 
@@ -37,49 +40,50 @@ export class Backend {
   private async replaceClient(): Promise<void> {
     const old = this.current;
     this.current = undefined;
-    await old?.dispose().catch((error) => this.log.warn(`The backend was slow to stop: ${error}`));
+    this.report({ state: "starting", reason: "Starting the backend." });
+    await old?.dispose().catch((error) => this.log.warn(`The backend did not stop well: ${error}`));
     if (this.closing.signal.aborted) return;
     try {
       await this.start();
     } catch (error) {
-      this.fail(error instanceof Error ? error : new Error(String(error)));
+      if (error instanceof Error && error.name === "AbortError") {
+        this.report({ state: "off", reason: "Setup was cancelled. Choose Restart to continue." });
+      } else {
+        this.fail(error instanceof Error ? error.message : String(error));
+      }
     }
   }
 
   private async start(): Promise<void> {
-    this.report({ state: "starting", reason: "Starting." });
     const python = await preparePython(this.context, this.log, this.closing.signal);
-    const client = createClient(python, this.context, this.log, this.options);
-    this.current = client;
-    client.onNotification(statusChanged, this.report);
-    client.onDidChangeState(({ newState }) => {
-      if (client === this.current) this.follow(newState, client);
+    const client = new Client(python, this.context, this.log, this.options, () => {
+      if (client === this.current) this.recover();
     });
-    await client.start();
+    client.onNotification(statusChanged, this.report);
+    // The state changes before the backend can speak, so this never hides a status of its own.
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Running)
+        this.report({ state: "idle", reason: "Open a file and type." });
+    });
+    await client.start().catch((error) => {
+      throw new Error(`The backend could not start: ${client.lastWords ?? error.message ?? error}`);
+    });
+    this.current = client;
+    this.started.fire();
   }
 
-  private follow(state: State, client: LanguageClient): void {
-    if (state === State.Running) {
-      this.report({ state: "idle", reason: "Ready." });
-      // The state changes before the handshake ends; `start` resolves after it.
-      client.start().then(
-        () => this.started.fire(),
-        () => {},
-      );
-    } else if (state === State.Starting) {
-      this.report({ state: "starting", reason: "Starting." });
-    } else {
-      this.report({ state: "failed", reason: "The backend stopped. The log says why." });
-    }
+  private recover(): void {
+    const now = Date.now();
+    this.current = undefined;
+    this.crashes = [...this.crashes.filter((time) => now - time < CRASH_MEMORY_MS), now];
+    this.log.error("The backend stopped unexpectedly.");
+    if (this.crashes.length <= MAX_CRASHES) void this.restart();
+    else this.fail("The AI LSP backend keeps stopping, so it was not started again.");
   }
 
-  private fail(error: Error): void {
-    if (error.name === "AbortError") {
-      this.report({ state: "off", reason: "Setup was cancelled. Choose Restart to continue it." });
-      return;
-    }
-    this.log.error(error.message);
-    this.report({ state: "failed", reason: error.message });
-    void showFailure(error.message);
+  private fail(reason: string): void {
+    this.log.error(reason);
+    this.report({ state: "failed", reason });
+    void showFailure(reason);
   }
 }

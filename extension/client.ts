@@ -1,20 +1,59 @@
-/** How the backend is launched and which documents it sees. */
+/** One run of the backend: how it is launched and which documents it sees. It never restarts. */
 
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import type * as vscode from "vscode";
-import { LanguageClient, RevealOutputChannelOn } from "vscode-languageclient/node";
+import {
+  CloseAction,
+  ErrorAction,
+  type Executable,
+  LanguageClient,
+} from "vscode-languageclient/node";
 import type { EditorOptions } from "./protocol";
 import { proxyVariables } from "./settings";
 
 export const SCHEMES = ["file", "untitled"];
 
-export function createClient(
-  python: string,
-  context: vscode.ExtensionContext,
-  log: vscode.LogOutputChannel,
-  options: () => EditorOptions,
-): LanguageClient {
+export class Client extends LanguageClient {
+  /** The last line that the backend logged. After a failed start, that is the cause. */
+  lastWords: string | undefined;
+
+  constructor(
+    python: string,
+    context: vscode.ExtensionContext,
+    log: vscode.LogOutputChannel,
+    options: () => EditorOptions,
+    onCrash: () => void,
+  ) {
+    // By default every line of the backend's log would be marked as an error.
+    const copyToLog = (stream: Readable) =>
+      createInterface(stream).on("line", (line) => {
+        this.lastWords = line;
+        log.info(line);
+      });
+    super("aiLsp", "AI LSP", executable(python, context), {
+      documentSelector: SCHEMES.map((scheme) => ({ scheme })),
+      initializationOptions: options,
+      initializationFailedHandler: () => false,
+      outputChannel: log,
+      stdioOptions: { stdout: copyToLog, stderr: copyToLog },
+      errorHandler: {
+        error: () => ({ action: ErrorAction.Continue, handled: true }),
+        closed: () => {
+          onCrash();
+          return { action: CloseAction.DoNotRestart, handled: true };
+        },
+      },
+    });
+  }
+
+  /** Only logs: the library would raise several cryptic notifications for each failure. */
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+function executable(python: string, context: vscode.ExtensionContext): Executable {
   const env = {
     ...proxyVariables(),
     ...process.env,
@@ -22,24 +61,10 @@ export function createClient(
     AI_LSP_NODE: process.execPath,
     AI_LSP_NPM: context.asAbsolutePath("bundled/npm/bin/npm-cli.js"),
   };
-  // By default every line of the backend's log would be marked as an error.
-  const copyToLog = (stream: Readable) =>
-    createInterface(stream).on("line", (line) => log.info(line));
-  return new LanguageClient(
-    "aiLsp",
-    "AI LSP",
-    {
-      command: python,
-      // -I and a folder of our own: nothing in the workspace can shadow an import or a program.
-      args: ["-I", "-m", "ai_lsp", "serve"],
-      options: { env, cwd: context.globalStorageUri.fsPath },
-    },
-    {
-      documentSelector: SCHEMES.map((scheme) => ({ scheme })),
-      initializationOptions: options,
-      outputChannel: log,
-      stdioOptions: { stdout: copyToLog, stderr: copyToLog },
-      revealOutputChannelOn: RevealOutputChannelOn.Never,
-    },
-  );
+  return {
+    command: python,
+    // -I and a folder of our own: nothing in the workspace can shadow an import or a program.
+    args: ["-I", "-m", "ai_lsp", "serve"],
+    options: { env, cwd: context.globalStorageUri.fsPath },
+  };
 }

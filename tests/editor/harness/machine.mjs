@@ -1,0 +1,72 @@
+/**
+ * A stranger's machine: an empty home folder, Python but no Node on PATH, and no checkout.
+ * Only the caches of downloads are shared with other runs.
+ */
+
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { venvProgram } from "../../../scripts/steps/setup.mjs";
+import { CACHE } from "./programs.mjs";
+
+const NETWORK_VARIABLE = /^(HF_|SSL_|UV_.*INDEX|npm_config_registry$)|_PROXY$|_CA_(CERTS|BUNDLE)$/i;
+
+const QUIET_EDITOR = {
+  "chat.disableAIFeatures": true,
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "files.autoSave": "off",
+  "editor.minimap.enabled": false,
+  "editor.fontSize": 15,
+  "telemetry.telemetryLevel": "off",
+  "workbench.colorTheme": "Dark Modern",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+};
+
+export class Machine {
+  root = realpathSync(mkdtempSync(join(tmpdir(), "ai-lsp-editor-")));
+  home = join(this.root, "home folder");
+  project = join(this.root, "my shop");
+  userData = join(this.home, "editor");
+
+  constructor(files, settings) {
+    for (const [name, text] of Object.entries(files)) write(join(this.project, name), text);
+    write(join(this.userData, "User/settings.json"), JSON.stringify(QUIET_EDITOR));
+    // To the editor this is a remote window, where settings of machine scope count only here.
+    write(join(this.userData, "Machine/settings.json"), JSON.stringify(settings));
+
+    link(realpathSync(venvProgram("python")), join(this.home, "bin/python3"));
+    mkdirSync(join(CACHE, "home/models"), { recursive: true });
+    link(join(CACHE, "home/models"), join(this.home, "ai-lsp/models"));
+  }
+
+  get env() {
+    const network = Object.entries(process.env).filter(([name]) => NETWORK_VARIABLE.test(name));
+    return {
+      ...Object.fromEntries(network),
+      HOME: this.home,
+      PATH: join(this.home, "bin"),
+      AI_LSP_HOME: join(this.home, "ai-lsp"),
+      UV_CACHE_DIR: execFileSync(venvProgram("uv"), ["cache", "dir"], { encoding: "utf8" }).trim(),
+      npm_config_cache: join(CACHE, "npm"),
+      // Keeps the editor from taking a fuller PATH from a login shell.
+      VSCODE_CLI: "1",
+    };
+  }
+
+  remove() {
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+function write(path, text) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
+
+function link(target, path) {
+  mkdirSync(dirname(path), { recursive: true });
+  symlinkSync(target, path);
+}

@@ -1,0 +1,47 @@
+/** Finds code-server and Chromium. In CI it installs them, and never lets the tests skip. */
+
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { findProgram, run } from "../../../scripts/steps/run.mjs";
+
+/** The same folder as in tests/support/caches.py. */
+export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "ai-lsp-tests");
+
+const CODE_SERVER = "code-server=4.114.0";
+const PREFIX = join(CACHE, "code-server");
+const ENTRY = join(PREFIX, "share/code-server/out/node/entry.js");
+const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "Google Chrome"];
+const MAC_BROWSER_FOLDER = "/Applications/Google Chrome.app/Contents/MacOS";
+
+/** Not through its launcher script, which splits arguments at spaces and needs Node on PATH. */
+export const codeServer = { node: join(PREFIX, "bin/node"), entry: ENTRY };
+
+export const findBrowser = () => findProgram(BROWSERS, [MAC_BROWSER_FOLDER]);
+
+/** For a suite's `skip` option: false, or why it cannot run here. */
+export function reasonToSkip() {
+  if (process.env.CI && !findBrowser()) installChromium();
+  if (findBrowser() && !existsSync(ENTRY) && findProgram(["micromamba"])) installCodeServer();
+
+  const reason =
+    (!findBrowser() && "neither Chromium nor Chrome is on PATH") ||
+    (!existsSync(ENTRY) && "micromamba, which installs code-server, is not on PATH");
+  if (reason && process.env.CI) throw new Error(`The editor tests cannot run: ${reason}.`);
+  if (reason) console.error(`\n*** THE EDITOR TESTS ARE SKIPPED: ${reason}. ***\n`);
+  return reason;
+}
+
+function installChromium() {
+  const [program, ...args] = process.getuid() === 0 ? ["apt-get"] : ["sudo", "apt-get"];
+  const env = { DEBIAN_FRONTEND: "noninteractive" };
+  run(program, [...args, "update", "-qq"], { env });
+  run(program, [...args, "install", "-qq", "--no-install-recommends", "chromium"], {
+    env,
+    capture: true,
+  });
+}
+
+function installCodeServer() {
+  run("micromamba", ["create", "--yes", "--quiet", "-p", PREFIX, "-c", "conda-forge", CODE_SERVER]);
+}

@@ -1,0 +1,137 @@
+/** The editor's window, as a user sees and works it. Only this file knows the page's selectors. */
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../../../scripts/steps/run.mjs";
+import { until } from "./until.mjs";
+
+const EDITOR = ".editor-group-container.active .monaco-editor";
+const GHOST = `${EDITOR} :is(.ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text)`;
+const STATUS = '[id="ai-lsp.ai-lsp.status"]';
+const PICKER = ".quick-input-widget";
+
+export class Workbench {
+  constructor(page, project) {
+    this.page = page;
+    this.project = project;
+  }
+
+  press(key) {
+    return this.page.keyboard.press(key);
+  }
+
+  type(text) {
+    return this.page.keyboard.type(text, { delay: 20 });
+  }
+
+  async command(title) {
+    await this.press("F1");
+    await this.enter(`>${title}`);
+    await this.pick(title);
+  }
+
+  /** Puts text into the open picker or input box. */
+  enter(text) {
+    return this.page.locator(`${PICKER} input[type=text]`).fill(text);
+  }
+
+  pick(label) {
+    return this.page
+      .locator(`${PICKER} .monaco-list-row .label-name`)
+      .filter({ hasText: label })
+      .first()
+      .click();
+  }
+
+  async menu(label) {
+    await this.page.locator(STATUS).click();
+    if (label) await this.pick(label);
+    else await this.page.locator(PICKER).getByText("Restart").waitFor();
+  }
+
+  /** Opens a file of the project with the cursor at the end of a line. */
+  async open(name, line) {
+    await this.page.locator(".explorer-folders-view").getByText(name, { exact: true }).dblclick();
+    await this.page.locator(`${EDITOR}.focused[data-uri$="/${name}"]`).waitFor();
+    await this.press("Control+g");
+    await this.enter(`:${line}`);
+    await this.press("Enter");
+    await this.page.locator(`${EDITOR}.focused`).waitFor();
+    await this.press("End");
+  }
+
+  async newFile(language) {
+    await this.command("File: New Untitled Text File");
+    await this.page.locator(`${EDITOR}.focused[data-uri^="untitled:"]`).waitFor();
+    await this.command("Change Language Mode");
+    await this.enter(language);
+    await this.pick(language);
+    await this.page.locator(`${EDITOR}.focused`).waitFor();
+  }
+
+  /** Saves the active editor, which must have changes, and returns the file's text. */
+  async save(name) {
+    const read = () => readFileSync(join(this.project, name), "utf8");
+    const before = read();
+    await this.press("ControlOrMeta+s");
+    return until(`${name} to be saved`, () => read() !== before && read());
+  }
+
+  /** The visible lines of the active editor, in no particular order. */
+  async visibleText() {
+    const lines = await this.page.locator(`${EDITOR} .view-line`).allTextContents();
+    return plain(lines.join("\n"));
+  }
+
+  async ghostText() {
+    return plain((await this.page.locator(GHOST).allTextContents()).join(""));
+  }
+
+  /** The status item's label, then its tooltip. */
+  async status() {
+    const item = this.page.locator(STATUS);
+    return (await item.count()) ? await item.getAttribute("aria-label") : "";
+  }
+
+  async untilStatus(pattern, { seconds, recovering = false } = {}) {
+    let last;
+    const probe = async () => {
+      last = await this.status();
+      if (pattern.test(last)) return last;
+      if (last.includes("AI LSP: stopped") && !recovering) throw new Error("The backend stopped.");
+      return false;
+    };
+    return until(`the status ${pattern}`, probe, seconds).catch((error) => {
+      throw new Error(`${error.message} It says: ${last}`);
+    });
+  }
+
+  /** Waits for ghost text that has passed, and returns it. */
+  async untilPassed() {
+    await this.untilStatus(/PASS/);
+    return until("ghost text", () => this.ghostText());
+  }
+
+  get suggestList() {
+    return this.page.locator(".suggest-widget.visible .monaco-list-row.focused");
+  }
+
+  notification(text) {
+    return this.page.locator(".notification-toast").filter({ hasText: text });
+  }
+
+  async showTooltip() {
+    await this.page.locator(STATUS).hover();
+    const tooltip = this.page.locator(".workbench-hover");
+    await tooltip.waitFor();
+    return tooltip;
+  }
+
+  screenshot(name) {
+    return this.page.screenshot({ path: join(ROOT, "dist/screenshots", `${name}.png`) });
+  }
+}
+
+function plain(text) {
+  return text.replaceAll("\u00a0", " ");
+}
