@@ -61,3 +61,12 @@ async def _closing(checkers):
         yield checkers
     finally:
         await checkers.close()
+
+
+async def errors_in(checkers, name, overlay=None, **options):
+    """The source text under each error of one file. Names are relative to the root."""
+    root = checkers.root
+    overlay = {root / file: text for file, text in (overlay or {}).items()}
+    async with checkers.trial(overlay, **options) as trial:
+        text, findings = trial.text(root / name), await trial.findings(root / name)
+    return [text[f.place.start : f.place.end] for f in findings if f.severity == "error"]

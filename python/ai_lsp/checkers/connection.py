@@ -8,7 +8,7 @@ import asyncio
 import itertools
 import json
 from asyncio.subprocess import Process
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 from ai_lsp.domain.errors import CheckerError
@@ -43,6 +43,7 @@ class Connection:
         self._ids = itertools.count(1)
         self._pending: dict[int, asyncio.Future[Json]] = {}
         self._last_words = b""
+        self._stopped: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._log_reader = asyncio.create_task(self._read_log())
         self._reader = asyncio.create_task(self._read())
 
@@ -69,6 +70,16 @@ class Connection:
             raise RefusalError(f"{self.name} failed on {method}: {cause}", error.get("code", 0))
         return reply.get("result")
 
+    async def unless_failed(self, waiting: Coroutine[Any, Any, Json]) -> Json:
+        task = asyncio.create_task(waiting)
+        try:
+            await asyncio.wait([task, self._stopped], return_when=asyncio.FIRST_COMPLETED)
+            if self.failure:
+                raise CheckerError(self.failure)
+            return task.result()
+        finally:
+            task.cancel()
+
     def fail(self, cause: str) -> None:
         """Gives the server up, and tells everyone who waits for it why."""
         if not self.failure:
@@ -83,6 +94,7 @@ class Connection:
         if self.failure:
             return
         self.failure = cause
+        self._stopped.set_result(None)
         self._ending = asyncio.create_task(self._end())
         for future in self._pending.values():
             if not future.done():

@@ -5,66 +5,125 @@ that needed it. Files written too recently for their stamp to be trusted are com
 """
 
 import hashlib
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from enum import IntEnum
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 
-from ai_lsp.system.files import MAX_FILE_BYTES
-from ai_lsp.system.walk import Listing, Stamp, Walker, stamp_of
+from ai_lsp.system.files import MAX_FILE_BYTES, read_text
+from ai_lsp.system.walk import Stamp, Walker, stamp_of
+
+_FEW_FILES = 300
+_MAX_OUTSIDE_ENTRIES = 2_000
+_MAX_REMEMBERED_TEXTS = 1_000
+# Ghost text spends at most one part in this many on looking at a large workspace's disk.
+_URGENT_THRIFT = 20
 
 
-class Change(IntEnum):
-    """Numbered as in the protocol."""
+class Change(Enum):
+    CREATED = auto()
+    CHANGED = auto()
+    DELETED = auto()
+    DISGUISED = auto()  # Changed under the same modification time, which some servers go by.
 
-    CREATED = 1
-    CHANGED = 2
-    DELETED = 3
+
+Changes = list[tuple[Path, Change]]
 
 
 @dataclass(frozen=True)
-class Version:
+class _Version:
     stamp: Stamp
     digest: bytes | None  # Only while the stamp alone proves nothing.
+    token: object = field(default_factory=object)  # The same for as long as the content is.
 
 
 class Disk:
     def __init__(self, root: Path, wanted: Callable[[Path], bool]) -> None:
-        self.listing = Listing()
-        self._walker = Walker(root, wanted)
-        self._versions: dict[Path, Version] = {}
-        self._visited: set[Path] = set()
+        self.files: list[Path] = []  # Those under the root that git does not ignore.
+        self.walked: dict[Path, object] = {}  # Every file found, with a token for its version.
+        self._root, self._wanted = root, wanted
+        self._walkers = {root: Walker(root, wanted)}
+        self._versions: dict[Path, _Version] = {}
+        self._watched: set[Path] = set()
+        self._texts: dict[Path, tuple[Stamp, str]] = {}
+        self._sweep_seconds = float("inf")
+        self._swept_at = 0.0
 
-    def __len__(self) -> int:
-        return len(self._versions)
+    @property
+    def is_small(self) -> bool:
+        """Whether a sweep is quicker than handing it to a thread."""
+        return self._sweep_seconds < 0.005
+
+    @property
+    def was_just_swept(self) -> bool:
+        """Whether a sweep is dear, and the last one is recent for its price."""
+        age = time.monotonic() - self._swept_at
+        return len(self.walked) > _FEW_FILES and age < self._sweep_seconds * _URGENT_THRIFT
+
+    def read(self, path: Path) -> str | None:
+        """The file's text, which is followed from now on; None if there is no such file."""
+        if not path.is_file() or (stamp := stamp_of(path)) is None:
+            return None
+        self.watch(path)
+        if (known := self._texts.get(path)) and known[0] == stamp:
+            return known[1]
+        is_settled, text = stamp.is_settled, read_text(path)
+        if is_settled:
+            if len(self._texts) >= _MAX_REMEMBERED_TEXTS:
+                del self._texts[next(iter(self._texts))]
+            self._texts[path] = (stamp, text)
+        return text
 
     def watch(self, path: Path) -> None:
-        """Also follows a file or folder that the walk does not reach."""
-        if path not in self._visited:
-            self._visited.add(path)
-            if path not in self._versions and (stamp := stamp_of(path)):
-                self._versions[path] = Version(stamp, None if stamp.is_settled else _digest(path))
+        """Also follows a file or folder that no walk reaches."""
+        if path not in self.walked and path not in self._watched:
+            self._watched.add(path)
+            if stamp := stamp_of(path):
+                self._versions[path] = _Version(stamp, None if stamp.is_settled else _digest(path))
 
-    def sweep(self) -> dict[Path, Change]:
-        self.listing = self._walker.walk()
-        changes, versions = {}, {}
-        for path in (*self.listing.files, *self.listing.ignored, *self._visited):
-            if path in versions or (stamp := stamp_of(path)) is None:
-                continue
-            known = self._versions.get(path)
-            if known and known.stamp == stamp and known.digest is None:
-                versions[path] = known
-                continue
-            is_settled = stamp.is_settled
-            digest = _digest(path) if not is_settled or (known and known.digest) else None
-            versions[path] = Version(stamp, None if is_settled else digest)
-            if known is None:
-                changes[path] = Change.CREATED
-            elif known.stamp != stamp or known.digest != digest:
-                changes[path] = Change.CHANGED
-        changes.update(dict.fromkeys(self._versions.keys() - versions.keys(), Change.DELETED))
-        self._versions = versions
+    def include(self, folder: Path) -> None:
+        """Also walks the project of a file outside the workspace."""
+        if folder not in self._walkers and not folder.is_relative_to(self._root):
+            self._walkers[folder] = Walker(folder, self._wanted, _MAX_OUTSIDE_ENTRIES)
+
+    def sweep(self) -> Changes:
+        began = time.thread_time()
+        listings = [walker.walk() for walker in self._walkers.values()]
+        found = [path for listing in listings for path in (*listing.files, *listing.ignored)]
+        for path in self._watched.intersection(found):  # Read before any walk had come upon it.
+            self._watched.remove(path)
+            self._versions.pop(path, None)
+        changes: Changes = []
+        versions = {}
+        for path in (*found, *self._watched):
+            if stamp := stamp_of(path):
+                known = self._versions.get(path)
+                if known and known.digest is None and known.stamp == stamp:
+                    versions[path] = known
+                else:
+                    versions[path], change = _compare(path, stamp, known)
+                    changes += [(path, change)] if change else []
+        gone = self._versions.keys() - versions.keys()
+        folders = {folder for path in gone for folder in path.parents}
+        gone |= {folder for folder in folders if not folder.exists()}
+        changes += [(path, Change.DELETED) for path in sorted(gone, reverse=True)]
+        self.files, self._versions = listings[0].files, versions
+        self.walked = {path: versions[path].token for path in found if path in versions}
+        self._sweep_seconds, self._swept_at = time.thread_time() - began, time.monotonic()
         return changes
+
+
+def _compare(path: Path, stamp: Stamp, known: _Version | None) -> tuple[_Version, Change | None]:
+    is_settled = stamp.is_settled
+    digest = _digest(path) if not is_settled or (known and known.digest) else None
+    version = _Version(stamp, None if is_settled else digest)
+    if known is None:
+        return version, Change.CREATED
+    if known.digest is not None and known.digest == digest and known.stamp == stamp:
+        return _Version(stamp, version.digest, known.token), None
+    is_disguised = known.stamp.modified_ns == stamp.modified_ns
+    return version, Change.DISGUISED if is_disguised else Change.CHANGED
 
 
 def _digest(path: Path) -> bytes:

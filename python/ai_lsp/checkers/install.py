@@ -64,7 +64,8 @@ TYPESCRIPT = Package("typescript", "TypeScript")
 PYRIGHT = Package("pyright", "Pyright")
 JSON = Package("json", "JSON language server")
 YAML = Package("yaml", "YAML language server")
-PACKAGES = (TYPESCRIPT, PYRIGHT, JSON, YAML)
+OLDER_TYPESCRIPT = Package("older-typescript", "TypeScript for older projects")
+PACKAGES = (TYPESCRIPT, OLDER_TYPESCRIPT, PYRIGHT, JSON, YAML)
 
 
 async def install_checkers(progress: Progress = no_progress) -> None:

@@ -1,15 +1,15 @@
 """A workspace's checkers, and the one way to ask them: a trial."""
 
-import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Mapping
 from pathlib import Path
 
 from ai_lsp.checkers.disk import Disk
+from ai_lsp.checkers.fleet import Fleet
 from ai_lsp.checkers.install import Installer
 from ai_lsp.checkers.servers import table
-from ai_lsp.checkers.servers.base import Server
-from ai_lsp.checkers.supervisor import Supervisor
+from ai_lsp.checkers.snapshot import Snapshot
+from ai_lsp.checkers.survey import Survey
 from ai_lsp.checkers.trial import Trial
 from ai_lsp.checkers.turns import Turns
 from ai_lsp.domain.progress import Progress, no_progress
@@ -30,12 +30,11 @@ class Checkers:
     ) -> None:
         self.root, self.settings = root, settings
         self._buffers = buffers
-        self._installer = Installer(may_install, progress)
         self._turns = Turns()
-        self._disk = Disk(root, self.covers)
-        self._supervisors: dict[Server, Supervisor] = {}
-        self._revision = 0
+        disk = Disk(root, lambda path: table.matters(path, settings))
+        self._fleet = Fleet(root, disk, Installer(may_install, progress), settings.checker_timeout)
         self._last_buffers: dict[Path, str] = {}
+        self._buffer_revision = 0
 
     def covers(self, path: Path) -> bool:
         return table.covers(path, self.settings)
@@ -46,22 +45,16 @@ class Checkers:
     ) -> AsyncIterator[Trial]:
         """The workspace with `overlay` on top, where None deletes. Trials must not be nested."""
         async with self._turns.take(urgent=urgent):
-            changes, buffers = self._disk.sweep(), dict(self._buffers())
-            if changes or buffers != self._last_buffers:
-                self._revision += 1
+            await self._fleet.refresh(urgent=urgent)
+            if (buffers := dict(self._buffers())) != self._last_buffers:
                 self._last_buffers = buffers
-            for supervisor in self._supervisors.values():
-                if changes and supervisor.running:
-                    supervisor.running.tell(changes)
-            unsaved = {**buffers, **overlay}
-            yield Trial(unsaved, self._revision, self._disk.listing.files, self._supervisor)
+                self._buffer_revision += 1
+            revision = self._fleet.disk_revision + self._buffer_revision
+            snapshot = Snapshot(overlay, buffers, self._fleet, Survey(self.root, self.settings))
+            try:
+                yield Trial(snapshot, revision, self._fleet.disk.files)
+            finally:
+                snapshot.is_over = True
 
     async def close(self) -> None:
-        await asyncio.gather(*(supervisor.close() for supervisor in self._supervisors.values()))
-
-    def _supervisor(self, path: Path) -> Supervisor:
-        server = table.server_for(path, self.root, self.settings)
-        if server not in self._supervisors:
-            timeout = self.settings.checker_timeout
-            self._supervisors[server] = Supervisor(server, self._installer, timeout)
-        return self._supervisors[server]
+        await self._fleet.close()

@@ -7,16 +7,20 @@ be cancelled. So no trial ever sees another's overlay, and unchanged text is nev
 import asyncio
 import itertools
 import os
+import sys
 from asyncio.subprocess import PIPE
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from ai_lsp.checkers.connection import Connection, Json, RefusalError
-from ai_lsp.checkers.disk import Change
+from ai_lsp.checkers.disk import Change, Changes
 from ai_lsp.checkers.servers.base import Launch, Server
+from ai_lsp.checkers.view import View
 from ai_lsp.domain.errors import CheckerError
+from ai_lsp.system.backoff import Backoff
 from ai_lsp.system.processes import child_environment, spawn
 
 _CAPABILITIES = {
@@ -36,6 +40,8 @@ _CAPABILITIES = {
     },
 }
 _PULL = "textDocument/diagnostic"
+_OUTLINE = "textDocument/documentSymbol"
+_EVENTS = {Change.CREATED: 1, Change.CHANGED: 2, Change.DISGUISED: 2, Change.DELETED: 3}
 _ASK_AGAIN_CODES = (-32800, -32801, -32802)
 _QUESTIONS_AT_ONCE = 8  # More would spend their time limit waiting in the server's queue.
 _MAX_OPEN_FILES = 400
@@ -48,31 +54,25 @@ class _Open:
 
 
 class Session:
-    def __init__(self, server: Server, launch: Launch, timeout: float) -> None:
-        self.server = server
+    def __init__(self, server: Server, launch: Launch, view: View, timeout: float) -> None:
+        self.server, self.view = server, view
+        self.memo: dict[Path, str] = {}
         self._launch, self._timeout = launch, timeout
         self._open: dict[Path, _Open] = {}
         # One series for all files: ty takes a version that it has seen before for the same text.
         self._versions = itertools.count(1)
         self._slots = asyncio.Semaphore(_QUESTIONS_AT_ONCE)
-        self._can_pull = True
-        self._pushed: dict[Path, list[asyncio.Queue[Json]]] = {}
+        self._can_pull = False
+        self._listeners: list[tuple[Path, asyncio.Queue[Json]]] = []
 
-    async def start(self, on_failure: Callable[[str], None]) -> None:
-        root, title = self.server.project.root, self.server.title
+    async def start(self, backoff: Backoff) -> None:
+        """A failure, now or later, lengthens `backoff`; the first findings end it."""
+        root = self.view.locate(self.server.project.root)
         environment = child_environment() | dict(self._launch.environment)
-        try:
-            process = await spawn(
-                self._launch.command,
-                cwd=root,
-                env={name: value for name, value in environment.items() if value},
-                stderr=PIPE,
-            )
-        except OSError as error:
-            raise CheckerError(
-                f"Cannot start {self._launch.command[0]}: {error.strerror}. Run `ai-lsp doctor`."
-            ) from error
-        self.connection = Connection(title, process, self._listen, on_failure)
+        environment = {name: value for name, value in environment.items() if value}
+        process = await spawn(self._launch.command, cwd=root, env=environment, stderr=PIPE)
+        self.backoff = backoff
+        self.connection = Connection(self.server.title, process, self._listen, backoff.failed)
         try:
             await self._initialize(root)
         except BaseException:
@@ -80,30 +80,29 @@ class Session:
             raise
 
     def uri(self, path: Path) -> str:
-        return path.as_uri()
+        return self.view.locate(path).as_uri()
 
     def path(self, uri: str) -> Path | None:
-        from urllib.parse import urlsplit
-        from urllib.request import url2pathname
-
         parts = urlsplit(uri)
-        host = f"//{parts.netloc}" if parts.netloc else ""
-        return Path(url2pathname(host + parts.path)) if parts.scheme == "file" else None
+        if parts.scheme != "file":
+            return None
+        name = unquote(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path)
+        has_drive = sys.platform == "win32" and name[2:3] == ":"
+        return self.view.original(Path(name[1:] if has_drive else name))
 
     def holds(self, path: Path) -> bool:
         return path in self._open
 
     def mirror(
-        self, unsaved: Mapping[Path, str | None], text: Callable[[Path], str | None]
+        self, unsaved: Mapping[Path, str | None], saved: Callable[[Path], str | None]
     ) -> None:
         """Drops whatever an earlier trial left, and shows the server this one's texts."""
-        wanted = {path: text for path, text in unsaved.items() if self.server.reads(path)}
         surplus = len(self._open) - _MAX_OPEN_FILES
         for index, path in enumerate(list(self._open)):
-            if path not in wanted:
-                self.show(path, text(path) if index >= surplus else None)
-        for path, content in wanted.items():
-            self.show(path, "" if content is None and path.exists() else content)
+            if path not in unsaved:
+                self.show(path, saved(path) if index >= surplus else None)
+        for path, text in unsaved.items():
+            self.show(path, text)
 
     def show(self, path: Path, text: str | None) -> None:
         held = self._open.get(path)
@@ -118,8 +117,9 @@ class Session:
         elif held.text != text:
             self._change(path, text)
 
-    def tell(self, changes: Mapping[Path, Change]) -> None:
-        events = [{"uri": self.uri(path), "type": kind} for path, kind in changes.items()]
+    def tell(self, changes: Changes) -> None:
+        self.memo.clear()
+        events = [{"uri": self.uri(path), "type": _EVENTS[change]} for path, change in changes]
         self.connection.notify("workspace/didChangeWatchedFiles", {"changes": events})
 
     async def request(self, method: str, params: Json) -> Json:
@@ -132,14 +132,31 @@ class Session:
                         raise
                 await asyncio.sleep(0.002)
 
-    async def diagnostics(self, path: Path) -> list[Json]:
-        if not self._can_pull:
-            async with self._slots, self._deadline():
-                return await self._pushed_diagnostics(path)
+    async def pull(self, path: Path) -> list[Json]:
         report = await self.request(_PULL, {"textDocument": {"uri": self.uri(path)}})
         if not report or report.get("kind") != "full":
             raise CheckerError(f"{self.server.title} gave no report on {path.name}.")
         return list(report["items"])
+
+    async def pull_or_await(self, path: Path, quiet_seconds: float) -> list[Json]:
+        """For a server that may only push. What it pushed before this call never counts."""
+        # Once it has answered, it has taken in every text and has said whether it can be asked.
+        with suppress(RefusalError):
+            await self.request(_OUTLINE, {"textDocument": {"uri": self.uri(path)}})
+        if self._can_pull:
+            return await self.pull(path)
+        reports = asyncio.Queue[Json]()
+        self._listeners.append((path, reports))
+        try:
+            self._change(path, self._open[path].text)  # A new version calls for a new report.
+            async with self._deadline():
+                latest = await self.connection.unless_failed(reports.get())
+                with suppress(TimeoutError):
+                    while True:
+                        latest = await asyncio.wait_for(reports.get(), quiet_seconds)
+            return list(latest)
+        finally:
+            self._listeners.remove((path, reports))
 
     async def _initialize(self, root: Path) -> None:
         reply = await self.request(
@@ -148,17 +165,15 @@ class Session:
                 "processId": os.getpid(),
                 "clientInfo": {"name": "ai-lsp"},
                 "locale": "en",
-                "rootUri": self.uri(root),
-                "workspaceFolders": [{"uri": self.uri(root), "name": root.name}],
+                "rootUri": root.as_uri(),
+                "workspaceFolders": [{"uri": root.as_uri(), "name": root.name}],
                 "capabilities": _CAPABILITIES,
                 "initializationOptions": self._launch.options,
             },
         )
         self._can_pull |= bool(reply["capabilities"].get("diagnosticProvider"))
-        self.connection.notify("initialized", {})
-
-    async def _pushed_diagnostics(self, path: Path) -> list[Json]:
-        raise CheckerError(f"{self.server.title} cannot be asked for its findings.")
+        for method, params in {"initialized": {}, **self._launch.greetings}.items():
+            self.connection.notify(method, params)
 
     @asynccontextmanager
     async def _deadline(self) -> AsyncIterator[None]:
@@ -174,7 +189,16 @@ class Session:
             return [self._launch.configuration.get(item.get("section")) for item in params["items"]]
         if method == "client/registerCapability":
             self._can_pull |= any(entry["method"] == _PULL for entry in params["registrations"])
-        return None
+        if method == "textDocument/publishDiagnostics" and self._listeners:
+            self._deliver(params)
+        return "{}" if method == "vscode/content" else None  # A schema, which we never fetch.
+
+    def _deliver(self, report: Json) -> None:
+        path = self.path(report["uri"])
+        for awaited, reports in self._listeners:
+            held = self._open.get(awaited)
+            if awaited == path and held and report.get("version") in (None, held.version):
+                reports.put_nowait(report["diagnostics"])
 
     def _change(self, path: Path, text: str) -> None:
         held = self._open[path] = _Open(text, next(self._versions))

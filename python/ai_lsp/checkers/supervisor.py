@@ -1,57 +1,113 @@
-"""Keeps one server running: starts it on first need, and again after a failure and a pause."""
+"""Keeps one server running and current: starts it on first need, and again when it must."""
 
 import asyncio
 import math
+from pathlib import Path
 
+from ai_lsp.checkers.disk import Change, Changes
 from ai_lsp.checkers.install import Installer, NotInstalledError
 from ai_lsp.checkers.servers.base import Server
 from ai_lsp.checkers.session import Session
+from ai_lsp.checkers.view import View
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.system.backoff import Backoff
 
+_MAX_NEWS = 2_000  # Beyond this, starting afresh is quicker than catching up.
+
 
 class Supervisor:
-    def __init__(self, server: Server, installer: Installer, timeout: float) -> None:
-        self.server = server
+    def __init__(self, server: Server, view: View, installer: Installer, timeout: float) -> None:
+        self.server, self.view = server, view
+        self.dependencies = frozenset(server.depends_on())
         self.backoff = Backoff()
-        self.running: Session | None = None
         self._installer, self._timeout = installer, timeout
-        self._starting: asyncio.Task[Session | CheckerError] | None = None
+        self._running: Session | None = None
+        self._starting: asyncio.Task[CheckerError | None] | None = None
+        self._news: Changes = []
+        self._is_outdated = False
+
+    @property
+    def is_starting(self) -> bool:
+        return self._starting is not None
+
+    def notice(self, changes: Changes) -> None:
+        """Keeps news of the disk for the server's next question."""
+        self._news += changes
+        if any(self._is_setting(path) for path, _ in changes):
+            self.backoff.succeeded()  # The cause may just have been mended.
+            self._is_outdated = True
+        if len(self._news) > _MAX_NEWS:
+            self._news, self._is_outdated = [], True
 
     async def session(self) -> Session:
-        if self.running and not self.running.connection.failure:
-            return self.running
-        if self._starting is None:
-            if pause := self.backoff.remaining:
+        """The running server, told of everything that it was to notice."""
+        while True:
+            session = self._running
+            if session and not session.connection.failure and not self._starting:
+                if self._catch_up(session):
+                    return session
+            elif not self._starting and (pause := self.backoff.remaining):
                 raise CheckerError(f"{self.backoff.cause} Trying again in {math.ceil(pause)} s.")
-            self._starting = asyncio.create_task(self._start())
-        # A caller that is cancelled leaves the start, and any download, to go on for the next.
-        starting = self._starting
-        await asyncio.wait([starting])
-        if starting.cancelled():
-            raise CheckerError(f"{self.server.title} was shut down.")
-        if isinstance(outcome := starting.result(), CheckerError):
-            raise outcome
-        return outcome
+            await self._started()
 
     async def close(self) -> None:
         if self._starting:
             self._starting.cancel()
             await asyncio.wait([self._starting])
-        if self.running:
-            await self.running.connection.close()
+        if self._running:
+            await self._running.connection.close()
 
-    async def _start(self) -> Session | CheckerError:
+    def _is_setting(self, path: Path) -> bool:
+        if path in self.dependencies:
+            return True
+        is_named_so = path.suffix in (".json", ".toml") and any(
+            map(path.match, self.server.settings_files)
+        )
+        return is_named_so and self.server.project.root.is_relative_to(path.parent)
+
+    def _catch_up(self, session: Session) -> bool:
+        """False if only a restart can make the server current."""
+        if self._is_outdated:
+            return False
+        for path, change in self._news:
+            if change is Change.DISGUISED and self.server.reads(path):
+                return False
+            is_shown_anyway = change is Change.CHANGED and session.holds(path)
+            if not is_shown_anyway and self.server.overlooks(path):
+                return False
+        if self._news:
+            session.tell(self._news)
+            self._news = []
+        return True
+
+    async def _started(self) -> None:
+        starting = self._starting = self._starting or asyncio.create_task(self._start())
+        # A caller that is cancelled leaves the start, and any download, to go on for the next.
+        await asyncio.wait([starting])
+        if starting.cancelled():
+            raise CheckerError(f"{self.server.title} was shut down.")
+        if error := starting.result():
+            raise error
+
+    async def _start(self) -> CheckerError | None:
         try:
-            if self.running:
-                await self.running.connection.close()
-            session = Session(self.server, await self.server.launch(self._installer), self._timeout)
-            await session.start(self.backoff.failed)
-            self.running = session
-            return session
-        except CheckerError as error:
-            if not isinstance(error, NotInstalledError) and not self.backoff.remaining:
-                self.backoff.failed(str(error))
+            if self._running:
+                await self._running.connection.close()
+            self._news, self._is_outdated = [], False
+            launch = await self.server.launch(self._installer, self.view)
+            session = Session(self.server, launch, self.view, self._timeout)
+            await session.start(self.backoff)
+            self._running = session
+        except NotInstalledError as error:
             return error
+        except (CheckerError, OSError) as error:
+            cause = str(error)
+            if isinstance(error, OSError):
+                program = error.filename or self.server.title
+                cause = f"Cannot start {program}: {error.strerror}. Run `ai-lsp doctor`."
+            if not self.backoff.remaining:
+                self.backoff.failed(cause)
+            return CheckerError(cause)
         finally:
             self._starting = None
+        return None

@@ -1,46 +1,40 @@
 """Questions about the workspace as it would be after an edit."""
 
-from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from ai_lsp.checkers import answers
 from ai_lsp.checkers.answers import Document
 from ai_lsp.checkers.connection import Json, RefusalError
 from ai_lsp.checkers.project import Project
+from ai_lsp.checkers.servers import table
 from ai_lsp.checkers.session import Session
-from ai_lsp.checkers.supervisor import Supervisor
+from ai_lsp.checkers.snapshot import Snapshot
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.findings import Finding, Place, Symbol
-from ai_lsp.system.files import read_text
 
 _METHOD_NOT_FOUND = -32601
 
 
 class Trial:
-    """Valid inside `Checkers.trial`. Questions may run concurrently."""
+    """Valid inside `Checkers.trial`. Questions may run concurrently.
 
-    def __init__(
-        self,
-        unsaved: Mapping[Path, str | None],
-        revision: int,
-        files: list[Path],
-        supervisor: Callable[[Path], Supervisor],
-    ) -> None:
+    `revision` changes whenever anything under the overlay changed, on disk or in a buffer.
+    """
+
+    def __init__(self, snapshot: Snapshot, revision: int, files: list[Path]) -> None:
         self.revision = revision
-        self._unsaved, self._files, self._supervisor = unsaved, files, supervisor
-        self._texts = dict(unsaved)
-        self._mirrored: set[Session] = set()
+        self._snapshot, self._files = snapshot, files
 
     def text(self, path: Path) -> str | None:
         """From the overlay, else a buffer, else the disk. None if there is no such file."""
-        if path not in self._texts:
-            self._texts[path] = read_text(path) if path.is_file() else None
-        return self._texts[path]
+        return self._snapshot.text(path)
 
     def source_files(self) -> list[Path]:
         """The workspace's files that have a checker and that git does not ignore."""
-        kept = [path for path in self._files if path not in self._unsaved]
-        return kept + [path for path, text in self._unsaved.items() if text is not None]
+        unsaved, settings = self._snapshot.unsaved, self._snapshot.survey.settings
+        present = [path for path in self._files if path not in unsaved]
+        present += [path for path, text in unsaved.items() if text is not None]
+        return [path for path in present if table.covers(path, settings)]
 
     async def findings(self, path: Path) -> list[Finding]:
         """Errors and warnings. A file that does not exist has none."""
@@ -48,19 +42,20 @@ class Trial:
             return []
         session, document = await self._show(path)
         server = session.server
-        diagnostics = await server.diagnostics(session, path)
-        self._supervisor(path).backoff.succeeded()
+        diagnostics = await server.diagnostics(session, path, self._snapshot.survey)
+        session.backoff.succeeded()
         findings = [
             Finding(
                 place=document.place(diagnostic["range"]),
                 severity=severity,
                 checker=server.project.checker,
                 code=str(diagnostic.get("code") or ""),
-                message=diagnostic["message"],
+                message=session.view.translate(diagnostic["message"]),
                 is_syntax=server.is_syntax(diagnostic),
             )
             for diagnostic in diagnostics
             if (severity := answers.SEVERITIES.get(diagnostic.get("severity") or 1))
+            and diagnostic["range"]["end"]["line"] >= document.added_lines
         ]
         return sorted(findings, key=lambda finding: finding.place.start)
 
@@ -70,7 +65,9 @@ class Trial:
         return list(answers.to_symbols(reply, document))
 
     async def hover(self, path: Path, offset: int) -> str:
-        return answers.to_hover(await self._ask_at("hover", path, offset))
+        session, document = await self._show(path)
+        reply = await _ask(session, "hover", path, position=document.position(offset))
+        return session.view.translate(answers.to_hover(reply))
 
     async def references(self, path: Path, offset: int) -> list[Place]:
         """Uses of the symbol, without its declaration, as far as the file's own server knows."""
@@ -89,19 +86,13 @@ class Trial:
         return answers.to_signature(await self._ask_at("signatureHelp", path, offset))
 
     async def project(self, path: Path) -> Project:
-        async def channel() -> Session:
-            return (await self._show(path))[0]
-
-        return await self._supervisor(path).server.describe(channel, path)
+        session = await self._snapshot.session(path, self.text(path) or "")
+        return await session.server.describe(session, path, self._snapshot.survey)
 
     async def _show(self, path: Path) -> tuple[Session, Document]:
         if (text := self.text(path)) is None:
             raise InputError(f"{path} does not exist.")
-        session = await self._supervisor(path).session()
-        if session not in self._mirrored:
-            session.mirror(self._unsaved, self._readable_text)
-            self._mirrored.add(session)
-        session.show(path, text)
+        session = await self._snapshot.session(path, text)
         return session, _document(session, path, text)
 
     async def _ask_at(self, question: str, path: Path, offset: int, **params: Json) -> Json:
@@ -115,19 +106,13 @@ class Trial:
         for uri, span in answers.to_locations(reply):
             if uri not in documents:
                 path = session.path(uri)
-                text = self._readable_text(path) if path else None
+                text = self._snapshot.readable_text(path) if path else None
                 documents[uri] = (
                     _document(session, path, text) if path and text is not None else None
                 )
             if document := documents[uri]:
                 places.append(document.place(span))
         return list(dict.fromkeys(places))
-
-    def _readable_text(self, path: Path) -> str | None:
-        try:
-            return self.text(path)
-        except InputError:
-            return None
 
 
 def _document(session: Session, path: Path, text: str) -> Document:

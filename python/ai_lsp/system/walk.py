@@ -41,7 +41,8 @@ class Stamp(NamedTuple):
     @property
     def is_settled(self) -> bool:
         """Whether it is old enough that any further write must give another stamp."""
-        return abs(time.time_ns() - self.changed_ns) > _CLOCK_STEP_NS
+        now = time.time_ns()
+        return min(abs(now - self.changed_ns), abs(now - self.modified_ns)) > _CLOCK_STEP_NS
 
 
 def stamp_of(path: Path | str) -> Stamp | None:

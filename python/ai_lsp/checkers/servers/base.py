@@ -1,54 +1,73 @@
 """What AI LSP must know about one kind of language server."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from ai_lsp.checkers.connection import Json
-from ai_lsp.checkers.install import Installer
+from ai_lsp.checkers.install import NODE_ENVIRONMENT, Installer, node_program
 from ai_lsp.checkers.project import Project
+from ai_lsp.checkers.survey import Survey
+from ai_lsp.checkers.view import View
 from ai_lsp.domain.languages import language_of
 
 
 @dataclass(frozen=True)
 class Launch:
     command: tuple[str, ...]
-    environment: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str] = field(default_factory=dict)  # Empty text unsets a variable.
     options: Json = None  # For `initialize`.
     configuration: Mapping[str, Json] = field(default_factory=dict)  # By section.
+    greetings: Mapping[str, Json] = field(default_factory=dict)  # Notifications to begin with.
 
 
 class Channel(Protocol):
-    """A running server, as far as its description needs it."""
+    """A running server that holds the file in question."""
+
+    view: View
+    memo: dict[Path, str]  # Forgotten when the disk changes.
 
     def uri(self, path: Path) -> str: ...
 
     async def request(self, method: str, params: Json) -> Json: ...
 
-    async def diagnostics(self, path: Path) -> list[Json]: ...
+    async def pull(self, path: Path) -> list[Json]: ...
+
+    async def pull_or_await(self, path: Path, quiet_seconds: float) -> list[Json]: ...
+
+
+class NewFiles(Enum):
+    """What a server makes of a file that exists only as an overlay."""
+
+    IMPORTED = auto()
+    CHECKED_ALONE = auto()
 
 
 @dataclass(frozen=True)
 class Server:
-    """A server for one project. Equal values share a process; the defaults suit most servers."""
+    """A server for one project. Equal values share a process."""
 
     project: Project
+
+    new_files: ClassVar[NewFiles] = NewFiles.CHECKED_ALONE
+    # Patterns for the names of files that configure it.
+    settings_files: ClassVar[tuple[str, ...]] = ()
 
     @property
     def title(self) -> str:
         return self.project.checker
 
-    @property
-    def quiet_seconds(self) -> float:
-        """How long a server that pushes findings in instalments must be silent to be done."""
-        return 0.0
-
-    async def launch(self, installer: Installer) -> Launch:
+    async def launch(self, installer: Installer, view: View) -> Launch:
         raise NotImplementedError
 
     def reads(self, path: Path) -> bool:
-        """Whether unsaved text of this file can change the server's answers about others."""
+        """Whether this file can change the server's answers about others."""
+        return False
+
+    def overlooks(self, path: Path) -> bool:
+        """Whether it may answer before it has taken in this file's change on disk."""
         return False
 
     def depends_on(self) -> Iterable[Path]:
@@ -62,19 +81,19 @@ class Server:
         """Whole lines that the server gets before the file's text."""
         return ""
 
-    async def diagnostics(self, channel: Channel, path: Path) -> list[Json]:
-        return await channel.diagnostics(path)
-
-    def is_syntax(self, diagnostic: Json) -> bool:
+    def needs_its_place(self, text: str) -> bool:
+        """Whether a new file with this text is misjudged unless it really exists."""
         return False
 
-    async def describe(self, channel: Callable[[], Awaitable[Channel]], path: Path) -> Project:
+    async def diagnostics(self, channel: Channel, path: Path, survey: Survey) -> list[Json]:
+        return await channel.pull(path)
+
+    def is_syntax(self, diagnostic: Json) -> bool:
+        raise NotImplementedError
+
+    async def describe(self, channel: Channel, path: Path, survey: Survey) -> Project:
         return self.project
 
 
-def nearest(path: Path, root: Path, markers: Iterable[str]) -> Path:
-    """The closest folder above `path` with one of `markers`, else the workspace's root."""
-    for folder in path.parents:
-        if folder == root or any((folder / marker).exists() for marker in markers):
-            return folder
-    return root
+def on_node(script: Path, **details: Json) -> Launch:
+    return Launch((node_program(), str(script), "--stdio"), NODE_ENVIRONMENT, **details)

@@ -1,32 +1,148 @@
-"""ty and Pyright."""
+"""ty, and Pyright where the project configures it or the user asks."""
 
-from dataclasses import dataclass
+import functools
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ai_lsp.checkers.connection import Json
-from ai_lsp.checkers.install import Installer, ty_program
+from ai_lsp.checkers.install import PYRIGHT, Installer, ty_program
+from ai_lsp.checkers.interpreters import find_interpreter, site_folders
 from ai_lsp.checkers.project import Project
-from ai_lsp.checkers.servers.base import Launch, Server, nearest
+from ai_lsp.checkers.servers.base import Channel, Launch, Server, on_node
+from ai_lsp.checkers.servers.jsonc import list_of, parse_settings, table_at
+from ai_lsp.checkers.survey import Survey, matches
+from ai_lsp.checkers.view import View
+from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.languages import language_of
-from ai_lsp.settings.schema import Settings
+
+_SETTINGS_FILES = ("pyproject.toml", "ty.toml", "pyrightconfig.json")
+_PROJECT_MARKS = (*_SETTINGS_FILES, "setup.py", "Pipfile", "environment.yml", ".venv", "venv")
+_RELATIVE_IMPORT = re.compile(r"\bfrom\s*\.")
+# They may describe our own environment, and the interpreter already says all that is needed.
+_UNSET = dict.fromkeys(("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONHOME"), "")
 
 
-def server_for(path: Path, root: Path, settings: Settings) -> Server:
-    folder = nearest(path, root, ("pyproject.toml", "setup.py", ".venv"))
-    found = Path(settings.python_interpreter or folder / ".venv/bin/python")
-    return Ty(Project(folder, "ty", found if found.exists() else None))
+def server_for(path: Path, survey: Survey) -> Server:
+    def is_project(folder: Path) -> bool:
+        return survey.has(folder, *_PROJECT_MARKS) and not survey.has(folder, "__init__.py")
+
+    folder = survey.nearest(path, is_project)
+    ty, pyright = survey.once(_own_settings, folder)
+    choice = survey.settings.python_checker
+    wants_pyright = choice == "pyright" or (choice == "auto" and pyright is not None and ty is None)
+    # Pyright calls a file on its `ignore` list clean, and nothing overrides that.
+    is_ignored = (
+        pyright and "ignore" in pyright and matches(path, folder, list_of(pyright["ignore"]))
+    )
+    interpreter = survey.once(_interpreter, folder)
+    if wants_pyright and not is_ignored:
+        return Pyright(Project(folder, "pyright", interpreter, is_enforced=pyright is not None))
+    return Ty(Project(folder, "ty", interpreter, is_enforced=ty is not None))
 
 
 @dataclass(frozen=True)
-class Ty(Server):
-    async def launch(self, installer: Installer) -> Launch:
-        python = self.project.interpreter
-        own = {"environment": {"python": str(python)}} if python else {}
-        options = {"configuration": own, "completions": {"autoImport": False}}
-        return Launch((ty_program(), "server"), {"VIRTUAL_ENV": ""}, configuration={"ty": options})
+class _PythonServer(Server):
+    settings_files = _SETTINGS_FILES
+
+    @property
+    def _interpreter(self) -> Path:
+        assert self.project.interpreter
+        return self.project.interpreter
 
     def reads(self, path: Path) -> bool:
         return language_of(path) == "python"
 
+    def depends_on(self) -> Iterable[Path]:
+        prefix, sites = site_folders(self._interpreter)
+        return (prefix / "pyvenv.cfg", *sites)
+
+    def needs_its_place(self, text: str) -> bool:
+        return bool(_RELATIVE_IMPORT.search(text))
+
+    async def describe(self, channel: Channel, path: Path, survey: Survey) -> Project:
+        if not self.project.is_enforced:
+            return self.project
+        root = self.project.root
+        ty, pyright = survey.once(_own_settings, root)
+        scope = table_at(ty, "src") if isinstance(self, Ty) else table_at(pyright)
+        is_included = matches(path, root, list_of(scope.get("include")) or ["**"])
+        is_excluded = matches(path, root, list_of(scope.get("exclude")))
+        return replace(self.project, is_enforced=is_included and not is_excluded)
+
+
+@dataclass(frozen=True)
+class Ty(_PythonServer):
+    async def launch(self, installer: Installer, view: View) -> Launch:
+        environment = {"python": str(view.environment(self._interpreter))}
+        if not self.project.is_enforced:
+            environment["python-platform"] = "all"  # Or code for another system is never checked.
+        overrides = {
+            "environment": environment,
+            # ty calls a file clean that the project excludes.
+            "src": {"include": ["**"], "exclude": ["!**/*", "!**/"]},
+        }
+        options = {"configuration": overrides, "completions": {"autoImport": False}}
+        return Launch(
+            (ty_program(), "server"),
+            _UNSET,
+            options={"logLevel": "error"},
+            configuration={"ty": options},
+        )
+
+    async def diagnostics(self, channel: Channel, path: Path, survey: Survey) -> list[Json]:
+        # After an empty line come notes, such as every folder that was searched.
+        found = await channel.pull(path)
+        return [entry | {"message": entry["message"].partition("\n\n")[0]} for entry in found]
+
     def is_syntax(self, diagnostic: Json) -> bool:
         return bool(diagnostic.get("code") == "invalid-syntax")
+
+
+@dataclass(frozen=True)
+class Pyright(_PythonServer):
+    async def launch(self, installer: Installer, view: View) -> Launch:
+        analysis = {"autoImportCompletions": False, "autoSearchPaths": True, "logLevel": "Error"}
+        python = {"pythonPath": str(view.environment(self._interpreter)), "analysis": analysis}
+        launch = on_node(
+            await installer.modules(PYRIGHT) / "pyright/langserver.index.js",
+            configuration={"python": python, "python.analysis": analysis},
+        )
+        return replace(launch, environment={**launch.environment, **_UNSET})
+
+    def is_syntax(self, diagnostic: Json) -> bool:
+        return not diagnostic.get("code")
+
+
+def _own_settings(folder: Path, survey: Survey) -> tuple[Json, Json]:
+    """The project's settings for ty and for Pyright; None where it has none."""
+    manifest = folder / "pyproject.toml"
+    text = survey.text(manifest)
+    tools = (
+        table_at(_toml(text, manifest), "tool") if re.search(r"tool\.(ty\b|pyright)", text) else {}
+    )
+    ty, pyright = (table_at(tools, name) if name in tools else None for name in ("ty", "pyright"))
+    if survey.has(folder, "ty.toml"):
+        ty = _toml(survey.text(folder / "ty.toml"), folder / "ty.toml")
+    if survey.has(folder, "pyrightconfig.json"):
+        file = folder / "pyrightconfig.json"
+        pyright = parse_settings(survey.text(file), file)
+    return ty, pyright
+
+
+def _interpreter(folder: Path, survey: Survey) -> Path:
+    ty, pyright = survey.once(_own_settings, folder)
+    configured = [folder / str(path) for path in list_of(table_at(ty, "environment").get("python"))]
+    if pyright and "venv" in pyright:
+        configured.append(folder / str(pyright.get("venvPath", "")) / str(pyright["venv"]))
+    return find_interpreter(folder, survey, configured)
+
+
+@functools.lru_cache(maxsize=64)
+def _toml(text: str, path: Path) -> dict[str, Json]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise CheckerError(f"{path} is broken: {error}.") from error

@@ -3,23 +3,39 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ai_lsp.checkers.servers import python, typescript
+from ai_lsp.checkers.project import Project
+from ai_lsp.checkers.servers import custom, data, python, typescript
 from ai_lsp.checkers.servers.base import Server
+from ai_lsp.checkers.survey import Survey
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.languages import language_of
 from ai_lsp.settings.schema import Settings
 
-_BY_LANGUAGE: dict[str, Callable[[Path, Path, Settings], Server]] = {
+_BY_LANGUAGE: dict[str, Callable[[Path, Survey], Server]] = {
     "python": python.server_for,
     **dict.fromkeys(typescript.LANGUAGES, typescript.server_for),
+    "json": data.json_server_for,
+    "jsonc": data.json_server_for,
+    "yaml": data.yaml_server_for,
 }
 
 
 def covers(path: Path, settings: Settings) -> bool:
-    return language_of(path) in _BY_LANGUAGE
+    return language_of(path) in _BY_LANGUAGE or any(
+        custom.takes(checker, path) for checker in settings.languages.values()
+    )
 
 
-def server_for(path: Path, root: Path, settings: Settings) -> Server:
+def matters(path: Path, settings: Settings) -> bool:
+    """Whether some server may read the file. A user's own server may read any."""
+    return bool(settings.languages) or covers(path, settings) or path.suffix in (".toml", ".typed")
+
+
+def server_for(path: Path, survey: Survey) -> Server:
+    for language, checker in survey.settings.languages.items():
+        if custom.takes(checker, path):
+            root = survey.nearest(path, lambda folder: False)
+            return custom.CustomServer(Project(root, language), checker)
     if choose := _BY_LANGUAGE.get(language_of(path)):
-        return choose(path, root, settings)
+        return choose(path, survey)
     raise CheckerError(f"There is no checker for {path.name}.")

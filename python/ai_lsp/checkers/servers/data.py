@@ -1,0 +1,83 @@
+"""The JSON and YAML servers, for outlines and syntax. Neither may fetch or apply a schema."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ai_lsp.checkers.connection import Json
+from ai_lsp.checkers.install import JSON, YAML, Installer
+from ai_lsp.checkers.project import Project
+from ai_lsp.checkers.servers.base import Channel, Launch, Server, on_node
+from ai_lsp.checkers.survey import Survey
+from ai_lsp.checkers.view import View
+
+_WITH_COMMENTS = (
+    *("*.jsonc", "*tsconfig*.json", "*jsconfig*.json", "pyrightconfig.json", "*devcontainer.json"),
+    *(".vscode/*.json", ".cursor/*.json", ".zed/*.json", ".gemini/*.json", ".devcontainer/*.json"),
+    *(".*rc.json", "tslint.json", "typedoc.json", "tsdoc.json", "api-extractor*.json", "rush.json"),
+    *("babel.config.json", "turbo.json", "nx.json", "deno.json", "cspell.json", "renovate.json"),
+    *("*language-configuration.json", "*-theme.json", "appsettings*.json", "launchsettings.json"),
+)
+# The JSON server numbers the faults of its scanner and parser from 0x100, and those of a schema
+# below that and from 0x300.
+_JSON_SYNTAX = range(0x100, 0x300)
+_JSON_TRAILING_COMMA = 0x207
+
+
+def json_server_for(path: Path, survey: Survey) -> Server:
+    return JsonServer(Project(survey.root, "json"))
+
+
+def yaml_server_for(path: Path, survey: Survey) -> Server:
+    return YamlServer(Project(survey.root, "yaml"))
+
+
+@dataclass(frozen=True)
+class JsonServer(Server):
+    @property
+    def title(self) -> str:
+        return "The JSON server"
+
+    async def launch(self, installer: Installer, view: View) -> Launch:
+        package = await installer.modules(JSON) / "vscode-json-languageserver"
+        options: Json = {"handledSchemaProtocols": []}  # It asks us for each, and gets it empty.
+        return on_node(package / "bin/vscode-json-languageserver", options=options)
+
+    def language(self, path: Path) -> str:
+        name = Path(path.as_posix().lower())
+        return "jsonc" if any(map(name.match, _WITH_COMMENTS)) else "json"
+
+    async def diagnostics(self, channel: Channel, path: Path, survey: Survey) -> list[Json]:
+        found = await channel.request("json/validate", [channel.uri(path)])
+        allowed = _JSON_TRAILING_COMMA if self.language(path) == "jsonc" else None
+        return [e for e in found if e.get("code") in _JSON_SYNTAX and e["code"] != allowed]
+
+    def is_syntax(self, diagnostic: Json) -> bool:
+        return bool(diagnostic.get("severity") == 1)
+
+
+@dataclass(frozen=True)
+class YamlServer(Server):
+    @property
+    def title(self) -> str:
+        return "The YAML server"
+
+    async def launch(self, installer: Installer, view: View) -> Launch:
+        off = {"enable": False}
+        settings = {"validate": True, "schemaStore": off, "kubernetesCRDStore": off, "format": off}
+        return on_node(
+            await installer.modules(YAML) / "yaml-language-server/bin/yaml-language-server",
+            configuration={"yaml": settings, "http": {}, "[yaml]": {}, "editor": {}, "files": {}},
+            greetings={"yaml/registerContentRequest": None},  # As for JSON, schemas come from us.
+        )
+
+    async def diagnostics(self, channel: Channel, path: Path, survey: Survey) -> list[Json]:
+        return [
+            entry
+            for entry in await channel.pull_or_await(path, quiet_seconds=0)
+            if entry.get("source") == "YAML"
+            and not entry.get("code")
+            and not entry["message"].startswith("Unresolved tag")
+        ]
+
+    def is_syntax(self, diagnostic: Json) -> bool:
+        return True

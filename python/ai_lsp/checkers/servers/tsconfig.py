@@ -1,0 +1,127 @@
+"""As much of a tsconfig or jsconfig as it takes to choose a TypeScript for it."""
+
+import functools
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ai_lsp.checkers.connection import Json
+from ai_lsp.checkers.servers.jsonc import list_of, parse_settings, table_at
+from ai_lsp.checkers.survey import Survey
+from ai_lsp.domain.errors import CheckerError
+
+NAMES = ("tsconfig.json", "jsconfig.json")
+
+_REMOVED_OPTIONS = frozenset(
+    {"baseUrl", "outFile", "out", "downlevelIteration", "importsNotUsedAsValues", "charset"}
+    | {"preserveValueImports", "keyofStringsOnly", "noImplicitUseStrict", "noStrictGenericChecks"}
+    | {"suppressExcessPropertyErrors", "suppressImplicitAnyIndexErrors"}
+)
+_REMOVED_VALUES = {
+    "target": ("es3", "es5"),
+    "module": ("amd", "umd", "system", "none"),
+    "moduleResolution": ("node", "node10", "classic"),
+    "esModuleInterop": ("false",),
+    "allowSyntheticDefaultImports": ("false",),
+    "alwaysStrict": ("false",),
+}
+_parse = functools.lru_cache(maxsize=256)(parse_settings)
+
+
+@dataclass
+class Tsconfig:
+    options: dict[str, Json] = field(default_factory=dict)
+    files: list[Path] = field(default_factory=list)  # Itself, and those that it extends.
+    references: list[Path] = field(default_factory=list)
+    lacks_base: bool = False  # It extends a package that is not installed.
+
+    @property
+    def has_removed_options(self) -> bool:
+        return any(
+            name in _REMOVED_OPTIONS or str(value).lower() in _REMOVED_VALUES.get(name, ())
+            for name, value in self.options.items()
+            if value is not None
+        )
+
+
+def read(path: Path, survey: Survey) -> Tsconfig:
+    config = Tsconfig()
+    settings = _extend(config, path, survey, ())
+    for reference in list_of(settings.get("references")):
+        target = _joined(path.parent, str(table_at(reference).get("path", "")))
+        config.references.append(target / NAMES[0] if target.is_dir() else target)
+    return config
+
+
+def with_references(path: Path, survey: Survey) -> list[Tsconfig]:
+    """With those beside it that it refers to, among which it shares out its folder's files."""
+    config = survey.once(read, path)
+    beside = (other for other in config.references if other.parent == path.parent)
+    return [config, *(survey.once(read, other) for other in beside if other.is_file())]
+
+
+def installed_package(name: str, folder: Path, survey: Survey) -> Path | None:
+    for above in (folder, *folder.parents):
+        if survey.has(above, "node_modules") and (found := above / "node_modules" / name).exists():
+            return found
+    return None
+
+
+def major_version(folder: Path, survey: Survey) -> int | None:
+    """Of the TypeScript that the project has installed or, failing that, declares."""
+    if installed := installed_package("typescript/package.json", folder, survey):
+        versions = [_manifest(installed, survey).get("version")]
+    else:
+        inside = (above for above in folder.parents if above.is_relative_to(survey.root))
+        versions = [
+            table_at(_manifest(above / "package.json", survey), kind).get("typescript")
+            for above in (folder, *inside)
+            for kind in ("devDependencies", "dependencies")
+        ]
+    majors = (re.match(r"[~^=v]*(\d+)", str(version)) for version in versions)
+    return next((int(major[1]) for major in majors if major), None)
+
+
+def _manifest(path: Path, survey: Survey) -> dict[str, Json]:
+    try:
+        return _parse(survey.text(path), path)
+    except CheckerError:
+        return {}
+
+
+def _extend(config: Tsconfig, path: Path, survey: Survey, chain: tuple[Path, ...]) -> Json:
+    if path in chain:
+        raise CheckerError(f"{path} is broken: it extends itself.")
+    settings = _parse(survey.text(path), path)
+    for name in map(str, list_of(settings.get("extends"))):
+        if base := _base(name, path.parent, survey):
+            _extend(config, base, survey, (*chain, path))
+        elif name.startswith("."):
+            raise CheckerError(f"{path} is broken: it extends {name}, which does not exist.")
+        else:
+            config.lacks_base = True
+    config.options |= table_at(settings, "compilerOptions")
+    config.files.append(path)
+    return settings
+
+
+def _base(name: str, folder: Path, survey: Survey) -> Path | None:
+    if name.startswith(".") or Path(name).is_absolute():
+        targets = [_joined(folder, name)]
+    else:
+        parts = name.split("/")
+        length = 2 if name.startswith("@") else 1
+        if not (package := installed_package("/".join(parts[:length]), folder, survey)):
+            return None
+        inner = "/".join([".", *parts[length:]])
+        exported = table_at(_manifest(package / "package.json", survey), "exports").get(inner)
+        targets = [package / entry for entry in (exported, inner) if isinstance(entry, str)]
+    candidates = (
+        path for target in targets for path in (target, Path(f"{target}.json"), target / NAMES[0])
+    )
+    return next((path.resolve() for path in candidates if path.is_file()), None)
+
+
+def _joined(folder: Path, relative: str) -> Path:
+    return Path(os.path.normpath(folder / relative))

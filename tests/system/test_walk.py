@@ -1,0 +1,41 @@
+from ai_lsp.system.walk import Walker, walk
+from tests.support.projects import write_files
+
+
+def names(paths, root):
+    return sorted(path.relative_to(root).as_posix() for path in paths)
+
+
+def is_python(path):
+    return path.suffix == ".py"
+
+
+def test_nested_gitignores_are_honoured(tmp_path):
+    rules = {".gitignore": "\ufeff/build/\r\n*_gen.py\n!\n\\", "app/.gitignore": "!keep_gen.py\n"}
+    files = ["a.py", "a_gen.py", "build/b.py", "app/build/c.py", "app/keep_gen.py", "app/x_gen.py"]
+    listing = walk(write_files(tmp_path, rules | dict.fromkeys(files, "")), is_python)
+    assert names(listing.files, tmp_path) == ["a.py", "app/build/c.py", "app/keep_gen.py"]
+    assert names(listing.ignored, tmp_path) == ["a_gen.py", "app/x_gen.py", "build/b.py"]
+
+
+def test_packages_environments_and_links_are_not_entered(tmp_path):
+    files = ["venv/a.py", "any/pyvenv.cfg", "any/b.py", "node_modules/c.py", ".git/d.py"]
+    write_files(tmp_path, dict.fromkeys(files, ""))
+    (tmp_path / "loop").symlink_to(tmp_path)
+    (tmp_path / "self.py").symlink_to("self.py")
+    listing = walk(tmp_path, is_python)
+    assert names(listing.files + listing.ignored, tmp_path) == ["venv/a.py"]
+
+
+def test_a_walker_sees_new_files_and_new_rules(tmp_path):
+    walker = Walker(write_files(tmp_path, {"app/a.py": "", ".gitignore": ""}), is_python)
+    assert names(walker.walk().files, tmp_path) == ["app/a.py"]
+    write_files(tmp_path, {"app/b.py": "", ".gitignore": "a.py"})
+    assert names(walker.walk().files, tmp_path) == ["app/b.py"]
+
+
+def test_the_limit_cuts_off_the_deepest_files(tmp_path):
+    write_files(tmp_path, {"a.py": "", "b/b.py": "", "b/c/d/e.py": ""})
+    listing = Walker(tmp_path, limit=5).walk()
+    assert names(listing.files, tmp_path) == ["a.py", "b/b.py"]
+    assert not listing.is_complete
