@@ -59,3 +59,8 @@ def test_the_editor_goes_on_without_a_bad_value(home):
     problems = []
     loaded = load_settings(editor={"threads": "many", "model": "m"}, on_problem=problems.append)
     assert (loaded, len(problems)) == (Settings(model="m"), 1)
+
+
+def test_exclusions_add_up(home):
+    (home / "ai-lsp.toml").write_text('exclude = ["b"]')
+    assert load_settings(home, editor={"exclude": ["a"]}).exclude == ("a", "b")

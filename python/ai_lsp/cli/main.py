@@ -16,6 +16,10 @@ COMMANDS = {
     "serve": "run the language server on stdio",
     "complete": "print one checked suggestion",
     "replay": "fit and check recorded model outputs",
+    "gate": "judge a change without writing it",
+    "probe": "show a file's structure, and a symbol's contract and callers",
+    "verify": "check the work tree against a commit",
+    "approve": "let one held change through, once",
     "setup": "download the model and the checkers",
     "doctor": "say what works, what does not, and how to mend it",
 }

@@ -24,7 +24,7 @@ class Pipeline:
         self._checkers = checkers
 
     async def suggest(self, context: CompletionContext) -> Judged | Silence:
-        cursor = survey(context)
+        cursor = survey(context, self._checkers)
         if isinstance(cursor, Silence):
             return cursor
         try:
@@ -35,7 +35,7 @@ class Pipeline:
 
     async def warm(self, context: CompletionContext) -> None:
         """Readies the checker and the model. The first suggestion will report any failure."""
-        if refusal(context) or context.path is None:
+        if refusal(context, self._checkers.root, self._checkers.settings) or context.path is None:
             return
         if self._checkers.covers(context.path):
             with suppress(AiLspError):

@@ -22,8 +22,8 @@ class Cursor:
     constraints: SuffixConstraints
 
 
-def survey(context: CompletionContext) -> Cursor | Silence:
-    if refused := refusal(context):
+def survey(context: CompletionContext, checkers: Checkers) -> Cursor | Silence:
+    if refused := refusal(context, checkers.root, checkers.settings):
         return refused
     intent = CursorWindowIntentAgent().analyze(context)
     if intent.extent is Extent.NOTHING:
@@ -33,7 +33,7 @@ def survey(context: CompletionContext) -> Cursor | Silence:
 
 async def review(context: CompletionContext, raw: str, checkers: Checkers) -> Judged | Silence:
     """What the editor would do with `raw`, had a model written it at this cursor."""
-    cursor = survey(context)
+    cursor = survey(context, checkers)
     return cursor if isinstance(cursor, Silence) else await review_at(cursor, raw, checkers)
 
 

@@ -37,6 +37,8 @@ class Downloads:
                 self._tell(types.MessageType.Info, "The model and the checkers are ready.")
             return
         self._explain(settings, "off", f"The model is not downloaded yet. {_HOW_TO_RETRY}")
+        if not lacks_model:
+            self._status.show("idle", f"Some checkers are not downloaded yet. {_HOW_TO_RETRY}")
         if await self._allowed(lacks_model):
             async with self._lock:
                 await self._download(settings)

@@ -75,7 +75,7 @@ class GhostText:
         elif self._downloads.model_missing_because:
             self._status.show("off", self._downloads.model_missing_because)
         elif settings.trigger == "manual" and not asked:
-            self._status.show("idle", 'Suggestions come when you run "Trigger Inline Suggestion".')
+            self._status.show("idle", 'Suggestions come when you run "AI LSP: Suggest Now".')
         else:
             return False
         return True

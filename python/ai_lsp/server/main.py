@@ -21,7 +21,7 @@ _SECONDS_TO_CLOSE = 5
 
 
 async def serve(flags: Mapping[str, object]) -> NoReturn:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    logging.basicConfig(format="%(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("ai_lsp").setLevel(logging.INFO)
     # pygls logs whole messages when they fail, and messages hold the user's code.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)

@@ -40,6 +40,14 @@ class Settings:
         default="automatic",
         metadata=_about(Scope.WORKSPACE, "Suggest while you type, or only when you ask."),
     )
+    exclude: tuple[str, ...] = field(
+        default=(),
+        metadata=_about(
+            Scope.PROJECT,
+            "Files that are never completed, indexed or shown to a model, as .gitignore patterns. "
+            "The patterns of all sources add up.",
+        ),
+    )
     provider: Provider = field(
         default="embedded", metadata=_about(Scope.USER, "Where the model for ghost text runs.")
     )

@@ -5,6 +5,7 @@ the defaults, the user's settings.toml, the editor, the project's ai-lsp.toml, c
 
 import dataclasses
 import difflib
+import functools
 import logging
 import re
 import tomllib
@@ -38,21 +39,28 @@ def load_settings(
     on_problem: OnProblem = refuse,
 ) -> Settings:
     """The settings in force. If `on_problem` returns, the value at fault is left out."""
-    values = _from_file(user_file(), on_problem, trusted=True)
-    values |= _parse(editor or {}, "the editor's settings", on_problem, trusted=True)
-    if root:
-        values |= _from_file(root / PROJECT_FILE, on_problem, trusted=False)
-    values |= _parse(flags or {}, "the command line", on_problem, trusted=True)
-    return Settings(**values)
+    sources = (
+        _from_file(user_file(), on_problem, trusted=True),
+        _parse(editor or {}, "the editor's settings", on_problem, trusted=True),
+        _from_file(root / PROJECT_FILE, on_problem, trusted=False) if root else {},
+        _parse(flags or {}, "the command line", on_problem, trusted=True),
+    )
+    return functools.reduce(_overridden, sources, Settings())
 
 
 def with_project_file(settings: Settings, text: str) -> Settings:
     """`settings` under an ai-lsp.toml that is not the one on disk, such as a commit's."""
-    return dataclasses.replace(settings, **_from_toml(text, PROJECT_FILE, refuse, trusted=False))
+    return _overridden(settings, _from_toml(text, PROJECT_FILE, refuse, trusted=False))
 
 
 def user_file() -> Path:
     return config_folder() / "settings.toml"
+
+
+def _overridden(settings: Settings, values: dict[str, Any]) -> Settings:
+    # A later source can exclude more, but a repository must not undo the user's exclusions.
+    exclude = (*settings.exclude, *values.get("exclude", ()))
+    return dataclasses.replace(settings, **{**values, "exclude": exclude})
 
 
 def _from_file(path: Path, on_problem: OnProblem, *, trusted: bool) -> dict[str, Any]:
