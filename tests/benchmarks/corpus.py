@@ -31,13 +31,17 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Package:
-    """`sources` is the folder of its code; `beside` pins what is installed with it."""
+    """`sources` is the folder of its code, which may import from its `generated` files.
+
+    `beside` pins what is installed with it.
+    """
 
     name: str
     version: str
     kind: Kind
     sources: str
     beside: tuple[str, ...] = ()
+    generated: tuple[str, ...] = ()
 
     @property
     def root(self):
@@ -85,7 +89,14 @@ PACKAGES = (
     Package("django-oscar", "4.2.1", Kind.DJANGO, "oscar", ("django==5.2.7",)),
     Package("seaborn", "0.13.2", Kind.PANDAS, "seaborn", ("pandas==2.3.3",)),
     Package("react-dates", "21.8.0", Kind.REACT, "src", (*_REACT, "moment@2.30.1")),
-    Package("@edx/paragon", "20.46.3", Kind.REACT, "src", (*_REACT, "react-intl@5.25.1")),
+    Package(
+        "@edx/paragon",
+        "20.46.3",
+        Kind.REACT,
+        "src",
+        (*_REACT, "react-intl@5.25.1"),
+        ("icons/package.json", "icons/index.js", "icons/es5"),
+    ),
 )
 
 
@@ -97,14 +108,14 @@ _SUFFIXES = dict.fromkeys(Kind, (".py",)) | {
     Kind.TYPESCRIPT: (".ts", ".tsx"),
     Kind.REACT: (".js", ".jsx"),
 }
-_NOT_PRODUCT_CODE = re.compile(r"(^|/)(migrations|tests?|__\w+__)/|\.(test|spec|d)\.")
+_NOT_PRODUCT_CODE = re.compile(r"(^|/)(migrations|tests?|__\w+__)/|\.(test|spec|d)\.|setupTest")
 
 # Packages rarely ship the tsconfig that they are built with.
 _TSCONFIG = {
     "compilerOptions": {
         "strict": True,
         "target": "es2022",
-        "lib": ["esnext", "dom"],
+        "lib": ["es2022", "dom"],
         "module": "esnext",
         "moduleResolution": "bundler",
         "jsx": "react-jsx",
@@ -143,7 +154,9 @@ def _build_node_project(package):
         contents.extractall(root, filter="data")
     archive.unlink()
     published = json.loads((root / "package/package.json").read_text(encoding="utf-8"))
-    (root / "package" / package.sources).rename(root / package.sources)
+    for kept in (package.sources, *package.generated):
+        (root / kept).parent.mkdir(exist_ok=True)
+        (root / "package" / kept).rename(root / kept)
     shutil.rmtree(root / "package")
 
     manifest = {key: published[key] for key in ("name", "type", "dependencies") if key in published}
@@ -155,7 +168,8 @@ def _build_node_project(package):
     _run(root, npm, "install", "--ignore-scripts", "--legacy-peer-deps", "--no-audit", *beside)
 
     manifest = json.loads((root / "package.json").read_text())
-    manifest["peerDependencies"] = published.get("peerDependencies", {})
+    for key in ("peerDependencies", "devDependencies"):
+        manifest[key] = published.get(key, {})
     (root / "package.json").write_text(json.dumps(manifest, indent=2))
 
 

@@ -55,7 +55,7 @@ def line_start(text: str, offset: int) -> int:
 
 
 # Stands for a value, a type or a name that is yet to come. No checker knows its type.
-_PLACEHOLDER = " _"
+_PLACEHOLDER = " __"
 _DANGLING = re.compile(
     r"(?:[=&|?*%^~]|=>|(?<!\+)\+|(?<!-)-|\s[<>/]"
     r"|(?<![\w.$])(?:and|or|not|in|is|if|else|await|new|typeof|instanceof|extends))$"

@@ -7,9 +7,10 @@ from typing import Self
 
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.findings import Finding, Severity
-from ai_lsp.gate.ghost.unfinished import awaits_more, awaits_rest_of_statement
+from ai_lsp.gate.ghost.unfinished import awaits_clause, awaits_more, awaits_rest_of_statement
 from ai_lsp.gate.shifts import Shift, introduced
 from ai_lsp.syntax.closing import close, line_end, line_start
+from ai_lsp.syntax.lexing import Stack, open_at_end
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Insertion:
     @property
     def shift(self) -> Shift:
         return Shift(self.start, self.start + self.replaces, self.end - self.start)
+
+    @property
+    def left_open(self) -> Stack:
+        return open_at_end(self.text[: self.end], self.language)
 
     @property
     def first_line_start(self) -> int:
@@ -86,6 +91,11 @@ def _is_syntax_suspect(error: Finding, insertion: Insertion) -> bool:
     # What a parser says once it has met our closing is about our guess.
     if insertion.seam is not None and (start >= insertion.seam or end > insertion.seam):
         return False
+    if awaits_clause(error) and start < insertion.end:
+        header, *later = insertion.text[line_start(insertion.text, start) : insertion.end].split(
+            "\n"
+        )
+        return any(line.strip() and _indentation(line) <= _indentation(header) for line in later)
     ends_line = start >= len(insertion.text[: insertion.last_line_end].rstrip())
     is_outside = ends_line or start < insertion.first_line_start
     return not awaits_more(error) or not is_outside
@@ -93,13 +103,21 @@ def _is_syntax_suspect(error: Finding, insertion: Insertion) -> bool:
 
 def _is_suspect(error: Finding, insertion: Insertion) -> bool:
     start, end = error.place.start, error.place.end
-    if awaits_more(error):
-        return False
-    is_open = insertion.seam is not None
-    if insertion.start < end <= insertion.end:
-        return True
+    ends_inside = insertion.start < end <= insertion.end
     is_on_its_lines = insertion.first_line_start <= start and end <= insertion.last_line_end
-    return is_on_its_lines and not is_open and not awaits_rest_of_statement(error)
+    if not (ends_inside or (is_on_its_lines and insertion.seam is None)) or awaits_more(error):
+        return False
+    return not (awaits_rest_of_statement(error) and _stops_inside(error, insertion))
+
+
+def _stops_inside(error: Finding, insertion: Insertion) -> bool:
+    """Whether the suggestion ends within a call, literal or body that belongs to the error."""
+    owned = range(error.place.start, line_end(insertion.text, error.place.end))
+    return any(opening.offset in owned for opening in insertion.left_open)
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _cannot_be_old(error: Finding, insertion: Insertion) -> bool:

@@ -1,5 +1,6 @@
 """The check for a language without a checker: its grammar. It gives HOLD or UNCHECKED."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ai_lsp.domain.completion import CompletionContext, Suggestion
@@ -10,34 +11,39 @@ from ai_lsp.gate.shifts import introduced
 from ai_lsp.syntax.errors import syntax_errors
 
 # A grammar does not say what it expected, so each way of ending an unfinished line is tried.
-_ENDINGS = ("", ";", ",", " {}", " => {}", ": 0")
+_ENDINGS = ("", ";", ",", " {}", " => {}", ": 0", " finally {}", " while (0);")
 
 
 def own_syntax_errors(
     context: CompletionContext, suggestion: Suggestion, path: Path
 ) -> list[Finding]:
     """The errors that the suggestion brings however its line may end."""
-    first = _own(Insertion.of(context, suggestion), context, path)
-    is_mendable = first and any(
-        not _own(Insertion.of(context, suggestion, ending), context, path)
-        for ending in _ENDINGS[1:]
-    )
-    return [] if is_mendable else first
-
-
-def _own(insertion: Insertion, context: CompletionContext, path: Path) -> list[Finding]:
-    errors = _errors(insertion.text, insertion.language, path)
-    if not errors:
+    written = Insertion.of(context, suggestion)
+    if not (errors := _errors(written.text, context.language, path)):
         return []
     old = _errors(context.text, context.language, path)
-    new = introduced(old, errors, [insertion.shift])
-    near = range(insertion.first_line_start, insertion.last_line_end + 1)
-    # Recovery from an error elsewhere may shift with any edit, so those must grow in number.
-    return [
-        error
-        for error in errors
-        if error.place.start in near or (error in new and len(errors) > len(old))
-    ]
+    if not (own := _own(errors, old, written)):
+        return []
+    # A comma announces an item that is yet to come.
+    stem = replace(suggestion, text=suggestion.text.removesuffix(","))
+    for ending in _ENDINGS:
+        ended = Insertion.of(context, stem, ending)
+        if not _own(_errors(ended.text, context.language, path), old, ended):
+            return []
+    return own
+
+
+def _own(errors: list[Finding], old: list[Finding], insertion: Insertion) -> list[Finding]:
+    """A grammar's errors are vague in extent, and any edit may move those that are far away."""
+    first, last = insertion.first_line_start, insertion.last_line_end
+    gap = range(len(insertion.text[:first].rstrip()) - 1, insertion.start + insertion.replaces + 1)
+    if any(error.place.start < gap.start and error.place.end > gap.stop for error in old):
+        return [error for error in errors if insertion.start <= error.place.start <= last]
+    touching = [error for error in errors if error.place.start <= last and error.place.end >= first]
+    apart = [error for error in old if error.place.start not in gap]
+    if touching or len(errors) <= len(apart):
+        return touching
+    return introduced(old, errors, [insertion.shift])
 
 
 def _errors(text: str, language: str, path: Path) -> list[Finding]:

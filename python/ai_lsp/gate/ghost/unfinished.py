@@ -10,6 +10,11 @@ def awaits_more(error: Finding) -> bool:
     return _is_listed(error, _AWAITS_MORE)
 
 
+def awaits_clause(error: Finding) -> bool:
+    """Whether it marks the beginning of a statement whose next clause is yet to come."""
+    return error.message.startswith("Try statement must have")
+
+
 def awaits_rest_of_statement(error: Finding) -> bool:
     """Whether more arguments or members may mend it, if their bracket is still to be passed."""
     return _is_listed(error, _AWAITS_REST)
@@ -29,8 +34,8 @@ _AWAITS_MORE: _Table = {
         ("", "^(Expected indented block|Try statement must have|Unindent not expected)"),
     ),
     "typescript": (
-        # A return, a use, an initialiser or an implementation is yet to come.
-        ("2355|2366|2378|7030|7029|6133|6138|619[2689]|6205|2564|2377|239[01]|7010", ""),
+        # A return, a use, an annotation, an initialiser or a body is yet to come.
+        ("2355|2366|2378|7030|7029|6133|6138|619[2689]|6205|2564|2377|239[01]|7010|7031", ""),
         ("1005", r"^'(:|\{|\}|\)|=>|while)' expected"),
         ("1109|1110|1472", ""),
     ),
@@ -41,7 +46,7 @@ _AWAITS_REST: _Table = {
     "pyright": (("reportCallIssue", "missing|more positional|No overloads"), (".*", "is required")),
     "typescript": (
         ("2554|2555|2575|2769|2739|274[01]|2420|2515|265[45]", ""),
-        ("2322|2345", "missing"),
+        ("2322|2345|2416|1360", r"missing|void|never|'\{\}'|requires \d"),
     ),
 }
 

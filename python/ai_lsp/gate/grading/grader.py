@@ -10,6 +10,7 @@ from pathlib import Path
 from ai_lsp.checkers.project import Project
 from ai_lsp.checkers.trial import Trial
 from ai_lsp.domain.findings import Finding
+from ai_lsp.domain.languages import language_of
 from ai_lsp.gate.grading.members import is_invented
 from ai_lsp.gate.grading.sources import Sources
 from ai_lsp.gate.grading.static_types import is_static, is_union
@@ -44,7 +45,12 @@ async def grade(
         if (path := error.place.path) not in sources:
             sources[path], projects[path] = Sources(trial, path, before), await trial.project(path)
         # Evidence may take reading the whole workspace.
-        graded.append(await asyncio.to_thread(_grade, error, projects[path], sources[path], policy))
+        result = await asyncio.to_thread(_grade, error, projects[path], sources[path], policy)
+        if result.grade is Grade.COUNTS and _may_be_global(error, projects[path], before, policy):
+            others = (other for other in await trial.findings(path) if other not in errors)
+            if any(other.message == error.message for other in others):
+                result = Graded(error, Grade.NOTE)
+        graded.append(result)
     return graded
 
 
@@ -57,6 +63,8 @@ def unchecked_parts(findings: Iterable[Finding], project: Project) -> list[str]:
 _OPTIONAL_IMPORT = re.compile(
     r"(try|suppress\(.*(Import|NotFound)Error.*\)):\s*(\s+(from|import) .*)*$"
 )
+# The author has answered another checker already.
+_EXCUSED = re.compile(r"# *(type|pyright|ty): *ignore")
 _GLOBAL = r"(window|globalThis|global|self)\.{}\s*=(?!=)|/\*\s*globals?\s[^*]*{}"
 
 
@@ -69,6 +77,16 @@ def _grade(error: Finding, project: Project, sources: Sources, policy: Policy) -
     return Graded(error, Grade.COUNTS if counts else Grade.NOTE)
 
 
+def _may_be_global(
+    error: Finding, project: Project, before: Mapping[Path, str], policy: Policy
+) -> bool:
+    """A name that plain JavaScript already uses undeclared may come from another script tag."""
+    reading, path = read(error, project), error.place.path
+    is_plain = language_of(path).startswith("javascript") and not project.is_type_checked
+    is_used = reading.claim is Claim.UNDEFINED_NAME and reading.name in before.get(path, "")
+    return is_plain and is_used and policy != "strict"
+
+
 def _is_borne_out(error: Finding, reading: Reading, project: Project, sources: Sources) -> bool:
     match reading.claim:
         case Claim.DOUBTFUL:
@@ -76,15 +94,22 @@ def _is_borne_out(error: Finding, reading: Reading, project: Project, sources: S
         case Claim.MISSING_MEMBER:
             return is_invented(error, reading, sources)
         case Claim.MISMATCH:
-            # A lone `None` is mostly a placeholder that a subclass or a later call replaces.
-            if reading.given == "None" or is_union(reading.given):
-                return False
-            return is_static(f"{reading.given}, {reading.wanted}", sources)
+            return not _EXCUSED.search(error.place.source_line) and _is_mismatch(reading, sources)
         case Claim.MISSING_IMPORT if sources.is_python:
             start = error.place.start
             return not _OPTIONAL_IMPORT.search(
                 sources.changed_text[max(0, start - 400) : start + 6]
             )
         case Claim.UNDEFINED_NAME if not sources.is_python and not project.is_type_checked:
-            return not sources.has(reading.name, _GLOBAL)
+            is_in_comment = error.place.source_line.lstrip().startswith(("*", "/*"))
+            return not is_in_comment and not sources.has(reading.name, _GLOBAL)
     return True
+
+
+def _is_mismatch(reading: Reading, sources: Sources) -> bool:
+    # A lone `None` is mostly a placeholder that a subclass or a later call replaces.
+    if reading.given == "None" or is_union(reading.given):
+        return False
+    name = reading.name
+    is_guessed = name and sources.has(name, r"{} *=(?!=)") and not sources.has(name, r"{}: \w")
+    return not is_guessed and is_static(f"{reading.given}, {reading.wanted}", sources)

@@ -74,8 +74,8 @@ def _declared_distributions(root: Path) -> set[str]:
     for pattern in _LISTS:
         for file in root.glob(pattern):
             names += _REQUIREMENT_LINE.findall(_text(file))
-    for file in ("pyproject.toml", "Pipfile"):
-        names += _requirements(_parsed(root / file), is_listing=False)
+    for manifest in ("pyproject.toml", "Pipfile"):
+        names += _requirements(_parsed(root / manifest), is_listing=False)
     return set(map(_normal, names))
 
 

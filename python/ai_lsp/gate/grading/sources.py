@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from os.path import commonprefix
 from pathlib import Path
 
 from ai_lsp.checkers.trial import Trial
@@ -40,14 +39,14 @@ class Sources:
 
     @cached_property
     def _paths(self) -> list[Path]:
-        here = str(self._path)
+        here = set(enumerate(self._path.parts))
         kindred = [
             path
             for path in {*self._trial.source_files(), *self._before}
             if (language := language_of(path)) not in _DATA
             and (language == "python") == self.is_python
         ]
-        kindred.sort(key=lambda path: (-len(commonprefix([here, str(path)])), str(path)))
+        kindred.sort(key=lambda path: (-len(here.intersection(enumerate(path.parts))), str(path)))
         return kindred[:_MAX_FILES]
 
     def _text(self, path: Path) -> str:

@@ -31,7 +31,7 @@ def is_union(type_text: str) -> bool:
     flat = _LITERAL.sub("", type_text)
     while (flatter := re.sub(r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}", "", flat)) != flat:
         flat = flatter
-    return " | " in flat or " & " in flat
+    return " | " in flat or " & " in flat or flat.endswith("*")
 
 
 _LITERAL = re.compile(r"""b?"(?:[^"\\]|\\.)*"|(?<!class )b?'[^'>]*'|<class '|'>""")
@@ -48,6 +48,7 @@ _SCRIPT_TYPES = frozenset(
     | {"RegExp", "Math", "JSON", "Console", "URL", "URLSearchParams", "Response", "Storage"}
     | {f"{name}Constructor" for name in ("Object", "Array", "String", "Number", "Promise", "Date")}
 )
+_DYNAMIC = ("object", "type", "Any", "Unknown", "Callable", "ModuleType", "SimpleNamespace")
 _DECLARATION = (
     r"(?P<decorators>(?:^[ \t]*@.*\n)*)^(?P<margin>[ \t]*)(?:export |default )*class {}"
     r"(?:\[.*?\])?(?:\((?P<bases>[^()]*)\)| extends (?P<base>[^{\n]+))?"
@@ -61,11 +62,13 @@ _NEUTRAL_BASES = frozenset(
 
 
 def _is_static_name(name: str, sources: Sources, seen: frozenset[str]) -> bool:
+    if name in _DYNAMIC:
+        return False
     if is_built_in(name, sources) or name in seen:
         return True
     if declarations := list(sources.search(name, _DECLARATION)):
         return all(_is_plain(found, sources, seen | {name}) for found in declarations)
-    if not sources.is_python or name in ("Any", "Callable", "ModuleType", "SimpleNamespace"):
+    if not sources.is_python:
         return False
     origins = [
         found[1] or found[2]

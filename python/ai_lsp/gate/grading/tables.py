@@ -14,7 +14,7 @@ class Claim(Enum):
     UNDEFINED_NAME = auto()  # Its pattern gives `name`.
     MISSING_IMPORT = auto()  # Gives `name`.
     MISSING_MEMBER = auto()  # Gives `name` and `owner`.
-    MISMATCH = auto()  # Gives the types `given` and, if there is one, `wanted`.
+    MISMATCH = auto()  # Gives the type `given`, and may give the `wanted` one of a `name`.
     MISSING_TYPES = auto()  # What a package's absent type declarations would lead to.
     DOUBTFUL = auto()  # No evidence is to be had.
 
@@ -53,6 +53,8 @@ def _table_for(finding: Finding, project: Project) -> _Table:
 _TY: _Table = (
     (Claim.UNDEFINED_NAME, "unresolved-reference", r"`(?P<name>\w+)`"),
     (Claim.MISSING_IMPORT, "import-not-found", r"`(?P<name>.+?)`"),
+    # Only one member of a union objects, or a mixin calls on the class that will follow it.
+    (Claim.DOUBTFUL, ".*", r"Union variant|to `object\.__init__`|of `object\.__init__`"),
     (Claim.CERTAIN, "missing-module-member", ""),
     (Claim.CERTAIN, "missing-attribute", "^Module `"),
     (Claim.CERTAIN, "missing-union-attribute", r"in union `<module '\S+'>( \| Unknown)?`"),
@@ -65,17 +67,24 @@ _TY: _Table = (
         r"^(Object of type|Class) `(?P<owner>.+?)` has no attribute `(?P<name>\w+)`",
     ),
     (Claim.MISSING_MEMBER, "missing-attribute", r"`(?P<name>\w+)` on type `(?P<owner>.+?)`"),
-    (Claim.MISMATCH, "invalid-.*", r"[Ee]xpected `(?P<wanted>.+?)`, found `(?P<given>.+?)`"),
+    (
+        Claim.MISSING_MEMBER,
+        "missing-union-attribute",
+        r"`(?P<name>\w+)` is not defined on .* in union `(?P<owner>.*\b(Unknown|Any)\b.*)`",
+    ),
+    (Claim.MISMATCH, "invalid-.*", r"^.*[Ee]xpected `(?P<wanted>.+?)`, found `(?P<given>.+?)`"),
     (
         Claim.MISMATCH,
         "invalid-assignment|invalid-parameter-default",
-        r"of type `(?P<given>.+?)` is not assignable to .*`(?P<wanted>[^`]+)`",
+        r"^.*? of type `(?P<given>.+?)` is not assignable to (attribute `(?P<name>\w+)`)?.*?"
+        r"`(?P<wanted>.+?)`",
     ),
-    (Claim.MISMATCH, "unsupported-operator", r"of type `(?P<given>.+?)` and `(?P<wanted>.+?)`"),
+    (Claim.MISMATCH, "unsupported-operator", r"^.*`(?P<given>[^`|]+)` and `(?P<wanted>[^`|]+)`"),
+    (Claim.DOUBTFUL, "unsupported-operator", "^.* between "),
     (
         Claim.MISMATCH,
         "unsupported-operator|not-(callable|iterable|subscriptable)|invalid-(raise|context-manager)",
-        r"of type `(?P<given>.+?)`",
+        r"^.*? of type `(?P<given>.+?)`",
     ),
     (Claim.MISMATCH, "invalid-await", r"^`(?P<given>.+?)`"),
     (Claim.DOUBTFUL, ".*", ""),
@@ -99,7 +108,8 @@ _PYRIGHT: _Table = (
     (
         Claim.MISMATCH,
         "report(Argument|Assignment|Return)Type|reportAttributeAccessIssue",
-        r'[Tt]ype "(?P<given>.+?)" (cannot be assigned|is not assignable) to .*?'
+        r'[Tt]ype "(?P<given>.+?)" (cannot be assigned|is not assignable) to '
+        r'((parameter|attribute) "(?P<name>\w+)")?.*?'
         r'type "(?P<wanted>.+?)"',
     ),
     (Claim.MISMATCH, "reportOperatorIssue", r'for types "(?P<given>.+?)" and "(?P<wanted>.+?)"'),
