@@ -111,6 +111,16 @@ async def test_a_package_is_gone_with_its_last_file(tmp_path):
         assert await errors_in(checkers, "a.py") == ["old"]
 
 
+async def test_installed_packages_are_no_callers_but_can_be_checked(tmp_path):
+    python_project(tmp_path, {"tax.py": "rate = 1\n", "a.py": "from tax import rate\n"})
+    site = virtual_environment(tmp_path / "venv", {"kit.py": "from tax import rate\nnope()\n"})
+    async with open_checkers(tmp_path) as checkers:
+        async with checkers.trial({}) as trial:
+            callers = await trial.references(tmp_path / "tax.py", 0)
+        assert [place.path.name for place in callers] == ["a.py"]
+        assert "nope" in await errors_in(checkers, site / "kit.py")
+
+
 async def test_code_for_another_system_is_checked(tmp_path):
     text = "import os, sys\nos.getuid()\nif sys.platform == 'win32':\n    nope()\n"
     async with open_checkers(python_project(tmp_path, {"a.py": text})) as checkers:

@@ -57,7 +57,7 @@ async def test_a_file_belongs_to_the_referenced_tsconfig_that_includes_it(tmp_pa
     untyped = "export const id = (x) => x;\n"
     files = {
         "tsconfig.json": '{"files": [], "references": [{"path": "./tsconfig.app.json"}]}',
-        "tsconfig.app.json": '{ // the app\n"compilerOptions": {"strict": true}, "include": ["src"],}',
+        "tsconfig.app.json": '{ //\n"compilerOptions": {"strict": true}, "include": ["src"],}',
         "src/a.ts": untyped,
         "tools/b.ts": untyped,
     }

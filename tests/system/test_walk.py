@@ -39,3 +39,11 @@ def test_the_limit_cuts_off_the_deepest_files(tmp_path):
     listing = Walker(tmp_path, limit=5).walk()
     assert names(listing.files, tmp_path) == ["a.py", "b/b.py"]
     assert not listing.is_complete
+
+
+def test_a_walk_that_runs_out_of_time_says_so_and_keeps_what_it_knew(tmp_path):
+    walker = Walker(write_files(tmp_path, {"a.py": ""}))
+    assert walker.walk().is_complete
+    write_files(tmp_path, {"b/b.py": ""})
+    listing = walker.walk(seconds=-1)
+    assert (names(listing.files, tmp_path), listing.is_complete) == (["a.py"], False)

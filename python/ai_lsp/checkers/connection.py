@@ -50,6 +50,10 @@ class Connection:
     def notify(self, method: str, params: Json) -> None:
         self._send({"method": method, "params": params})
 
+    def order(self, method: str, params: Json) -> None:
+        """A request whose reply nobody needs."""
+        self._send({"id": next(self._ids), "method": method, "params": params})
+
     async def request(self, method: str, params: Json) -> Json:
         if self.failure:
             raise CheckerError(self.failure)

@@ -5,6 +5,7 @@ that needed it. Files written too recently for their stamp to be trusted are com
 """
 
 import hashlib
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,13 +13,14 @@ from enum import Enum, auto
 from pathlib import Path
 
 from ai_lsp.system.files import MAX_FILE_BYTES, read_text
-from ai_lsp.system.walk import Stamp, Walker, stamp_of
+from ai_lsp.system.walk import Listing, Stamp, Walker, stamp_of
 
 _FEW_FILES = 300
 _MAX_OUTSIDE_ENTRIES = 2_000
 _MAX_REMEMBERED_TEXTS = 1_000
 # Ghost text spends at most one part in this many on looking at a large workspace's disk.
 _URGENT_THRIFT = 20
+_URGENT_WALK_SECONDS = 1.0
 
 
 class Change(Enum):
@@ -40,14 +42,15 @@ class _Version:
 
 class Disk:
     def __init__(self, root: Path, wanted: Callable[[Path], bool]) -> None:
-        self.files: list[Path] = []  # Those under the root that git does not ignore.
+        self.listing = Listing()  # Of the root.
         self.walked: dict[Path, object] = {}  # Every file found, with a token for its version.
         self._root, self._wanted = root, wanted
         self._walkers = {root: Walker(root, wanted)}
         self._versions: dict[Path, _Version] = {}
         self._watched: set[Path] = set()
+        self._folders = {root, *root.parents}
         self._texts: dict[Path, tuple[Stamp, str]] = {}
-        self._sweep_seconds = float("inf")
+        self._sweep_seconds = math.inf
         self._swept_at = 0.0
 
     @property
@@ -87,9 +90,10 @@ class Disk:
         if folder not in self._walkers and not folder.is_relative_to(self._root):
             self._walkers[folder] = Walker(folder, self._wanted, _MAX_OUTSIDE_ENTRIES)
 
-    def sweep(self) -> Changes:
+    def sweep(self, *, urgent: bool) -> Changes:
         began = time.thread_time()
-        listings = [walker.walk() for walker in self._walkers.values()]
+        seconds = _URGENT_WALK_SECONDS if urgent else math.inf
+        listings = [walker.walk(seconds) for walker in self._walkers.values()]
         found = [path for listing in listings for path in (*listing.files, *listing.ignored)]
         for path in self._watched.intersection(found):  # Read before any walk had come upon it.
             self._watched.remove(path)
@@ -105,13 +109,21 @@ class Disk:
                     versions[path], change = _compare(path, stamp, known)
                     changes += [(path, change)] if change else []
         gone = self._versions.keys() - versions.keys()
-        folders = {folder for path in gone for folder in path.parents}
-        gone |= {folder for folder in folders if not folder.exists()}
-        changes += [(path, Change.DELETED) for path in sorted(gone, reverse=True)]
-        self.files, self._versions = listings[0].files, versions
+        changes += [(path, Change.DELETED) for path in gone]
+        changes = self._with_folders(changes) if changes else changes
+        self.listing, self._versions = listings[0], versions
         self.walked = {path: versions[path].token for path in found if path in versions}
         self._sweep_seconds, self._swept_at = time.thread_time() - began, time.monotonic()
         return changes
+
+    def _with_folders(self, changes: Changes) -> Changes:
+        """ty remembers what a folder lists, so it must hear of folders that come and go."""
+        touched = {path.parent for path, _ in changes}
+        touched.update(*(folder.parents for folder in list(touched)))
+        present = {folder for folder in touched if folder.exists()}
+        created = [(folder, Change.CREATED) for folder in sorted(present - self._folders)]
+        self._folders = (self._folders - touched) | present
+        return [*created, *changes, *((folder, Change.DELETED) for folder in touched - present)]
 
 
 def _compare(path: Path, stamp: Stamp, known: _Version | None) -> tuple[_Version, Change | None]:

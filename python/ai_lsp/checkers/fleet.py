@@ -1,6 +1,7 @@
 """All of a workspace's servers: those on the real files, and those on the shadow copy."""
 
 import asyncio
+import functools
 from collections.abc import Callable, Coroutine, Mapping
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,7 @@ class Fleet:
         for key in idle[:-_MAX_SERVERS]:
             self._retire(key)
         if not (urgent and self.disk.was_just_swept):
-            await self._do(self._sweep)
+            await self._do(lambda: self._sweep(urgent))
 
     async def cast_shadow(self, files: Mapping[Path, str | None]) -> None:
         """Makes the shadow copy the disk, with these files created or deleted."""
@@ -66,9 +67,9 @@ class Fleet:
         await asyncio.gather(*self._closing, self._finish_chore())
         self._drop_shadow()
 
-    async def _sweep(self) -> None:
-        is_small = self.disk.is_small
-        changes = self.disk.sweep() if is_small else await asyncio.to_thread(self.disk.sweep)
+    async def _sweep(self, urgent: bool) -> None:
+        sweep = functools.partial(self.disk.sweep, urgent=urgent)
+        changes = sweep() if self.disk.is_small else await asyncio.to_thread(sweep)
         if not changes:
             return
         self.disk_revision += 1

@@ -52,7 +52,7 @@ class Checkers:
             revision = self._fleet.disk_revision + self._buffer_revision
             snapshot = Snapshot(overlay, buffers, self._fleet, Survey(self.root, self.settings))
             try:
-                yield Trial(snapshot, revision, self._fleet.disk.files)
+                yield Trial(snapshot, revision, self._fleet.disk.listing)
             finally:
                 snapshot.is_over = True
 

@@ -121,6 +121,9 @@ class Session:
         self.memo.clear()
         events = [{"uri": self.uri(path), "type": _EVENTS[change]} for path, change in changes]
         self.connection.notify("workspace/didChangeWatchedFiles", {"changes": events})
+        unshown = (p for p, change in changes if change is not Change.CHANGED or not self.holds(p))
+        if reload := self.server.reload_request(unshown):
+            self.connection.order(*reload)
 
     async def request(self, method: str, params: Json) -> Json:
         async with self._slots, self._deadline():

@@ -6,6 +6,7 @@ are linked, not copied, and those that lead back into the workspace lead into th
 """
 
 import contextlib
+import itertools
 import os
 import shutil
 import sys
@@ -88,6 +89,7 @@ class Shadow(View):
         for path, version in contents.items():
             if (known := self._contents.get(path)) is version or known == version:
                 continue
+            changes += [(folder, Change.CREATED) for folder in self._missing_folders(path)]
             self._copy(path, version if isinstance(version, str) else None)
             self._contents[path] = version
             changes.append((path, Change.CREATED if known is None else Change.CHANGED))
@@ -98,6 +100,10 @@ class Shadow(View):
 
     def remove(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _missing_folders(self, path: Path) -> list[Path]:
+        missing = itertools.takewhile(lambda above: not self.locate(above).exists(), path.parents)
+        return sorted(missing)
 
     def _copy(self, path: Path, text: str | None = None) -> None:
         if self._is_linked(path):

@@ -67,14 +67,9 @@ class Supervisor:
 
     def _catch_up(self, session: Session) -> bool:
         """False if only a restart can make the server current."""
-        if self._is_outdated:
+        disguised = (path for path, change in self._news if change is Change.DISGUISED)
+        if self._is_outdated or any(map(self.server.reads, disguised)):
             return False
-        for path, change in self._news:
-            if change is Change.DISGUISED and self.server.reads(path):
-                return False
-            is_shown_anyway = change is Change.CHANGED and session.holds(path)
-            if not is_shown_anyway and self.server.overlooks(path):
-                return False
         if self._news:
             session.tell(self._news)
             self._news = []

@@ -11,6 +11,7 @@ from ai_lsp.checkers.session import Session
 from ai_lsp.checkers.snapshot import Snapshot
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.findings import Finding, Place, Symbol
+from ai_lsp.system.walk import Listing
 
 _METHOD_NOT_FOUND = -32601
 
@@ -19,11 +20,13 @@ class Trial:
     """Valid inside `Checkers.trial`. Questions may run concurrently.
 
     `revision` changes whenever anything under the overlay changed, on disk or in a buffer.
+    `knows_all_files` is false where the workspace is too large for `source_files` to be whole.
     """
 
-    def __init__(self, snapshot: Snapshot, revision: int, files: list[Path]) -> None:
+    def __init__(self, snapshot: Snapshot, revision: int, listing: Listing) -> None:
         self.revision = revision
-        self._snapshot, self._files = snapshot, files
+        self.knows_all_files = listing.is_complete
+        self._snapshot, self._files = snapshot, listing.files
 
     def text(self, path: Path) -> str | None:
         """From the overlay, else a buffer, else the disk. None if there is no such file."""

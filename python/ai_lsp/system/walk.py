@@ -4,6 +4,7 @@ A folder is read again only when it or a .gitignore above it has changed. Instal
 environments, hidden tool folders and links to folders are never entered.
 """
 
+import math
 import os
 import time
 from collections import deque
@@ -75,20 +76,25 @@ class Walker:
         self._root, self._wanted, self._limit = root, wanted, limit
         self._folders: dict[str, _Folder] = {}
 
-    def walk(self) -> Listing:
+    def walk(self, seconds: float = math.inf) -> Listing:
+        """After `seconds`, folders that it has never read are left for the next walk."""
+        deadline = time.monotonic() + seconds
         listing, seen = Listing(), dict[str, _Folder]()
         kept = deque[tuple[str, _Rules | None]]([(str(self._root), ())])
         ignored = deque[tuple[str, _Rules | None]]()
         for queue, budget in ((kept, self._limit), (ignored, _MAX_IGNORED_ENTRIES)):
             while queue and budget > 0:
                 path, rules = queue.popleft()
+                if path not in self._folders and time.monotonic() > deadline:
+                    listing.is_complete &= rules is None
+                    continue
                 folder = seen[path] = self._folder(path, rules)
                 budget -= folder.size + 1
                 listing.files += folder.files
                 listing.ignored += folder.ignored_files
                 kept.extend((child, folder.rules) for child in folder.folders)
                 ignored.extend((child, None) for child in folder.ignored_folders)
-        listing.is_complete = not kept
+        listing.is_complete &= not kept
         self._folders = seen
         return listing
 

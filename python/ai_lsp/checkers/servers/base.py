@@ -66,9 +66,9 @@ class Server:
         """Whether this file can change the server's answers about others."""
         return False
 
-    def overlooks(self, path: Path) -> bool:
-        """Whether it may answer before it has taken in this file's change on disk."""
-        return False
+    def reload_request(self, changed: Iterable[Path]) -> tuple[str, Json] | None:
+        """A method and its parameters, if news of these changes on disk is not enough."""
+        return None
 
     def depends_on(self) -> Iterable[Path]:
         """Files and folders, such as installed packages, whose change calls for a restart."""

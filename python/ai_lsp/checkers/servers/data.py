@@ -17,10 +17,7 @@ _WITH_COMMENTS = (
     *("babel.config.json", "turbo.json", "nx.json", "deno.json", "cspell.json", "renovate.json"),
     *("*language-configuration.json", "*-theme.json", "appsettings*.json", "launchsettings.json"),
 )
-# The JSON server numbers the faults of its scanner and parser from 0x100, and those of a schema
-# below that and from 0x300.
-_JSON_SYNTAX = range(0x100, 0x300)
-_JSON_TRAILING_COMMA = 0x207
+_JSON_DUPLICATE_KEY = 0x208
 
 
 def json_server_for(path: Path, survey: Survey) -> Server:
@@ -48,8 +45,8 @@ class JsonServer(Server):
 
     async def diagnostics(self, channel: Channel, path: Path, survey: Survey) -> list[Json]:
         found = await channel.request("json/validate", [channel.uri(path)])
-        allowed = _JSON_TRAILING_COMMA if self.language(path) == "jsonc" else None
-        return [e for e in found if e.get("code") in _JSON_SYNTAX and e["code"] != allowed]
+        # Its other warnings are about schemas, or about commas that JSON with comments allows.
+        return [e for e in found if self.is_syntax(e) or e.get("code") == _JSON_DUPLICATE_KEY]
 
     def is_syntax(self, diagnostic: Json) -> bool:
         return bool(diagnostic.get("severity") == 1)

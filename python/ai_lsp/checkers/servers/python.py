@@ -20,6 +20,7 @@ from ai_lsp.domain.languages import language_of
 
 _SETTINGS_FILES = ("pyproject.toml", "ty.toml", "pyrightconfig.json")
 _PROJECT_MARKS = (*_SETTINGS_FILES, "setup.py", "Pipfile", "environment.yml", ".venv", "venv")
+_PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules")
 _RELATIVE_IMPORT = re.compile(r"\bfrom\s*\.")
 # They may describe our own environment, and the interpreter already says all that is needed.
 _UNSET = dict.fromkeys(("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONHOME"), "")
@@ -27,6 +28,8 @@ _UNSET = dict.fromkeys(("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONHOME
 
 def server_for(path: Path, survey: Survey) -> Server:
     def is_project(folder: Path) -> bool:
+        if folder.name in _PACKAGE_FOLDERS:
+            return True
         return survey.has(folder, *_PROJECT_MARKS) and not survey.has(folder, "__init__.py")
 
     folder = survey.nearest(path, is_project)
@@ -79,10 +82,11 @@ class Ty(_PythonServer):
         environment = {"python": str(view.environment(self._interpreter))}
         if not self.project.is_enforced:
             environment["python-platform"] = "all"  # Or code for another system is never checked.
+        others = (f"**/{name}/" for name in _PACKAGE_FOLDERS if name not in self.project.root.parts)
         overrides = {
             "environment": environment,
-            # ty calls a file clean that the project excludes.
-            "src": {"include": ["**"], "exclude": ["!**/*", "!**/"]},
+            # ty calls a file clean that is excluded, so only other people's packages are.
+            "src": {"include": ["**"], "exclude": ["!**/*", "!**/", *others]},
         }
         options = {"configuration": overrides, "completions": {"autoImport": False}}
         return Launch(

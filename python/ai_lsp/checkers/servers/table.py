@@ -1,5 +1,6 @@
 """Which server checks which file."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 
@@ -21,7 +22,7 @@ _BY_LANGUAGE: dict[str, Callable[[Path, Survey], Server]] = {
 
 
 def covers(path: Path, settings: Settings) -> bool:
-    return language_of(path) in _BY_LANGUAGE or any(
+    return _is_built_in(path) or any(
         custom.takes(checker, path) for checker in settings.languages.values()
     )
 
@@ -39,3 +40,8 @@ def server_for(path: Path, survey: Survey) -> Server:
     if choose := _BY_LANGUAGE.get(language_of(path)):
         return choose(path, survey)
     raise CheckerError(f"There is no checker for {path.name}.")
+
+
+@functools.lru_cache(maxsize=20_000)  # Asked about every file, for every verdict.
+def _is_built_in(path: Path) -> bool:
+    return language_of(path) in _BY_LANGUAGE

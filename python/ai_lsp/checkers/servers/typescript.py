@@ -27,6 +27,7 @@ _PREFERENCES = {
     "includePackageJsonAutoImports": "off",
 }
 _UNTYPED_SIDE_EFFECT = 2882
+_SHOW_CONFIG_SECONDS = 60
 # An option with a wrong type or value.
 _BAD_OPTION = re.compile(r"error TS(?:5024|6046): (.*)")
 
@@ -134,8 +135,11 @@ class TypeScript(_TypeScriptServer):
 class OlderTypeScript(_TypeScriptServer):
     own_tsserver: Path | None = None
 
-    def overlooks(self, path: Path) -> bool:
-        return language_of(path) in (*LANGUAGES, "json")
+    def reload_request(self, changed: Iterable[Path]) -> tuple[str, Json] | None:
+        # It watches the disk itself, and may answer before it has noticed.
+        if any(language_of(path) in (*LANGUAGES, "json") for path in changed):
+            return _tsserver_request("reloadProjects", {}, {"expectsResult": False})
+        return None
 
     async def launch(self, installer: Installer, view: View) -> Launch:
         modules = await installer.modules(OLDER_TYPESCRIPT)
@@ -175,11 +179,7 @@ class OlderTypeScript(_TypeScriptServer):
         return str((await self._ask_tsserver(channel, "projectInfo", path))["configFileName"])
 
     async def _ask_tsserver(self, channel: Channel, command: str, path: Path) -> Json:
-        arguments = [command, {"file": channel.uri(path)}]
-        reply = await channel.request(
-            "workspace/executeCommand",
-            {"command": "typescript.tsserverRequest", "arguments": arguments},
-        )
+        reply = await channel.request(*_tsserver_request(command, {"file": channel.uri(path)}))
         if not reply or reply.get("body") is None:
             raise CheckerError(f"TypeScript gave no report on {path.name}.")
         return reply["body"]
@@ -219,6 +219,11 @@ def _installed_types(folder: Path, survey: Survey) -> tuple[str, ...]:
     return tuple(sorted(name for name in names if re.fullmatch(r"\w[\w.-]*", name)))
 
 
+def _tsserver_request(*arguments: Json) -> tuple[str, Json]:
+    command = {"command": "typescript.tsserverRequest", "arguments": arguments}
+    return "workspace/executeCommand", command
+
+
 def _is_javascript(path: Path) -> bool:
     return language_of(path).startswith("javascript")
 
@@ -233,7 +238,9 @@ async def _refuse_bad_options(program: Path, config: Path) -> None:
     """The server would go on without such an option, and check less than the project asks."""
     process = await spawn([str(program), "--project", str(config), "--showConfig"])
     try:
-        output, _ = await process.communicate()
+        output, _ = await asyncio.wait_for(process.communicate(), _SHOW_CONFIG_SECONDS)
+    except TimeoutError:
+        raise CheckerError(f"TypeScript could not list the files of {config} in time.") from None
     finally:
         await end(process)
     if fault := _BAD_OPTION.search(output.decode(errors="replace")):
