@@ -18,7 +18,7 @@ export class Reports implements vscode.Disposable {
     this.changed.fire(uri);
     const document = await vscode.workspace.openTextDocument(uri);
     await vscode.languages.setTextDocumentLanguage(document, "plaintext");
-    await vscode.window.showTextDocument(document, { viewColumn: vscode.ViewColumn.Beside });
+    await vscode.window.showTextDocument(document);
   }
 
   dispose(): void {

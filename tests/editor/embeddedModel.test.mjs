@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { describeEditor } from "./harness/editor.mjs";
 import { HOLE, unfinishedSample } from "./harness/sample.mjs";
 import { livingProcesses } from "./harness/server.mjs";
@@ -19,17 +21,16 @@ const prepare = () => ({
 });
 
 describeEditor("the embedded model", prepare, (step) => {
-  step("sets itself up on first start, after one question", async ({ editor }) => {
-    const question = editor.notification("needs to download");
-    await editor.untilStatus(/: (ready|off)/, { seconds: 40 });
-    await question.waitFor();
-    await editor.screenshot("question");
-    await question.getByRole("button", { name: "Download" }).click();
-    await editor.untilStatus(/: ready.*SmolLM2-135M/s, { seconds: 40 });
+  step("sets itself up on first start, after one question", async ({ editor, machine }) => {
+    await editor.untilStarted();
+    await editor.answer("needs to download", "Download");
+    await until("the TypeScript checker", () => hasTypeScript(machine), 600);
+    await editor.untilNoProgress(600);
+    await editor.untilStatus(/: ready.*SmolLM2-135M/s);
   });
 
   for (const [name, typed] of [
-    ["cart.py", "return sum(item.price "],
+    ["cart.py", "return sum(item.price * "],
     ["cart.ts", "return this.items.reduce((sum, item) => sum + item.price "],
   ]) {
     step(`shows checked ghost text in ${name}, and Tab accepts it`, async ({ editor }) => {
@@ -58,3 +59,12 @@ describeEditor("the embedded model", prepare, (step) => {
     );
   });
 });
+
+/** With no Node on PATH, only the bundled npm can have installed it. */
+function hasTypeScript(machine) {
+  const checkers = join(machine.home, "ai-lsp/checkers");
+  const names = existsSync(checkers) ? readdirSync(checkers) : [];
+  return names.some(
+    (name) => name.startsWith("typescript") && existsSync(join(checkers, name, "node_modules")),
+  );
+}

@@ -18,10 +18,14 @@ const QUIET_EDITOR = {
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
+  "editor.acceptSuggestionOnEnter": "off",
+  "editor.stickyScroll.enabled": false,
   "editor.fontSize": 15,
   "telemetry.telemetryLevel": "off",
   "workbench.colorTheme": "Dark Modern",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.reduceMotion": "on",
+  "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "workbench.startupEditor": "none",
 };
 
@@ -30,12 +34,12 @@ export class Machine {
   home = join(this.root, "home folder");
   project = join(this.root, "my shop");
   userData = join(this.home, "editor");
+  #settings = {};
 
   constructor(files, settings) {
     for (const [name, text] of Object.entries(files)) write(join(this.project, name), text);
     write(join(this.userData, "User/settings.json"), JSON.stringify(QUIET_EDITOR));
-    // To the editor this is a remote window, where settings of machine scope count only here.
-    write(join(this.userData, "Machine/settings.json"), JSON.stringify(settings));
+    this.changeSettings(settings);
 
     link(realpathSync(venvProgram("python")), join(this.home, "bin/python3"));
     mkdirSync(join(CACHE, "home/models"), { recursive: true });
@@ -54,6 +58,12 @@ export class Machine {
       // Keeps the editor from taking a fuller PATH from a login shell.
       VSCODE_CLI: "1",
     };
+  }
+
+  changeSettings(changes) {
+    Object.assign(this.#settings, changes);
+    // To the editor this is a remote window, where settings of machine scope count only here.
+    write(join(this.userData, "Machine/settings.json"), JSON.stringify(this.#settings));
   }
 
   remove() {

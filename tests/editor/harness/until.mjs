@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-export const PATIENCE_SECONDS = 20;
+export const PATIENCE_SECONDS = 90;
 
 /** Polls until `probe` gives something truthy, and returns that. */
 export async function until(description, probe, seconds = PATIENCE_SECONDS) {

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../../scripts/steps/run.mjs";
-import { until } from "./until.mjs";
+import { PATIENCE_SECONDS, until } from "./until.mjs";
 
 const EDITOR = ".editor-group-container.active .monaco-editor";
 const GHOST = `${EDITOR} :is(.ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text)`;
@@ -93,17 +93,27 @@ export class Workbench {
     return (await item.count()) ? await item.getAttribute("aria-label") : "";
   }
 
-  async untilStatus(pattern, { seconds, recovering = false } = {}) {
+  /** Gives up at once if the backend stops, unless that is what the pattern asks for. */
+  async untilStatus(pattern, seconds) {
     let last;
     const probe = async () => {
       last = await this.status();
       if (pattern.test(last)) return last;
-      if (last.includes("AI LSP: stopped") && !recovering) throw new Error("The backend stopped.");
+      if (last.includes("AI LSP: stopped")) throw new Error("The backend stopped.");
       return false;
     };
     return until(`the status ${pattern}`, probe, seconds).catch((error) => {
       throw new Error(`${error.message} It says: ${last}`);
     });
+  }
+
+  /** A first start downloads packages, so it gets longer. */
+  untilStarted() {
+    return this.untilStatus(/: (ready|off)/, 4 * PATIENCE_SECONDS);
+  }
+
+  untilGhostText(text) {
+    return until(`the ghost text ${text}`, async () => (await this.ghostText()) === text);
   }
 
   /** Waits for ghost text that has passed, and returns it. */
@@ -116,8 +126,24 @@ export class Workbench {
     return this.page.locator(".suggest-widget.visible .monaco-list-row.focused");
   }
 
-  notification(text) {
-    return this.page.locator(".notification-toast").filter({ hasText: text });
+  /** Clicks a notification's button. In the list, because a toast hides itself after a while. */
+  async answer(text, button) {
+    await this.command("Notifications: Show Notifications");
+    const notification = this.page
+      .locator(".notifications-center .notification-list-item")
+      .filter({ hasText: text });
+    await notification.getByRole("button", { name: button, exact: true }).click();
+    await this.command("Notifications: Clear All Notifications");
+  }
+
+  untilNoProgress(seconds) {
+    const progress = this.page.locator('[id="status.progress"]').filter({ hasText: "AI LSP" });
+    return until("the downloads to end", async () => !(await progress.isVisible()), seconds);
+  }
+
+  async focusEditor() {
+    await this.command("View: Focus Active Editor Group");
+    await this.page.locator(`${EDITOR}.focused`).waitFor();
   }
 
   async showTooltip() {

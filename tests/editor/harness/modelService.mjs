@@ -1,0 +1,36 @@
+/** A scripted model behind OpenAI's completions protocol, on loopback. */
+
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+
+export class ModelService {
+  /** The text before the cursor, for every request so far. */
+  prompts = [];
+  #server = createServer((request, response) => this.#answer(request, response).catch(() => {}));
+  #replies;
+
+  /** `replies` maps how a prompt ends to what the model says. To others it says nothing. */
+  constructor(replies) {
+    this.#replies = Object.entries(replies);
+  }
+
+  /** Starts the service, and returns the editor settings that select it. */
+  async start() {
+    await once(this.#server.listen(0, "127.0.0.1").unref(), "listening");
+    return {
+      "aiLsp.provider": "openai-compatible",
+      "aiLsp.baseUrl": `http://127.0.0.1:${this.#server.address().port}/v1`,
+      "aiLsp.model": "scripted",
+    };
+  }
+
+  async #answer(request, response) {
+    const { prompt } = await json(request);
+    this.prompts.push(prompt);
+    const [, text] = this.#replies.find(([ending]) => prompt.endsWith(ending)) ?? ["", ""];
+    const event = JSON.stringify({ choices: [{ index: 0, text, finish_reason: "stop" }] });
+    response.writeHead(200, { "content-type": "text/event-stream", connection: "close" });
+    response.end(`data: ${event}\n\ndata: [DONE]\n\n`);
+  }
+}

@@ -1,0 +1,165 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describeEditor } from "./harness/editor.mjs";
+import { ModelService } from "./harness/modelService.mjs";
+import { HOLE, unfinishedSample } from "./harness/sample.mjs";
+import { until } from "./harness/until.mjs";
+
+const model = new ModelService({
+  "return self": ".grand_total()",
+  "names.append": '("tea")',
+  "root = math": ".sqrt(2)",
+  "asked = math": ".floor(2.5)",
+  "again = math": ".ceil(2.5)",
+  "rate = shop_taxes": ".RATE",
+});
+
+async function prepare() {
+  const files = {
+    ...unfinishedSample(),
+    "names.py": "names: list[str] = []\n",
+    "rates.py": "import shop_taxes\n\n",
+  };
+  return { files, settings: { ...(await model.start()), "aiLsp.checkerTimeout": 90 } };
+}
+
+describeEditor("a scripted model", prepare, (step) => {
+  step("works for Python though the download is declined", async ({ editor }) => {
+    await editor.untilStarted();
+    await editor.answer("needs to download", "Not now");
+    await editor.open("cart.py", HOLE["cart.py"]);
+    await editor.untilStatus(/: ready.*scripted/s);
+  });
+
+  step("holds an invented method, and names it", async ({ editor }) => {
+    await editor.type("return self");
+    await editor.press("Escape");
+    await editor.command("AI LSP: Suggest Now");
+    await editor.untilStatus(/HOLD.*grand_total/s);
+    assert.equal(await editor.ghostText(), "");
+    assert.match(await (await editor.showTooltip()).innerText(), /grand_total.*\nModel: scripted/s);
+    await editor.screenshot("hold");
+  });
+
+  step("shows the held suggestion from the menu, read-only", async ({ editor }) => {
+    await editor.menu();
+    await editor.screenshot("menu");
+    await editor.pick("Show the last held suggestion");
+    await until("the report", async () => (await editor.visibleText()).includes("grand_total"));
+    await editor.screenshot("held report");
+    await editor.type("x");
+    await editor.page.getByText("Cannot edit in read-only editor").first().waitFor();
+    await editor.command("View: Close Editor");
+  });
+
+  step("extends the selected entry while the suggest list is open", async ({ editor }) => {
+    await editor.open("names.py", 2);
+    await editor.type("# append\nnames.app");
+    await editor.press("Control+Space");
+    await editor.suggestList.filter({ hasText: "append" }).waitFor();
+    await editor.untilGhostText('end("tea")');
+    assert.ok(await editor.suggestList.isVisible());
+    await editor.screenshot("suggest list");
+    await editor.press("Escape");
+  });
+
+  step("checks against the interpreter that the user chose", async ({ editor, machine }) => {
+    await editor.open("rates.py", 3);
+    await editor.type("rate = shop_taxes");
+    await editor.press("Escape");
+    await editor.command("AI LSP: Suggest Now");
+    await editor.untilGhostText(".RATE");
+    await editor.press("Escape");
+
+    // Only this environment can tell that the module lacks the name.
+    const python = environmentWith(machine, "shop_taxes", "OTHER = 1\n");
+    await editor.menu("Choose interpreter");
+    await editor.pick("Enter a path");
+    await editor.page.getByText("The full path of a Python executable").first().waitFor();
+    await editor.enter(python);
+    await editor.press("Enter");
+    await editor.untilStatus(/: ready/);
+    await editor.focusEditor();
+    await editor.type(" ");
+    await editor.press("Backspace");
+    await editor.command("AI LSP: Suggest Now");
+    await editor.untilStatus(/HOLD.*RATE/s);
+  });
+
+  step("completes an untitled file", async ({ editor }) => {
+    await editor.newFile("Python");
+    await editor.type("import math\nroot = math");
+    await editor.untilGhostText(".sqrt(2)");
+    await editor.untilStatus(/PASS/);
+    await editor.press("Escape");
+  });
+
+  step("pauses and resumes, for one language or for all", async ({ editor }) => {
+    await editor.menu("Pause for python");
+    await editor.untilStatus(/: off.*python/s);
+    await editor.menu("Resume for python");
+    await editor.untilStatus(/: ready/);
+    await editor.menu(/Pause$/);
+    await editor.untilStatus(/: off/);
+    await editor.menu(/Resume$/);
+    await editor.untilStatus(/: ready/);
+  });
+
+  step("comes back after a restart and after a crash", async ({ editor, server }) => {
+    const backends = () =>
+      server.processes().filter(({ command }) => command.endsWith("ai_lsp serve"));
+    for (const end of [() => editor.menu("Restart"), (pid) => process.kill(pid, "SIGKILL")]) {
+      const [old] = backends();
+      await end(old.pid);
+      await until("a new backend", () => backends().some(({ pid }) => pid !== old.pid));
+      await editor.untilStatus(/: ready.*scripted/s);
+      assert.equal(backends().length, 1);
+    }
+    await editor.focusEditor();
+    await editor.type("\nagain = math");
+    await editor.untilGhostText(".ceil(2.5)");
+    await editor.press("Escape");
+  });
+
+  step("asks the model only on request when the trigger is manual", async ({ editor, machine }) => {
+    machine.changeSettings({ "aiLsp.trigger": "manual" });
+    await editor.untilStatus(/when you run/);
+    await editor.type("\nasked = math");
+    await editor.press("Alt+\\");
+    await editor.untilGhostText(".floor(2.5)");
+    await editor.untilStatus(/PASS/);
+    assert.equal(model.prompts.filter((prompt) => prompt.includes("\nask")).length, 1);
+  });
+
+  step("says why when the backend cannot start", async ({ editor, machine }) => {
+    const main = readdirSync(machine.userData, { recursive: true }).find((path) =>
+      path.endsWith("site-packages/ai_lsp/__main__.py"),
+    );
+    // Replaced and not rewritten, because the file is a hard link into uv's cache.
+    rmSync(join(machine.userData, main));
+    writeFileSync(join(machine.userData, main), 'raise OSError("[disk](command:x) **full**")');
+    await editor.menu("Restart");
+    await editor.untilStatus(/: stopped.*OSError/s);
+    const toasts = editor.page.locator(".notification-toast");
+    await toasts.getByRole("button", { name: "Try again" }).waitFor();
+    await editor.screenshot("stopped");
+    assert.equal(await toasts.count(), 1);
+    assert.equal(await toasts.locator('a[href^="command:"]').count(), 0);
+    assert.ok(
+      (await (await editor.showTooltip()).innerText()).includes("[disk](command:x) **full**"),
+    );
+  });
+});
+
+/** A virtual environment outside the project, with one module. Returns its interpreter. */
+function environmentWith(machine, module, source) {
+  const folder = join(machine.home, "other environment");
+  execFileSync(join(machine.home, "bin/python3"), ["-m", "venv", "--without-pip", folder]);
+  const python = join(folder, "bin/python");
+  const where = "import site; print(site.getsitepackages()[0])";
+  const packages = execFileSync(python, ["-c", where], { encoding: "utf8" }).trim();
+  writeFileSync(join(packages, `${module}.py`), source);
+  return python;
+}
