@@ -86,7 +86,8 @@ def steps(
         start = match.end()
         name = match.lastgroup or "skip"
         if name in held:
-            if not held[name].starts_operand or _expects_operand(text, match.start()):
+            is_operator = held[name].starts_operand and not _expects_operand(text, match.start())
+            if not is_operator and len(stack) < _DEEPEST:
                 stack = (*stack, _opening(held[name], match))
                 yield Step(match.start(), start, stack)
         elif name != "skip":
@@ -103,6 +104,7 @@ class _Chunk(NamedTuple):
 
 
 _CHUNK_LENGTH = 2048
+_DEEPEST = 200  # Each step copies the stack. Only generated text nests deeper.
 _RECENT: deque[tuple[str, list[_Chunk]]] = deque(maxlen=4)
 _TRAILING_COMMENT = re.compile(r"(?<!\S)//[^\"'`]*$|^\s*//.*", re.MULTILINE)
 _BEFORE_OPERAND = re.compile(

@@ -9,7 +9,8 @@ from ai_lsp.domain.completion import Suggestion
 from ai_lsp.domain.intent import Extent
 from ai_lsp.syntax.lexing import Kind
 
-_NEXT_CLAUSE = re.compile(r"(?:else|elif|except|finally|catch)\b|[{.?:|&+]|where\b")
+_NEXT_CLAUSE = re.compile(r"(?:else|elif|except|finally|catch)\b|[{.?:|&+>]|where\b")
+_CASE = re.compile(r"case\b|default\s*:")
 _HANDLER = re.compile(r"(?:except|finally)\b")
 _NEEDS_MORE = re.compile(r"^(?:@|#\[|template\b)|(?:[=+|&?]|=>)$")
 
@@ -30,6 +31,16 @@ def within_extent(site: Site, text: str, extent: Extent) -> str:
     if found := [line for line in ends if line]:
         text = site.until(text, min(found, key=lambda line: line.start))
     return _within_brackets(site, text, first)
+
+
+def is_whole_statement(site: Site, text: str) -> bool:
+    """Whether one line is complete, whatever may follow it."""
+    line, *more = site.lines(text)
+    if more or line.after != line.before or (line.before[-1:] and line.before[-1].closer in ")]"):
+        return False
+    if site.is_python:
+        return not line.code.startswith("@") and not line.code.endswith((":", "\\"))
+    return not line.code or line.code.endswith(";")
 
 
 def _statement_end(site: Site, first: Line, rest: list[Line]) -> Line | None:
@@ -58,27 +69,30 @@ def _paragraph_end(first: Line, rest: list[Line]) -> Line | None:
 
 
 def _block_end(site: Site, first: Line, rest: list[Line]) -> Line | None:
-    """The first line that indentation puts outside the block, where it marks blocks."""
+    """The first line outside a block that no bracket closes."""
     if site.language not in ("python", "yaml"):
-        return None
+        siblings = (line for line in rest if line.before == first.before)
+        cases = (line for line in siblings if _CASE.match(line.code))
+        return next((line for line in cases if line.indent < first.indent), None)
     level = site.indent_at(first.before[0].offset) if first.before else first.indent
     if site.is_python and first.opens_block and not first.after and first.end <= site.cursor:
         level += 1
-    following = site.following
     for line in rest:
         if line.before or line.joined or line.indent >= level:
             continue
-        is_handled = following and following.indent >= line.indent
-        if not _HANDLER.match(line.code) or (is_handled and _is_clause(following, line)):
+        if not _is_missing_handler(site, line):
             return line
         level = line.indent + 1
     return None
 
 
-def _is_clause(following: Line | None, line: Line) -> bool:
-    return following is not None and (
-        following.indent > line.indent or bool(_HANDLER.match(following.code))
-    )
+def _is_missing_handler(site: Site, line: Line) -> bool:
+    """Whether the line is the `except` or `finally` without which the cursor's `try` is broken."""
+    statements = (each for each in site.below if each.top_level)
+    beside = next((each for each in statements if each.indent <= line.indent), None)
+    is_there = beside is not None and beside.indent == line.indent and _HANDLER.match(beside.code)
+    goes_on = site.following is not None and site.following.indent > line.indent
+    return bool(_HANDLER.match(line.code)) and not is_there and not goes_on
 
 
 def _within_brackets(site: Site, text: str, first: Line) -> str:

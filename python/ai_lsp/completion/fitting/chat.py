@@ -2,8 +2,10 @@
 
 import re
 
+from ai_lsp.completion.fitting.damage import parses
 from ai_lsp.completion.fitting.lines import Line, is_text
 from ai_lsp.completion.fitting.site import Site
+from ai_lsp.domain.completion import Suggestion
 from ai_lsp.syntax.lexing import Kind, open_at_end
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([\w+#-]*)[^`\n]*$", re.MULTILINE)
@@ -53,8 +55,11 @@ def _opens(site: Site, text: str, fence: re.Match[str]) -> bool:
         return at_margin and not preamble and fence[1] in text[fence.end() :]
     if not preamble or _PROSE.match(preamble):
         return True
+    if is_text(site.open_after(text[: fence.start()])) and not site.in_text:
+        return False
     closed = fence[1] in text[fence.end() :]
-    return closed and preamble.endswith(":") and "\n" not in preamble
+    is_announced = preamble.endswith((":", "：")) and "\n" not in preamble
+    return closed and (is_announced or (bool(fence[2]) and not parses(site, Suggestion(preamble))))
 
 
 def _fenced(site: Site, text: str, marker: str) -> str:

@@ -4,35 +4,37 @@ A reply may be unfinished, as a header whose body is yet to come. It may not bre
 """
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from ai_lsp.completion.fitting.damage import damage, parses
+from ai_lsp.completion.fitting.lines import Line
 from ai_lsp.completion.fitting.site import Site
 from ai_lsp.domain.completion import Suggestion
 from ai_lsp.syntax.lexing import Kind
 
 _CAN_END_LINE = re.compile(r"(?:[(\[{,;:=>}+*/%|&?\\-]|\b(?:and|or|in|if|else))$")
+_NEEDS_NEXT_LINE = re.compile(
+    r"^(?:@|#\[)|(?:[=|&?\\]|=>|\belse)$|^(?:\} else )?(?:if|for|while) ?\(.*\)$"
+)
 _MOST_TRIALS = 40
 _MOST_PARSES = 4
 
 
 def well_ended(site: Site, text: str) -> str:
     """The reply without last lines that leave the file worse off than the ones before them."""
-    lines = [line for line in site.lines(text) if not line.blank and line.end > site.cursor]
-    if len(lines) < 2:
+    if "\n" not in text.strip():
         return text
     whole = damage(site, Suggestion(text))
     is_parsed = parses(site, Suggestion(text))
     if is_parsed and not any(whole):
         return text
     parses_left = _MOST_PARSES
-    for line in islice(reversed(lines[:-1]), _MOST_TRIALS):
-        if not line.code or line.code.startswith("@"):
-            continue
-        shorter = Suggestion(text[: line.end - site.cursor].rstrip())
+    for shorter in islice(_beginnings(site, text), _MOST_TRIALS):
         less = damage(site, shorter)
-        is_whole = not any(less) or (not line.opens_block and not site.opened_by(shorter.text))
-        if not is_whole or less > whole or (less == whole and is_parsed):
+        if less > whole or (less == whole and is_parsed):
+            continue
+        if any(less) and not _is_finished(site, shorter.text):
             continue
         if parses(site, shorter) or (less < whole and not any(less)):
             return shorter.text
@@ -40,6 +42,17 @@ def well_ended(site: Site, text: str) -> str:
         if not parses_left:
             break
     return text
+
+
+def statements_before(site: Site, suggestion: Suggestion, end: int) -> Suggestion | None:
+    """The most whole statements that stop short of `end`, an offset into the suggestion."""
+    if suggestion.replaces:
+        return None
+    limit = damage(site, suggestion)
+    for shorter in _beginnings(site, suggestion.text[: max(0, end)] + "_"):
+        if _is_finished(site, shorter.text) and damage(site, shorter) <= limit:
+            return shorter
+    return None
 
 
 def breaks_off(site: Site, suggestion: Suggestion) -> bool:
@@ -53,3 +66,26 @@ def breaks_off(site: Site, suggestion: Suggestion) -> bool:
     if opened[-1].kind is not Kind.BRACKET:
         return "\n" in suggestion.text.strip() and opened[-1].offset < last.start
     return bool(last.code) and not _CAN_END_LINE.search(last.code)
+
+
+def _beginnings(site: Site, text: str) -> Iterator[Suggestion]:
+    """The text up to each earlier line that can be the last, longest first."""
+    lines = [line for line in site.lines(text) if line.code and line.end > site.cursor]
+    for count in range(len(lines) - 1, 0, -1):
+        last = lines[count - 1]
+        if not _NEEDS_NEXT_LINE.search(last.code) and not _has_lone_try(lines[:count]):
+            yield Suggestion(text[: last.end - site.cursor].rstrip())
+
+
+def _has_lone_try(lines: list[Line]) -> bool:
+    waiting: set[int] = set()
+    for line in lines:
+        if line.code == "try:":
+            waiting.add(line.indent)
+        elif line.code.startswith(("except", "finally")):
+            waiting.discard(line.indent)
+    return bool(waiting)
+
+
+def _is_finished(site: Site, text: str) -> bool:
+    return not site.lines(text)[-1].opens_block and not site.opened_by(text)

@@ -90,8 +90,10 @@ def width_of(text: str) -> int:
 
 def may_repeat(line: Line) -> bool:
     """Whether writing this line twice means something: a row of data, or a step taken again."""
+    if not line.code:
+        return not any(character.isalnum() for character in line.text)
     is_item = bool(line.before) and line.code.endswith(",") and not _KEYED.match(line.code)
-    return is_item or not line.in_code or not line.code or bool(_STEP.fullmatch(line.code))
+    return is_item or not line.in_code or bool(_STEP.fullmatch(line.code))
 
 
 _KEYED = re.compile(r"""(?:\w+|"[^"]*"|'[^']*')\s*[:=]""")

@@ -7,6 +7,8 @@ from ai_lsp.completion.fitting.site import Site
 
 _LONGEST_CYCLE = 8
 _LONGEST_PHRASE = 80
+_MOST_ROWS = 16
+_NUMBER = re.compile(r"\d+")
 
 
 def without_loop(site: Site, text: str) -> str:
@@ -15,6 +17,8 @@ def without_loop(site: Site, text: str) -> str:
     for index, line in enumerate(lines):
         if _stutters(line.text[max(0, site.cursor - line.start) :].strip()):
             return site.until(text, line)
+        if _counts_up(lines[index:]):
+            return site.until(text, lines[index + 1])
         for period in range(1, min(_LONGEST_CYCLE, (len(lines) - index) // 2) + 1):
             if _cycles(lines[index:], period):
                 return site.until(text, lines[index + period])
@@ -22,20 +26,33 @@ def without_loop(site: Site, text: str) -> str:
 
 
 def _cycles(lines: list[Line], period: int) -> bool:
-    length = period
-    while length < len(lines) and lines[length].text == lines[length - period].text:
-        length += 1
-    rounds, cycle = length // period, lines[:period]
+    rounds, rest, breaks_off = _rounds([line.text for line in lines], period)
     if rounds < 2:
         return False
-    breaks_off = length == len(lines) - 1 and lines[-1 - period].text.startswith(lines[-1].text)
     if breaks_off and not lines[-1].starts_with_closer:
         return True
-    if not all(map(may_repeat, cycle)) and not cycle[-1].code.endswith(","):
-        return rounds >= 3
-    is_data = cycle[-1].code.endswith(",") or cycle[0].in_text
-    is_closed = any(line.kept < len(cycle[0].before) for line in lines[length:])
-    return rounds > 16 and not is_closed if is_data else rounds > 4
+    cycle = lines[:period]
+    is_row = all(map(may_repeat, cycle)) or cycle[-1].starts_with_closer
+    if is_row and (cycle[-1].code.endswith(",") or not cycle[0].in_code):
+        is_closed = any(line.kept < len(cycle[0].before) for line in lines[rest:])
+        return rounds > _MOST_ROWS and not is_closed
+    return rounds > (4 if all(map(may_repeat, cycle)) else 2)
+
+
+def _counts_up(lines: list[Line]) -> bool:
+    """Whether lines differ in nothing but their numbers until the reply runs out."""
+    rounds, _, breaks_off = _rounds([_NUMBER.sub("0", line.text) for line in lines], 1)
+    return rounds >= _MOST_ROWS // 2 and breaks_off and lines[0].text != lines[1].text
+
+
+def _rounds(texts: list[str], period: int) -> tuple[int, int, bool]:
+    """How often the first lines occur in a row, where that stops, and if in mid-line."""
+    end = period
+    while end < len(texts) and texts[end] == texts[end - period]:
+        end += 1
+    breaks_off = end == len(texts) - 1 and texts[end - period].startswith(texts[end])
+    # The last row of a list often differs by its comma alone.
+    return end // period, end, breaks_off and texts[end - period] != f"{texts[end]},"
 
 
 def _stutters(text: str) -> bool:

@@ -2,27 +2,50 @@
 
 import re
 
-from ai_lsp.completion.fitting.damage import least_damaging
+from ai_lsp.completion.fitting.damage import least_damaging, parses
 from ai_lsp.completion.fitting.lines import margin_of, may_repeat
 from ai_lsp.completion.fitting.rest_of_line import readings_of
 from ai_lsp.completion.fitting.site import Site
 
 _TOKEN = re.compile(r"\w+|\S")
-_WORD_START = re.compile(r"\w*")
-_WORD_END = re.compile(r"\b\w*\Z")
+_WORD = re.compile(r"\w+")
 _LONGEST_PARTIAL_ECHO = 200
+_LONGEST_COPY = 100_000
 
 
-def without_prefix_echo(site: Site, text: str) -> str:
+def without_prefix_echo(site: Site, text: str, *, wrapped: bool) -> str:
     """What the reply adds. It keeps a margin only where the cursor's line has no text yet."""
     rest = _after_lines_above(site, text)
+    if rest is None and wrapped:
+        rest = _after_loose_copy(site, text)
     typed = site.prefix.lstrip()
     if rest is None:
         return _after_typed(site, text) if typed else text
     if not typed:
         return rest
     restated = _restated(typed, rest)
-    return text if restated is None else rest[restated:]
+    if restated is not None:
+        return rest[restated:]
+    is_rewrite = rest.strip() and not parses(site, readings_of(site, text)[0])
+    return "" if is_rewrite else text
+
+
+def _after_loose_copy(site: Site, text: str) -> str | None:
+    """The same for a chat model, which drops or rewords parts of what it copies."""
+    lines = [line.strip() for line in text.split("\n")]
+    typed = site.prefix.lstrip()
+    previous = site.previous.code if site.previous else ""
+    if typed:
+        starts = [n for n, line in enumerate(lines) if _restated(typed, f"{line} ") is not None]
+    else:
+        starts = [n + 1 for n, line in enumerate(lines[:-1]) if line == previous]
+    above = {line.strip() for line in site.context.above[-_LONGEST_COPY:].split("\n")}
+    for start in sorted(starts, key=lambda start: lines[start - 1] != previous):
+        known = [line in above for line in lines[:start] if _WORD.search(line)]
+        rest = "\n".join(text.split("\n")[start:]).lstrip("\n")
+        if known and known[0] and sum(known) > 0.75 * len(known) and rest.strip():
+            return rest
+    return None
 
 
 def _after_lines_above(site: Site, text: str) -> str | None:
@@ -73,30 +96,48 @@ def _after_typed(site: Site, text: str) -> str:
         if end is None:
             continue
         rest = text[end:]
-        if _is_surely_echo(site, echo, text, whole_line=start == 0):
+        if _is_surely_echo(site, typed[:start], echo, text, rest):
             return _better(site, rest, text)
         could_be_code = site.in_text or not re.search(r"\w|\A[.,=] ?\Z", echo) or echo[-1].isalnum()
         return text if could_be_code or not rest.strip() else _better(site, text, rest)
     return text
 
 
-def _is_surely_echo(site: Site, echo: str, text: str, *, whole_line: bool) -> bool:
-    """Whether the reply, taken literally, would stutter in a way that code hardly ever does."""
-    said = text.lstrip()
+def _is_surely_echo(site: Site, lead: str, echo: str, text: str, rest: str) -> bool:
+    """Whether `lead + echo + text` would stutter in a way that code hardly ever does."""
     if not any(character.isalpha() for character in echo):
-        return whole_line and echo in ("# ", "// ", "- ", "* ") and text.startswith(echo)
+        return not lead and echo in ("# ", "// ", "- ", "* ") and text.startswith(echo)
+    if _WORD.fullmatch(echo):
+        return _is_word_restarted(site, lead, echo, text)
     if site.mentions(echo + echo.rstrip()):
         return False
-    tokens = _TOKEN.findall(echo)
-    if len(tokens) == 1 and not echo[-1].isspace():
-        word = _WORD_START.match(said)[0]  # type: ignore[index]
-        if text != said:
-            return whole_line and text.startswith(site.prefix)
-        is_known = len(word) > len(echo) and re.search(rf"\b{word}\b", site.head + site.tail)
-        return (len(set(echo)) > 1 and (len(echo) > 2 or whole_line)) or bool(is_known)
-    if whole_line or echo in ("self.", "this."):
+    if echo.endswith("."):
+        is_module = site.mentions(f"import {echo[:-1]}\n")  # As in `datetime.datetime`.
+        return not lead.endswith(".") and not is_module
+    if not lead:
         return True
-    return len(tokens) > 2 and (echo[-1].isalnum() or "=" in tokens) and not site.in_text
+    if echo.endswith("("):
+        return _ends_with_call(site, rest)
+    if site.in_text:
+        return len(_WORD.findall(echo)) > 2
+    return echo[-1].isalnum() or "=" in echo
+
+
+def _is_word_restarted(site: Site, lead: str, begun: str, text: str) -> bool:
+    word = _WORD.match(text)
+    if word is None:
+        return not lead and text.startswith(site.prefix)
+    known = set(_WORD.findall(site.head + site.tail))
+    if begun + word[0] in known or (word[0] == begun and len(begun) < 3):
+        return False
+    return not lead or word[0] in known or (len(begun) > 2 and len(set(begun)) > 1)
+
+
+def _ends_with_call(site: Site, arguments: str) -> bool:
+    """`f(f(x))` is an echo, while `max(max(a, b), c)` is not."""
+    inner, closer, after = arguments.partition("\n")[0].rpartition(")")
+    is_last = bool(closer) and after.strip() in ("", ";", ":", "{")
+    return is_last and site.open_after(inner) == site.open
 
 
 def _better(site: Site, preferred: str, other: str) -> str:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from ai_lsp.completion.fitting.damage import damage, least_damaging, parses
 from ai_lsp.completion.fitting.site import Site
 from ai_lsp.domain.completion import Suggestion
-from ai_lsp.syntax.lexing import Kind, steps
+from ai_lsp.syntax.lexing import Kind, Stack, Step, steps
 
 _PUNCTUATION = re.compile(r"[\s)\]}>/\"'`;,:]*")
 _MOST_READINGS = 8
@@ -14,13 +15,15 @@ _MOST_READINGS = 8
 
 def joined(site: Site, text: str) -> Suggestion:
     """The whole reply where some reading of it fits, and otherwise as much of it as does."""
+    text = _without_doubled_closers(site, text)
     best = least_damaging(site, readings_of(site, text))
-    cuts = [Suggestion(text[:end].rstrip()) for end in _meeting_points(site, text)]
-    if cuts and (strays := damage(site, best).strays):
-        cut = least_damaging(site, cuts[:_MOST_READINGS])
-        if damage(site, cut).strays < strays:
+    goes_on = bool(site.suffix[best.replaces :].strip())
+    if ends := list(islice(_meeting_points(site, text), _MOST_READINGS)):
+        cut = least_damaging(site, (_cut(site, text, end) for end in ends))
+        is_rival = goes_on and text.endswith(";")
+        if damage(site, cut).strays < damage(site, best).strays + is_rival:
             best = cut
-    elif site.suffix.strip() and text.endswith((";", ",")) and not parses(site, best):
+    elif goes_on and text.endswith((";", ",")) and not parses(site, best):
         best = least_damaging(site, [best, *readings_of(site, text[:-1])])
     return _smallest(site, best)
 
@@ -61,23 +64,52 @@ def _is_echo(text: str, covered: str, suffix: str) -> bool:
     return at_end and (is_substantial or covered[-1] in ",;") and not splits_word
 
 
+def _without_doubled_closers(site: Site, text: str) -> str:
+    for _ in range(_MOST_READINGS):
+        faults = (step.start - site.cursor for _, step in _steps(site, text) if step.fault)
+        at = next(faults, None)
+        if at is None or text[at] not in ")]}" or (site.prefix + text[:at])[-1:] != text[at]:
+            break
+        text = text[:at] + text[at + 1 :]
+    return text
+
+
 def _meeting_points(site: Site, text: str) -> Iterator[int]:
     """Where the reply starts to write what the file has already, or a closer too many."""
-    source = site.head + text
-    stack = site.open_at_line
+    changes = list(_steps(site, text))
+    if any(step.fault for _, step in changes) and re.search(r"([)\]}])\1.*\w", text):
+        return  # Which closer is the stray one is anyone's guess. The gate will name the error.
     first = site.suffix.strip()[:1]
-    for step in steps(source, site.language, site.line_start, None, stack):
+    for stack, step in changes:
         start = step.start - site.cursor
         closes = len(step.open) < len(stack) and stack[-1].offset < site.cursor
         comments = bool(step.open) and step.open[-1].kind is Kind.COMMENT
-        if start >= 0 and first and (closes or comments or step.fault):
-            comma = text.find(first, 0, start) if first == "," else -1
-            while comma >= 0 and site.open_after(text[:comma]) != site.open:
-                comma = text.find(first, comma + 1, start)
-            yield from (end for end in (comma, start) if end >= 0)
-        elif start >= 0 and (closes or step.fault) and _PUNCTUATION.fullmatch(text, start):
+        if first and (closes or comments or step.fault):
+            yield from _comma_before(site, text, start) if first == "," else ()
             yield start
+        elif (closes or step.fault) and _PUNCTUATION.fullmatch(text, start):
+            yield start
+
+
+def _comma_before(site: Site, text: str, end: int) -> Iterator[int]:
+    commas = (index for index in range(end) if text[index] == ",")
+    return islice((at for at in commas if site.open_after(text[:at]) == site.open), 1)
+
+
+def _steps(site: Site, text: str) -> Iterator[tuple[Stack, Step]]:
+    """Each step within `text`, with what was open before it."""
+    stack = site.open_at_line
+    for step in steps(site.head + text, site.language, site.line_start, None, stack):
+        if step.start >= site.cursor:
+            yield stack, step
         stack = step.open
+
+
+def _cut(site: Site, text: str, end: int) -> Suggestion:
+    """`f(a));` without its stray closer is still a statement, and keeps its semicolon."""
+    head = text[:end].rstrip()
+    keeps_mark = not site.suffix.strip() and re.fullmatch(r"[)\]]+[;,:]", text[end:])
+    return Suggestion(head + text[-1] if keeps_mark and head == text[:end] != "" else head)
 
 
 def _smallest(site: Site, reading: Suggestion) -> Suggestion:

@@ -6,7 +6,7 @@ from the excerpt's start.
 
 import re
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ai_lsp.completion.fitting.lines import Line, is_text, read_lines, width_of
 from ai_lsp.domain.completion import CompletionContext
@@ -97,11 +97,9 @@ class Site:
             if line.start <= start or line.blank:
                 continue
             if line.start > start + _NEARBY and self._starts_afresh(line):
-                around = tuple(
-                    opening
-                    for opening in self.open_at_line
-                    if self.indent_at(opening.offset) < line.indent
-                )
+                code = [each for each in (*lines, line) if each.code and not each.in_text]
+                level = min((each.indent for each in code if each.code[0] != "#"), default=0)
+                around = tuple(o for o in self.open_at_line if self.indent_at(o.offset) < level)
                 return lines, source[start : line.start] + closers(around)
             lines.append(line)
         return lines, source[start:]
@@ -114,6 +112,12 @@ class Site:
     def _open_at(self, offset: int) -> Stack:
         stack = open_at_end(self.context.above[: self._start + offset], self.language)
         return tuple(replace(opening, offset=opening.offset - self._start) for opening in stack)
+
+
+@lru_cache(maxsize=1)
+def site_of(context: CompletionContext) -> Site:
+    """One request asks about the same cursor many times."""
+    return Site(context)
 
 
 def _line_start(text: str, distance: int) -> int:

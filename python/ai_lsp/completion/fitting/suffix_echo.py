@@ -10,14 +10,14 @@ from ai_lsp.domain.completion import Suggestion
 _LEAVES = re.compile(r"(?:return|raise|throw|continue|break)\b(?!\s*[:=.])")
 # What may stand after a return: labels, hoisted declarations and placeholders.
 _NOT_CUT_OFF = re.compile(
-    r"(?:case|default|function|async function|fn|yield|pass|raise|throw|break|else)\b|\.\.\.|#|\w+:$"
+    r"(?:case|default|function|async|fn|yield|pass|raise|throw|break|else)\b|\.\.\.|#|\w+:$"
 )
 
 
 def without_suffix_echo(site: Site, text: str) -> str:
     lines = [line for line in site.lines(text) if not line.blank and line.end > site.cursor]
     for index, line in enumerate(lines):
-        copied = _copied(lines[index:], site.below)
+        copied = _copied(lines[index:], site.below, may_break_off=index > 0)
         if not copied or (index == 0 and not _is_only_echo(site, lines, copied)):
             continue
         if index and may_repeat(line) and line.text == lines[index - 1].text:
@@ -50,22 +50,29 @@ def without_rival_ending(site: Site, text: str) -> str:
     return site.until(text, rival) if rival and is_whole else text
 
 
-def _copied(lines: list[Line], below: list[Line]) -> int:
+def _copied(lines: list[Line], below: list[Line], *, may_break_off: bool) -> int:
     """How many of `lines` repeat the first lines below. The last may break off."""
     count = 0
     for line, existing in zip(lines, below, strict=False):
-        said, written = line.text.rstrip(), existing.text.rstrip()
-        breaks_off = line is lines[-1] and len(lines) > 1 and written.startswith(said)
-        if said.rstrip(";") != written.rstrip(";") and not breaks_off:
+        said, written = _essence(line), _essence(existing)
+        breaks_off = line is lines[-1] and (may_break_off or count > 0) and written.startswith(said)
+        if line.indent != existing.indent or not (said == written or breaks_off):
             break
         count += 1
     return count
 
 
+def _essence(line: Line) -> str:
+    """What stays the same when a model copies a line in its own style."""
+    return "".join((line.code or line.text).split()).replace("'", '"').removesuffix(";")
+
+
 def _is_only_echo(site: Site, lines: list[Line], copied: int) -> bool:
     """Whether a reply that starts like the lines below has nothing of its own."""
-    if copied < min(len(lines), len(site.below), 3):
-        return False
+    if copied < min(len(lines), len(site.below)):
+        differing = lines[copied]
+        if copied < 3 or differing.before != lines[0].before or differing.indent > lines[0].indent:
+            return False
     if site.above and site.above[-1].text == lines[0].text:
         return False
     if lines[0].starts_with_closer:

@@ -1,0 +1,90 @@
+"""The stages of fitting in their order, and the reason for each silence."""
+
+from ai_lsp.completion.fitting.block_end import within_extent
+from ai_lsp.completion.fitting.chat import unwrapped
+from ai_lsp.completion.fitting.ending import breaks_off, statements_before, well_ended
+from ai_lsp.completion.fitting.indentation import indented
+from ai_lsp.completion.fitting.loops import without_loop
+from ai_lsp.completion.fitting.prefix_echo import without_prefix_echo
+from ai_lsp.completion.fitting.rest_of_line import joined
+from ai_lsp.completion.fitting.site import Site, site_of
+from ai_lsp.completion.fitting.suffix_echo import without_rival_ending, without_suffix_echo
+from ai_lsp.completion.fitting.tokens import spoken
+from ai_lsp.domain.completion import CompletionContext, Silence, Suggestion
+from ai_lsp.domain.constraints import SuffixConstraints
+from ai_lsp.domain.intent import Extent
+
+LONGEST_SUGGESTION = 5_000  # The editor draws nothing longer.
+_LONGEST_REPLY = 100_000
+
+_NOTHING = Silence("The model suggested nothing.")
+_NO_CODE = Silence("The model's reply held no code.")
+_ECHO = Silence("The model only repeated what is already there.")
+_LOOP = Silence("The model repeated itself in a loop.")
+_ELSEWHERE = Silence("The model wrote nothing for this place.")
+_RIVAL = Silence("The suggestion would have made the code below unreachable.")
+_BROKEN_OFF = Silence("The model stopped in the middle of its suggestion.")
+
+
+def fit(
+    context: CompletionContext,
+    raw: str,
+    extent: Extent,
+    constraints: SuffixConstraints,
+    *,
+    cut_short: bool = False,
+) -> Suggestion | Silence:
+    """`cut_short` says that the model is known to have hit its token limit."""
+    if not raw.strip():
+        return _NOTHING
+    site = site_of(context)
+    text = new_code(site, raw, cut_short)
+    if isinstance(text, Silence):
+        return text
+    if constraints.forbidden_newlines or context.suffix.strip():
+        text = without_loop(site, text.partition("\n")[0]) if text.strip(" \t")[0] != "\n" else ""
+        if not text.strip():
+            return _ELSEWHERE
+    else:
+        text = _lines_that_fit(site, text.rstrip(), extent)
+        if isinstance(text, Silence):
+            return text
+    suggestion = joined(site, text)
+    if not suggestion.text.strip():
+        return _ECHO
+    return _BROKEN_OFF if breaks_off(site, suggestion) else suggestion
+
+
+def shortened(
+    context: CompletionContext, suggestion: Suggestion, before_offset: int
+) -> Suggestion | None:
+    """The suggestion's whole statements above the line with this offset of the merged file."""
+    return statements_before(site_of(context), suggestion, before_offset - context.offset)
+
+
+def new_code(site: Site, raw: str, cut_short: bool) -> str | Silence:
+    """The code that the reply adds at the cursor, at the file's indentation."""
+    said, ended = spoken(site, raw[:_LONGEST_REPLY])
+    text, wrapped = unwrapped(site, said)
+    if not text.strip():
+        return _NO_CODE
+    is_partial = cut_short and not ended and said.endswith(text)
+    text = without_prefix_echo(site, text, wrapped=wrapped)
+    if not text.strip():
+        return _ECHO
+    text = indented(site, text[: 2 * LONGEST_SUGGESTION], wrapped=wrapped)
+    if is_partial or len(text) > LONGEST_SUGGESTION:
+        text = text[: text.rfind("\n", 0, LONGEST_SUGGESTION) + 1]
+    return text if text.strip() else _BROKEN_OFF
+
+
+def _lines_that_fit(site: Site, text: str, extent: Extent) -> str | Silence:
+    if not (text := without_loop(site, text)):
+        return _LOOP
+    if not (text := without_suffix_echo(site, text)):
+        return _ECHO
+    if not (text := within_extent(site, text, extent)):
+        return _ELSEWHERE
+    if not (text := without_rival_ending(site, text)):
+        return _RIVAL
+    return well_ended(site, text)
