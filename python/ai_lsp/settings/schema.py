@@ -25,6 +25,17 @@ class CustomChecker:
     extensions: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class TaskPermissions:
+    """What the user lets one project's tasks do beyond the sandbox's defaults."""
+
+    ports: tuple[int, ...] = ()
+    variables: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    test_command: str = ""
+    lockfiles: bool = False
+
+
 def _about(scope: Scope, description: str, minimum: int = 0) -> dict[str, Any]:
     return {"scope": scope, "description": description, "minimum": minimum}
 
@@ -105,5 +116,57 @@ class Settings:
         metadata=_about(
             Scope.USER,
             "More language servers, by language identifier: each has a `command` and `extensions`.",
+        ),
+    )
+    task_provider: Literal["none", Provider] = field(
+        default="none",
+        metadata=_about(Scope.USER, "Where the chat model for tasks and edits runs."),
+    )
+    task_model: str = field(
+        default="", metadata=_about(Scope.USER, "The chat model for tasks and edits.")
+    )
+    task_base_url: str = field(
+        default="", metadata=_about(Scope.USER, "The address of the chat model's service.")
+    )
+    max_steps: int = field(
+        default=30, metadata=_about(Scope.PROJECT, "Replies that a task may ask of the model.", 1)
+    )
+    max_tool_calls: int = field(
+        default=40, metadata=_about(Scope.PROJECT, "Tool calls that a task may make.", 1)
+    )
+    max_minutes: int = field(
+        default=30, metadata=_about(Scope.PROJECT, "Minutes that a task may take.", 1)
+    )
+    max_tokens: int = field(
+        default=1_000_000,
+        metadata=_about(Scope.PROJECT, "Tokens that a task may read and write, in all.", 1),
+    )
+    command_timeout: int = field(
+        default=300, metadata=_about(Scope.PROJECT, "Seconds that a task's command may run.", 1)
+    )
+    max_lines_changed: int = field(
+        default=0,
+        metadata=_about(
+            Scope.PROJECT, "Lines that a task may change; 0 is 200 for a repair, 500 for a feature."
+        ),
+    )
+    max_files_changed: int = field(
+        default=0,
+        metadata=_about(
+            Scope.PROJECT, "Files that a task may change; 0 is 5 for a repair, 15 for a feature."
+        ),
+    )
+    verify_cmds: tuple[str, ...] = field(
+        default=(),
+        metadata=_about(
+            Scope.PROJECT, "Commands that must succeed before a task is done: build, test, lint."
+        ),
+    )
+    task_permissions: Mapping[str, TaskPermissions] = field(
+        default_factory=dict,
+        metadata=_about(
+            Scope.USER,
+            "By a project's folder, what its tasks may use: local `ports`, environment "
+            "`variables`, more `commands`, its own `test_command`, and changes to `lockfiles`.",
         ),
     )
