@@ -112,13 +112,22 @@ async def test_a_package_is_gone_with_its_last_file(tmp_path):
 
 
 async def test_installed_packages_are_no_callers_but_can_be_checked(tmp_path):
-    python_project(tmp_path, {"tax.py": "rate = 1\n", "a.py": "from tax import rate\n"})
-    site = virtual_environment(tmp_path / "venv", {"kit.py": "from tax import rate\nnope()\n"})
+    python_project(tmp_path, {"tax.py": "rate = 1\n", "a.py": "import tax\ntax.rate\n"})
+    site = virtual_environment(tmp_path / "venv", {"kit.py": "import tax\nnope(tax.rate)\n"})
     async with open_checkers(tmp_path) as checkers:
         async with checkers.trial({}) as trial:
             callers = await trial.references(tmp_path / "tax.py", 0)
         assert [place.path.name for place in callers] == ["a.py"]
         assert "nope" in await errors_in(checkers, site / "kit.py")
+
+
+async def test_a_home_folder_is_not_one_project(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    files = {"A.PY": "nope()", "work/kit/a.py": "from kit.b import x", "work/kit/b.py": ""}
+    async with open_checkers(write_files(tmp_path, files)) as checkers:
+        assert await errors_in(checkers, "A.PY") == ["nope"]
+        assert await errors_in(checkers, "work/kit/a.py") == ["x"]
+        assert (await project_of(checkers, "work/kit/a.py")).root == tmp_path / "work"
 
 
 async def test_code_for_another_system_is_checked(tmp_path):

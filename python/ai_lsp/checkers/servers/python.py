@@ -2,6 +2,7 @@
 
 import functools
 import re
+import tempfile
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -21,18 +22,14 @@ from ai_lsp.domain.languages import language_of
 _SETTINGS_FILES = ("pyproject.toml", "ty.toml", "pyrightconfig.json")
 _PROJECT_MARKS = (*_SETTINGS_FILES, "setup.py", "Pipfile", "environment.yml", ".venv", "venv")
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules")
+_TOP_FILES = ["*.[pP][yY]", "*.[pP][yY][iIwW]"]
 _RELATIVE_IMPORT = re.compile(r"\bfrom\s*\.")
 # They may describe our own environment, and the interpreter already says all that is needed.
 _UNSET = dict.fromkeys(("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONHOME"), "")
 
 
 def server_for(path: Path, survey: Survey) -> Server:
-    def is_project(folder: Path) -> bool:
-        if folder.name in _PACKAGE_FOLDERS:
-            return True
-        return survey.has(folder, *_PROJECT_MARKS) and not survey.has(folder, "__init__.py")
-
-    folder = survey.nearest(path, is_project)
+    folder = _project_folder(path, survey)
     ty, pyright = survey.once(_own_settings, folder)
     choice = survey.settings.python_checker
     wants_pyright = choice == "pyright" or (choice == "auto" and pyright is not None and ty is None)
@@ -83,10 +80,11 @@ class Ty(_PythonServer):
         if not self.project.is_enforced:
             environment["python-platform"] = "all"  # Or code for another system is never checked.
         others = (f"**/{name}/" for name in _PACKAGE_FOLDERS if name not in self.project.root.parts)
+        included = _TOP_FILES if _holds_everything(self.project.root) else ["**"]
         overrides = {
             "environment": environment,
             # ty calls a file clean that is excluded, so only other people's packages are.
-            "src": {"include": ["**"], "exclude": ["!**/*", "!**/", *others]},
+            "src": {"include": included, "exclude": ["!**/*", "!**/", *others]},
         }
         options = {"configuration": overrides, "completions": {"autoImport": False}}
         return Launch(
@@ -118,6 +116,25 @@ class Pyright(_PythonServer):
 
     def is_syntax(self, diagnostic: Json) -> bool:
         return not diagnostic.get("code")
+
+
+def _project_folder(path: Path, survey: Survey) -> Path:
+    def is_project(folder: Path) -> bool:
+        is_marked = survey.has(folder, *_PROJECT_MARKS) and not survey.has(folder, "__init__.py")
+        return is_marked or folder.name in _PACKAGE_FOLDERS
+
+    folder = survey.nearest(path, is_project)
+    if not folder.is_relative_to(survey.root):  # A loose file may still be part of a package.
+        above = (folder, *folder.parents)
+        folder = next((one for one in above if not survey.has(one, "__init__.py")), folder)
+    if path.parent != folder and _holds_everything(folder):
+        return folder / path.relative_to(folder).parts[0]
+    return folder
+
+
+def _holds_everything(folder: Path) -> bool:
+    """ty lists all of a project before its first answer, which would take too long here."""
+    return folder in (Path.home(), Path(folder.anchor), Path(tempfile.gettempdir()))
 
 
 def _own_settings(folder: Path, survey: Survey) -> tuple[Json, Json]:
