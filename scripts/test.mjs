@@ -18,7 +18,7 @@ const PARTS = {
   lint: [
     python("ruff", "check"),
     python("ruff", "format", "--check"),
-    python("lint-imports"),
+    python("lint-imports", "--no-logo"),
     node("node_modules/@biomejs/biome/bin/biome", "ci", "--error-on-warnings"),
   ],
   types: [python("mypy"), node("node_modules/typescript/bin/tsc")],

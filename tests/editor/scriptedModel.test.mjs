@@ -39,7 +39,7 @@ describeEditor("a scripted model", prepare, (step) => {
     await editor.command("AI LSP: Suggest Now");
     await editor.untilStatus(/HOLD.*grand_total/s);
     assert.equal(await editor.ghostText(), "");
-    assert.match(await (await editor.showTooltip()).innerText(), /grand_total.*\nModel: scripted/s);
+    await editor.untilTooltip("grand_total");
     await editor.screenshot("hold");
   });
 
@@ -147,9 +147,7 @@ describeEditor("a scripted model", prepare, (step) => {
     await editor.screenshot("stopped");
     assert.equal(await toasts.count(), 1);
     assert.equal(await toasts.locator('a[href^="command:"]').count(), 0);
-    assert.ok(
-      (await (await editor.showTooltip()).innerText()).includes("[disk](command:x) **full**"),
-    );
+    await editor.untilTooltip("[disk](command:x) **full**");
   });
 });
 

@@ -146,11 +146,11 @@ export class Workbench {
     await this.page.locator(`${EDITOR}.focused`).waitFor();
   }
 
-  async showTooltip() {
+  /** Hovers over the status item until its tooltip shows this text, letter for letter. */
+  async untilTooltip(text) {
+    await this.page.mouse.move(0, 0);
     await this.page.locator(STATUS).hover();
-    const tooltip = this.page.locator(".workbench-hover");
-    await tooltip.waitFor();
-    return tooltip;
+    await this.page.locator(".workbench-hover").filter({ hasText: text }).waitFor();
   }
 
   screenshot(name) {
