@@ -125,6 +125,7 @@ class _Source:
         self.lines = Lines(self.text)
         self.statements, self.bodies, self._comments = [], [], []
         self.places = {damage: [] for damage in Damage}
+        self._offsets = _offsets_by_byte(self.text)
         pending = [parse(self.text, self.language).root_node]
         while pending:
             node = pending.pop()
@@ -147,7 +148,7 @@ class _Source:
         return in_string or self.is_comment(offset) or re.match('r?"""', self.text[offset:])
 
     def _note(self, node):
-        span = self._span(*node.start_point, *node.end_point)
+        span = self._offsets[node.start_byte], self._offsets[node.end_byte]
         if node.type == "comment":
             self._comments.append(span)
         elif node.type in (")", "]", "}") and node.parent.type not in _TEXT_HOLDERS:
@@ -173,9 +174,6 @@ class _Source:
                     damage = Damage.NAME if is_name else Damage.MEMBER
                     self.places[damage].append((end - len(word), end))
 
-    def _span(self, *points):
-        return self._offset(*points[:2]), self._offset(*points[2:])
-
     def _offset(self, line, byte):
         head = self.lines.content(line).encode()[:byte].decode(errors="ignore")
         return self.lines.start(line) + len(head)
@@ -184,6 +182,12 @@ class _Source:
 # A second closer after theirs is only a character of the string.
 _TEXT_HOLDERS = ("template_substitution",)
 _source = cache(_Source)
+
+
+def _offsets_by_byte(text):
+    if text.isascii():
+        return range(len(text) + 1)
+    return [*(at for at, character in enumerate(text) for _ in character.encode()), len(text)]
 
 
 def _script_use(node):

@@ -36,7 +36,7 @@ def close(text: str, stop: int, language: str, ending: str = "") -> Closed:
     code = text[:code_end].rstrip()
     left_open = _unsupplied(text, end, stack, language)
     if not stack or stack[-1].kind is Kind.BRACKET:
-        addition = _operand(code, text[end:], language, bool(stack), bool(left_open))
+        addition = _operand(code, text[end:], language, bool(left_open or ending))
     addition += closers(left_open) + ending
     if addition and code_end < end:
         addition = "\n" + addition
@@ -111,13 +111,13 @@ def _reach(text: str, start: int, stack: Stack, language: str) -> float:
     return len(text) if any(opening.multiline for opening in stack) else math.inf
 
 
-def _operand(code: str, below: str, language: str, in_brackets: bool, abandoned: bool) -> str:
+def _operand(code: str, below: str, language: str, abandoned: bool) -> str:
     indentation, _ = _next_code(below)
     if language == "python":
         if code.endswith("\\") and indentation <= _indentation_at(code, len(code)):
             return "\n" + _PLACEHOLDER
         # Outside brackets, a Python line cannot be continued.
-        lacks_operand = in_brackets and abandoned
+        lacks_operand = abandoned
     else:
         lacks_operand = abandoned or indentation < _indentation_at(code, len(code))
     return _PLACEHOLDER if lacks_operand and _DANGLING.search(code[-12:]) else ""

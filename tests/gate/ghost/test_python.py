@@ -159,6 +159,13 @@ async def test_dynamic_code_gets_through(checkers, said):
     await assert_passes(checkers, "app.py", FUNCTION + "$0\n", said)
 
 
+@pytest.mark.parametrize("typed", ["sizes = [\n        $0\n    ]", "sizes = sum(\n        $0"])
+async def test_a_comprehension_may_bind_its_variable_later(checkers, typed):
+    await assert_passes(checkers, "app.py", FUNCTION + typed + "\n", "entry.size")
+    await assert_holds(checkers, "app.py", FUNCTION + typed + "\n", "txet.size", "txet")
+    await assert_holds(checkers, "app.py", FUNCTION + typed + "\n", "entry.size,", "entry")
+
+
 async def test_self_is_judged_by_its_class(checkers):
     method = "class {}:\n    def name(self):\n        $0\n"
     await assert_holds(checkers, "app.py", method.format("Till"), "return self.push()", "push")

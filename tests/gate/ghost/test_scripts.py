@@ -35,7 +35,8 @@ TYPED = (
 ).replace("{ Cart, type Line }", "{{ Cart, type Line }}")
 PLAIN = (
     'import {{ Cart }} from "./shop.js";\nimport * as shop from "./shop.js";\n\n'
-    'export function run(props, options = {{}}) {{\n  const cart = new Cart(), text = "a";\n  {}\n}}\n'
+    'export function run(props, options = {{}}) {{\n  const cart = new Cart(), text = "a";'
+    "\n  {}\n}}\n"
 )
 
 
@@ -115,6 +116,14 @@ async def test_jsx(checkers, name):
     await assert_holds(checkers, name, source, "<div>{titel}", "titel")
     await assert_holds(checkers, name, source, "<Invented />", "Invented")
     await assert_holds(checkers, name, source, "<b>{title}</i>", "Syntax error")
+
+
+async def test_an_open_tag_may_still_get_its_props(checkers):
+    source = (
+        "declare function Price(props: { cents: number }): any;\nexport const view = (\n  $0\n);\n"
+    )
+    await assert_passes(checkers, "typed/view.tsx", source, "<Price")
+    await assert_holds(checkers, "typed/view.tsx", source, "<Price />", "cents")
 
 
 @pytest.mark.parametrize(

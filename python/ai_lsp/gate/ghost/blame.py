@@ -7,6 +7,7 @@ from typing import Self
 
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.findings import Finding, Severity
+from ai_lsp.gate.ghost.comprehensions import may_be_bound_later
 from ai_lsp.gate.ghost.unfinished import awaits_clause, awaits_more, awaits_rest_of_statement
 from ai_lsp.gate.shifts import Shift, introduced
 from ai_lsp.syntax.closing import close, line_end, line_start
@@ -107,12 +108,19 @@ def _is_suspect(error: Finding, insertion: Insertion) -> bool:
     is_on_its_lines = insertion.first_line_start <= start and end <= insertion.last_line_end
     if not (ends_inside or (is_on_its_lines and insertion.seam is None)) or awaits_more(error):
         return False
+    if may_be_bound_later(error, insertion.text, insertion.end):
+        return False
     return not (awaits_rest_of_statement(error) and _stops_inside(error, insertion))
 
 
 def _stops_inside(error: Finding, insertion: Insertion) -> bool:
     """Whether the suggestion ends within a call, literal or body that belongs to the error."""
-    owned = range(error.place.start, line_end(insertion.text, error.place.end))
+    text = insertion.text
+    # An element is blamed by its name, which follows the opening `<`.
+    owned = range(
+        error.place.start - text.endswith("<", 0, error.place.start),
+        line_end(text, error.place.end),
+    )
     return any(opening.offset in owned for opening in insertion.left_open)
 
 
