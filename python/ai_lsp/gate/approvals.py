@@ -1,0 +1,62 @@
+"""A person lets one held change through, once. Only hashes are stored.
+
+A proposal that was let through is judged again after it is written, and again as part of the
+finished work. So spending its approval leaves waivers, which excuse those very objections in text
+that is already on disk, and never in another proposal.
+"""
+
+import hashlib
+import json
+import secrets
+import time
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from ai_lsp.gate.state import Row, StateFile
+
+_LIFETIME_SECONDS = 24 * 60 * 60
+_ID_LENGTH = 16
+
+
+class Approvals:
+    def __init__(self, root: Path) -> None:
+        self._file, self._salt_file = StateFile(root, "approvals"), StateFile(root, "salt")
+
+    def grant(self, change_id: str) -> None:
+        """Only for a person's own act: never offer this to an agent."""
+        with self._file.edit() as rows:
+            others = [row for row in _current(rows) if row.get("change") != change_id]
+            rows[:] = [*others, {"change": change_id, "time": time.time()}]
+
+    def is_granted(self, change_id: str) -> bool:
+        return any(row.get("change") == change_id for row in _current(self._file.read()))
+
+    def spend(self, change_id: str, waivers: Iterable[str]) -> bool:
+        """True for only one of all who ask."""
+        if not self.is_granted(change_id):
+            return False
+        with self._file.edit() as rows:
+            others = [row for row in rows if row.get("change") != change_id]
+            if is_spent := len(others) < len(rows):
+                rows[:] = [*others, {"waivers": list(waivers), "time": time.time()}]
+        return is_spent
+
+    def waivers(self) -> Counter[str]:
+        rows = _current(self._file.read())
+        return Counter(waiver for row in rows for waiver in row.get("waivers", ()))
+
+    def digest(self, content: object, *, is_secret: bool = False) -> str:
+        """A secret's hash is salted, or it would confirm a guess at a short password."""
+        salted = json.dumps([self._salt() if is_secret else "", content])
+        return hashlib.sha256(salted.encode()).hexdigest()[:_ID_LENGTH]
+
+    def _salt(self) -> str:
+        if not (rows := self._salt_file.read()):
+            with self._salt_file.edit() as rows:
+                rows[:] = rows or [{"salt": secrets.token_hex()}]
+        return str(rows[0]["salt"])
+
+
+def _current(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if time.time() - row["time"] < _LIFETIME_SECONDS]

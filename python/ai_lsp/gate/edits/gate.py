@@ -1,0 +1,111 @@
+"""Takes a change through the matrix, the guards, the checkers, the policy and the approvals."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ai_lsp.checkers.pool import Checkers
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.errors import CheckerError, InputError
+from ai_lsp.domain.findings import Finding
+from ai_lsp.domain.verdicts import Status, Verdict
+from ai_lsp.gate.approvals import Approvals
+from ai_lsp.gate.edits.case import Case
+from ai_lsp.gate.edits.discretion import Discretion
+from ai_lsp.gate.edits.evidence import Evidence, Examiner
+from ai_lsp.gate.edits.policy import Ruling, rule_on_change, rule_on_file
+from ai_lsp.gate.edits.probes import Prober
+from ai_lsp.gate.edits.summary import summarize
+from ai_lsp.gate.guards import REASONS, objections
+from ai_lsp.gate.matrix import Treatment
+from ai_lsp.gate.paths import inside
+from ai_lsp.gate.report import Probes, Report, Stage
+from ai_lsp.settings.schema import Settings
+from ai_lsp.system.files import read_text
+from ai_lsp.system.privacy import why_private
+
+_APPROVED = Verdict(Status.PASS, ("A person approved this change, once.",))
+
+
+class Gate:
+    """Long-lived, and safe for calls that overlap. It never writes in the workspace.
+
+    A path that leaves the workspace is an `InputError`.
+    """
+
+    def __init__(self, checkers: Checkers) -> None:
+        self._checkers, self._root = checkers, checkers.root
+        self._examiner, self._approvals = Examiner(checkers), Approvals(checkers.root)
+        self.probe_cache = self._examiner.cache
+
+    async def judge(
+        self,
+        changes: Sequence[FileChange],
+        stage: Stage,
+        settings: Settings | None = None,
+        *,
+        spends_approval: bool = True,
+    ) -> Report:
+        """The change may be proposed or already written. A checker's failure gives HOLD.
+
+        `settings` are those from before the work. A caller that only asks, and writes nothing on
+        a PASS, leaves a person's approval unspent.
+        """
+        settings = settings or self._checkers.settings
+        case = Case(changes, self._checkers, self._approvals)
+        waivers = self._approvals.waivers()
+        try:
+            checked = case.treated(Treatment.CHECKED)
+            evidence = await self._examiner.change(checked, settings.policy)
+            evidence.new = case.unwaived(evidence.new, waivers)
+            ruling = rule_on_change(evidence, checked, stage, settings)
+        except CheckerError as error:
+            evidence, ruling = Evidence(), Ruling([str(error)])
+        _add(ruling, case.unwaived(objections(case.files, self._root), waivers))
+        report = summarize(case, evidence, ruling, settings)
+        if report.verdict.held and self._is_approved(case, ruling, spends_approval):
+            report = replace(report, verdict=_APPROVED, needs_approval=False)
+        return Discretion(self._root, settings.exclude).report(report)
+
+    async def judge_file(self, path: Path) -> Report:
+        """The file as it is, in its buffer or on disk, with all its findings counted."""
+        settings, text = self._checkers.settings, await self._text(path)
+        case = Case([FileChange(path, None, text)], self._checkers, self._approvals)
+        evidence, ruling = Evidence(), Ruling()
+        if case.treated(Treatment.SECRET):
+            _add(ruling, objections(case.files, self._root))
+        elif case.treated(Treatment.CHECKED):
+            try:
+                evidence = await self._examiner.file(case.paths[0])
+                ruling = rule_on_file(evidence, case.paths[0], settings)
+            except CheckerError as error:
+                ruling = Ruling([str(error)])
+        report = summarize(case, evidence, ruling, settings, is_change=False)
+        return Discretion(self._root, settings.exclude).report(report)
+
+    async def probe(self, path: Path, offset: int | None) -> Probes:
+        """The outline, and the contract of the name at `offset`. It may raise `CheckerError`."""
+        exclude = self._checkers.settings.exclude
+        if reason := why_private(path, self._root, exclude, await self._text(path)):
+            raise InputError(f"{path.name} is not probed. {reason}")
+        if not self._checkers.covers(path := inside(path, self._root)):
+            return Probes(path, ())
+        async with self._checkers.trial({}) as trial:
+            probes = await Prober(self.probe_cache, trial, {}).at(path, offset)
+        return Discretion(self._root, exclude).probes(probes)
+
+    async def _text(self, path: Path) -> str:
+        real = inside(path, self._root)
+        async with self._checkers.trial({}) as trial:
+            text = trial.text(real)
+        return read_text(real) if text is None else text
+
+    def _is_approved(self, case: Case, ruling: Ruling, spends: bool) -> bool:
+        if not spends:
+            return self._approvals.is_granted(case.id)
+        return self._approvals.spend(case.id, case.waivers_for(ruling.findings))
+
+
+def _add(ruling: Ruling, found: Sequence[Finding]) -> None:
+    for code in dict.fromkeys(finding.code for finding in found):
+        ruling.hold(REASONS[code], (finding for finding in found if finding.code == code))

@@ -1,0 +1,118 @@
+"""Which findings a change brings. An old one stays old if its code shifts, moves or is renamed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ai_lsp.domain.findings import Finding, Severity
+from ai_lsp.gate.difference import Difference
+from ai_lsp.gate.shifts import introduced
+
+Findings = Mapping[Path, Sequence[Finding]]
+
+_WORD = re.compile(r"[\w$]+")
+_DECLARES = re.compile(
+    r"\b(def|class|function|interface|type|enum|namespace|func|const|let|var|as)\s+$"
+    r"|^\s*((public|private|protected|static|readonly|async|get|set)\s+)+$|\bdef .*[(,*]\s*$"
+)
+_DECLARED = re.compile(r"\??:|\s*=(?!=)|[(<].*\{$")
+# Messages name places, as in `Self@method` or "declared on line 12", and those shift too.
+_PLACE_IN_MESSAGE = re.compile(r"(?<=line )\d+|(?<=\w):\d+(:\d+)?")
+
+
+@dataclass(frozen=True)
+class Novelty:
+    """`mended` has the files that lost an error, by their names after the change."""
+
+    new: list[Finding]
+    mended: set[Path]
+
+
+def compare(before: Findings, after: Findings, differences: Sequence[Difference]) -> Novelty:
+    """Both sides go by the files' names after the change."""
+    shifts = {each.change.path: each.shifts for each in differences}
+    renames = dict(pair for each in differences for pair in _renames(each))
+    # Both sides get the new names, so a finding also stays old if a rename passes it by.
+    new: list[Finding] = []
+    gone: defaultdict[tuple[str, str, str], list[Path]] = defaultdict(list)
+    for path in dict.fromkeys([*after, *before]):
+        old = [_reworded(finding, renames) for finding in before.get(path, ())]
+        present = [_reworded(finding, renames) for finding in after.get(path, ())]
+        unmatched = {id(finding) for finding in introduced(old, present, shifts.get(path, ()))}
+        for finding in old:
+            gone[_likeness(finding, renames)].append(path)
+        for finding, original in zip(present, after.get(path, ()), strict=True):
+            if id(finding) in unmatched:
+                new.append(original)
+            else:
+                _forget(gone, finding, path, renames)
+
+    written = {each.change.path: each for each in differences}
+    brought = []
+    for finding in new:
+        origins = gone[_likeness(_reworded(finding, renames), renames)]
+        # A move may look like one of the code around it, so within a file any line may have moved.
+        path = finding.place.path
+        origin = path if path in origins else next((p for p in origins if p in written), None)
+        if origin and path in written:
+            origins.remove(origin)
+        else:
+            brought.append(finding)
+    return Novelty(brought, _mended(before, after, brought))
+
+
+def _forget(
+    gone: dict[tuple[str, str, str], list[Path]],
+    survivor: Finding,
+    path: Path,
+    renames: Mapping[str, str],
+) -> None:
+    """An old finding that is still in its place cannot have moved as well."""
+    exact = _likeness(survivor, renames)
+    alike = (key for key in gone if key[:2] == exact[:2] and path in gone[key])
+    if key := exact if path in gone.get(exact, ()) else next(alike, None):
+        gone[key].remove(path)
+
+
+def _mended(before: Findings, after: Findings, brought: Sequence[Finding]) -> set[Path]:
+    def errors(findings: Sequence[Finding], path: Path) -> int:
+        return sum(each.severity is Severity.ERROR and each.place.path == path for each in findings)
+
+    return {
+        path
+        for path, old in before.items()
+        if sum(each.severity is Severity.ERROR for each in old)
+        > errors(after.get(path, ()), path) - errors(brought, path)
+    }
+
+
+def _likeness(finding: Finding, renames: Mapping[str, str]) -> tuple[str, str, str]:
+    return finding.code, finding.message, _renamed(finding.place.source_line.strip(), renames)
+
+
+def _reworded(finding: Finding, renames: Mapping[str, str]) -> Finding:
+    return replace(finding, message=_PLACE_IN_MESSAGE.sub("", _renamed(finding.message, renames)))
+
+
+def _renamed(text: str, renames: Mapping[str, str]) -> str:
+    return _WORD.sub(lambda word: renames.get(word[0], word[0]), text) if renames else text
+
+
+def _renames(difference: Difference) -> Iterator[tuple[str, str]]:
+    """Declarations that only change their name. A use that does so is another mistake."""
+    if moved_from := difference.change.moved_from:
+        yield moved_from.stem, difference.change.path.stem
+    for hunk in difference.hunks:
+        for old_line, new_line in zip(hunk.old, hunk.new, strict=False):
+            old, new = difference.before.content(old_line), difference.after.content(new_line)
+            if _WORD.split(old) != _WORD.split(new):
+                continue
+            for word, successor in zip(_WORD.finditer(old), _WORD.findall(new), strict=True):
+                if word[0] != successor and _is_declared(old[: word.start()], old[word.end() :]):
+                    yield word[0], successor
+
+
+def _is_declared(head: str, tail: str) -> bool:
+    return bool(_DECLARES.search(head[-200:]) or (not head.strip() and _DECLARED.match(tail)))

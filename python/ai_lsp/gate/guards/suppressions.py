@@ -1,0 +1,113 @@
+"""Finds the suppressions that a change adds. One that moves with its code is not added."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from ai_lsp.domain.findings import Place
+from ai_lsp.domain.languages import language_of
+from ai_lsp.domain.positions import Lines
+from ai_lsp.gate.difference import Difference
+from ai_lsp.syntax.grammars import parse
+
+_PYTHON = re.compile(
+    r"""\#\s*(?P<name>(type|ty|pyright)\s*:\s*ignore)\b(\s*\[(?P<rules>[^\]\n]*)\])?
+      | \#\s*(?P<mode>pyright\s*:[^\n\#]*(\b(basic|standard)\b|=\s*(?i:false|none|warn|info)\w*))
+      | (?P<decorator>@\s*(\w+\.)?no_type_check\b|\bno_type_check(?=\s+as\b))""",
+    re.VERBOSE,
+)
+_SCRIPT = re.compile(r"(?:/[/*]|^)[/* \t]*(?P<name>@ts-(ignore|expect-error|(?i:nocheck)))", re.M)
+_PATTERNS = {
+    "python": _PYTHON,
+    **dict.fromkeys(("typescript", "typescriptreact", "javascript", "javascriptreact"), _SCRIPT),
+    "yaml": re.compile(r"^\s*#\s*(?P<name>yaml-language-server-disable)", re.MULTILINE),
+}
+_CLUES = ("ignore", "pyright", "no_type_check", "@ts-", "yaml-language-server")
+# A suppressed line that is edited keeps its suppression if this much of it stays.
+_SIMILAR = 0.6
+_MAX_COMPARED = 200
+
+
+def added_suppressions(differences: Sequence[Difference]) -> list[tuple[Place, str]]:
+    old = [found for each in differences for found in _suppressions(each, is_old=True)]
+    new = [found for each in differences for found in _suppressions(each, is_old=False)]
+    for is_same in (_is_unchanged, _is_edited):
+        new = [each for each in new if not _take(old, each, is_same)]
+    return [(each.place, each.directive) for each in new]
+
+
+@dataclass(frozen=True)
+class _Suppression:
+    place: Place
+    directive: str
+    rules: frozenset[str]  # Empty for all.
+    code: str  # The line that it excuses; empty for a whole file.
+
+    def covers(self, other: "_Suppression") -> bool:
+        is_as_wide = not self.rules or (bool(other.rules) and other.rules <= self.rules)
+        return _kind(self.directive) == _kind(other.directive) and is_as_wide
+
+
+def _kind(directive: str) -> str:
+    return "".join(directive.split()).replace("expect-error", "ignore")
+
+
+def _take(
+    old: list[_Suppression],
+    new: _Suppression,
+    is_same: Callable[[_Suppression, _Suppression], bool],
+) -> bool:
+    for index, candidate in enumerate(old):
+        if is_same(candidate, new) and candidate.covers(new):
+            del old[index]
+            return True
+    return False
+
+
+def _is_unchanged(old: _Suppression, new: _Suppression) -> bool:
+    # A whole file's suppression hides other errors in another file.
+    return old.code == new.code and (bool(new.code) or old.place.path == new.place.path)
+
+
+def _is_edited(old: _Suppression, new: _Suppression) -> bool:
+    matcher = SequenceMatcher(None, old.code[:_MAX_COMPARED], new.code[:_MAX_COMPARED])
+    return old.place.path == new.place.path and matcher.ratio() >= _SIMILAR
+
+
+def _suppressions(difference: Difference, *, is_old: bool) -> Iterator[_Suppression]:
+    """Both sides go by the file's name after the change."""
+    change, lines = difference.change, difference.before if is_old else difference.after
+    language, text = language_of(change.old_path if is_old else change.path), lines.text
+    if language not in _PATTERNS or not any(clue in text for clue in _CLUES):
+        return
+    for match in _outside_strings(list(_PATTERNS[language].finditer(text)), text, language):
+        groups = match.groupdict()
+        group = next(name for name in ("name", "mode", "decorator") if groups.get(name))
+        start, end = match.span(group)
+        line, column = lines.position(start)
+        place = Place(change.path, start, end, line + 1, column + 1, lines.content(line))
+        rules = frozenset(re.findall(r"[\w:-]+", groups.get("rules") or ""))
+        is_inline = language == "python" and group != "decorator"
+        code = place.source_line.partition("#")[0] if is_inline else _next_code(lines, line)
+        is_whole_file = "nocheck" in match[group].lower()
+        yield _Suppression(place, match[group], rules, "" if is_whole_file else code.strip())
+
+
+def _outside_strings(
+    matches: list[re.Match[str]], text: str, language: str
+) -> Iterator[re.Match[str]]:
+    tree = parse(text, language) if matches else None
+    offset = byte = 0
+    for match in matches:
+        byte += len(text[offset : match.end() - 1].encode(errors="replace"))
+        offset = match.end() - 1
+        node = tree and tree.root_node.descendant_for_byte_range(byte, byte + 1)
+        wanted = "identifier" if match.groupdict().get("decorator") else "comment"
+        if node is None or node.type in (wanted, "ERROR"):
+            yield match
+
+
+def _next_code(lines: Lines, line: int) -> str:
+    following = (lines.content(below).strip() for below in range(line + 1, len(lines)))
+    return next((text for text in following if text and not text.startswith("//")), "")

@@ -1,0 +1,38 @@
+"""How each kind of file is gated."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from pathlib import Path
+
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.languages import language_of
+from ai_lsp.domain.secrets import is_secret_file
+from ai_lsp.gate.paths import inside
+
+
+class Treatment(Enum):
+    CHECKED = auto()
+    UNCHECKED = auto()
+    SECRET = auto()  # Held for a person. No checker sees it.
+    UNREADABLE = auto()  # Code that no checker can be shown, which is held.
+
+
+def treatment_of(change: FileChange, root: Path, covers: Callable[[Path], bool]) -> Treatment:
+    """`change` has the names that were asked for, of which a link's may be the secret one."""
+    path = change.path if change.after is None else inside(change.path, root)
+    for name in {path, change.path, change.old_path}:
+        # The folders above the workspace say nothing about its files.
+        relative = name.relative_to(root) if name.is_relative_to(root) else name
+        if any(is_secret_file(relative, text or "") for text in (change.before, change.after)):
+            return Treatment.SECRET
+    if not covers(path) and not (change.moved_from and covers(change.moved_from)):
+        return Treatment.UNCHECKED
+    if change.unreadable:
+        # Lock files and data sets outgrow the limit, and are no fault of the change.
+        return Treatment.UNCHECKED if is_data(path) else Treatment.UNREADABLE
+    return Treatment.CHECKED
+
+
+def is_data(path: Path) -> bool:
+    """Whether its server knows only an outline and the syntax."""
+    return language_of(path) in ("json", "jsonc", "yaml")

@@ -1,0 +1,62 @@
+"""What the gate says about a change. Nothing in it quotes a secret or excluded file."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from ai_lsp.domain.findings import Finding, Place, Symbol
+from ai_lsp.domain.verdicts import Verdict
+from ai_lsp.settings.schema import Policy
+
+
+class Stage(StrEnum):
+    STEP = "step"  # One edit in a series: the errors that it causes elsewhere are debts.
+    FINISHED = "finished"  # The contract: every new error counts.
+
+
+@dataclass(frozen=True)
+class Contract:
+    """What a symbol promises, and who depends on it."""
+
+    name: str
+    place: Place
+    hover: str
+    references: tuple[Place, ...]
+
+
+@dataclass(frozen=True)
+class Probes:
+    """A file before the change, or a new file after it."""
+
+    path: Path
+    outline: tuple[Symbol, ...]
+    contracts: tuple[Contract, ...] = ()
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """`lsp_diagnostics_zero`: its thresholds, and what the policy counted against them."""
+
+    max_errors: int
+    max_warnings: int
+    errors: int = 0
+    warnings: int = 0
+
+
+@dataclass(frozen=True)
+class Report:
+    """`debts` are errors that a step leaves for later; `notes` are new but do not count.
+
+    `change_id` is what `ai-lsp approve` takes. It is empty where there is no change.
+    `needs_approval` says that some objection can be lifted only by a person, or by undoing it.
+    """
+
+    verdict: Verdict
+    policy: Policy
+    criterion: Criterion
+    change_id: str = ""
+    paths: tuple[Path, ...] = ()
+    debts: tuple[Finding, ...] = ()
+    notes: tuple[Finding, ...] = ()
+    probes: tuple[Probes, ...] = ()
+    needs_approval: bool = False
