@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from ai_lsp.checkers.interpreters import find_interpreter
+from ai_lsp.checkers.programs import Programs
 from ai_lsp.checkers.survey import Survey
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.settings.schema import Settings
@@ -121,6 +122,16 @@ async def test_installed_packages_are_no_callers_but_can_be_checked(tmp_path):
         assert "nope" in await errors_in(checkers, site / "kit.py")
 
 
+async def test_a_project_that_one_further_up_excludes_is_checked(tmp_path):
+    files = {
+        "ty.toml": "[src]\nexclude = ['old*']\n",
+        "old [1]/setup.py": "import kit\nnope()\n",
+        "old [1]/src/kit.py": "",
+    }
+    async with open_checkers(python_project(tmp_path, files)) as checkers:
+        assert await errors_in(checkers, "old [1]/setup.py") == ["nope"]
+
+
 async def test_a_home_folder_is_not_one_project(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     files = {"A.PY": "nope()", "work/kit/a.py": "from kit.b import x", "work/kit/b.py": ""}
@@ -137,7 +148,8 @@ async def test_code_for_another_system_is_checked(tmp_path):
 
 
 def environment_of(project, root=None, **settings):
-    return find_interpreter(project, Survey(root or project, Settings(**settings))).parent.parent
+    survey = Survey(root or project, Settings(**settings), Programs())
+    return find_interpreter(project, survey).parent.parent
 
 
 def test_interpreters_are_found_in_order(tmp_path, monkeypatch):

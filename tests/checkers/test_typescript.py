@@ -3,6 +3,7 @@ import json
 import pytest
 
 from ai_lsp.checkers.install import OLDER_TYPESCRIPT, install
+from ai_lsp.checkers.programs import Programs
 from ai_lsp.checkers.servers import typescript
 from ai_lsp.checkers.survey import Survey
 from ai_lsp.domain.errors import CheckerError
@@ -117,7 +118,7 @@ async def test_an_older_project_is_checked_by_its_own_typescript(tmp_path):
 
 
 def server_in(root):
-    return typescript.server_for(root / "a.ts", Survey(root, Settings()))
+    return typescript.server_for(root / "a.ts", Survey(root, Settings(), Programs()))
 
 
 @pytest.mark.parametrize(

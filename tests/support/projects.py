@@ -50,9 +50,9 @@ def virtual_environment(folder, packages=None):
     return write_files(found[0], packages or {})
 
 
-def open_checkers(root, buffers=dict, **settings):
+def open_checkers(root, buffers=dict, trusted=True, **settings):
     """For `async with`: real checkers that are closed afterwards."""
-    return _closing(Checkers(root, Settings(**settings), buffers=buffers))
+    return _closing(Checkers(root, Settings(**settings), buffers=buffers, trusted=trusted))
 
 
 @contextlib.asynccontextmanager

@@ -14,12 +14,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ai_lsp.checkers.programs import Programs
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.progress import Progress, no_progress
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.folders import data_folder
 from ai_lsp.system.processes import end, spawn
 
+NODE_ENVIRONMENT = {"ELECTRON_RUN_AS_NODE": "1"}
+
+_ANY_PROGRAMS = Programs()
 _INSTALL_SECONDS = 600
 _NEEDS_NODE = "Install Node.js 20 or later, with npm, and run `ai-lsp setup`."
 
@@ -82,7 +86,7 @@ def checker_states(settings: Settings) -> list[CheckerState]:
             needs: Callable[[], object] = (lambda: None) if package is TYPESCRIPT else node_program
             states.append(_state(package.title, package.version, needs))
         else:
-            remedy = "Run `ai-lsp setup`." if _npm_command() else _NEEDS_NODE
+            remedy = "Run `ai-lsp setup`." if _npm_command(_ANY_PROGRAMS) else _NEEDS_NODE
             states.append(CheckerState(package.title, package.version, False, remedy))
     for language, custom in settings.languages.items():
         program = custom.command[0]
@@ -97,7 +101,10 @@ def checker_states(settings: Settings) -> list[CheckerState]:
 class Installer:
     """Gets packages on first need, if the user allows it."""
 
-    def __init__(self, may_install: Callable[[], bool], progress: Progress) -> None:
+    def __init__(
+        self, may_install: Callable[[], bool], progress: Progress, programs: Programs
+    ) -> None:
+        self.programs = programs
         self._may_install, self._progress = may_install, progress
 
     async def modules(self, package: Package) -> Path:
@@ -106,7 +113,7 @@ class Installer:
                 raise NotInstalledError(
                     f"{package.title} is not installed. Allow the download, or run `ai-lsp setup`."
                 )
-            await install(package, self._progress)
+            await install(package, self._progress, self.programs)
         return package.modules
 
 
@@ -114,7 +121,7 @@ class NotInstalledError(CheckerError):
     """Nothing was tried, so there is no reason to wait before the next try."""
 
 
-async def install(package: Package, progress: Progress) -> None:
+async def install(package: Package, progress: Progress, programs: Programs = _ANY_PROGRAMS) -> None:
     if package.modules.is_dir():
         return
     from filelock import AsyncFileLock
@@ -128,21 +135,18 @@ async def install(package: Package, progress: Progress) -> None:
                 for leftover in (draft, package.folder):
                     shutil.rmtree(leftover, ignore_errors=True)
                 shutil.copytree(package.recipe, draft, copy_function=shutil.copyfile)
-                await _run_npm(package, draft)
+                await _run_npm(package, draft, programs)
                 draft.rename(package.folder)
     except OSError as error:
         raise CheckerError(f"Cannot install {package.title}: {error}.") from error
     progress(f"Installed {package.title} {package.version}", 1.0)
 
 
-def node_program() -> str:
+def node_program(programs: Programs = _ANY_PROGRAMS) -> str:
     """Node, or the editor's Electron, which acts as Node under `NODE_ENVIRONMENT`."""
-    if program := os.environ.get("AI_LSP_NODE") or shutil.which("node"):
+    if program := os.environ.get("AI_LSP_NODE") or programs.find("node"):
         return program
     raise NotInstalledError(f"This checker runs on Node.js, which was not found. {_NEEDS_NODE}")
-
-
-NODE_ENVIRONMENT = {"ELECTRON_RUN_AS_NODE": "1"}
 
 
 def ty_program() -> str:
@@ -162,20 +166,20 @@ def _state(name: str, version: str, find: Callable[[], object]) -> CheckerState:
     return CheckerState(name, version, True)
 
 
-def _npm_command() -> list[str]:
-    node = os.environ.get("AI_LSP_NODE") or shutil.which("node")
+def _npm_command(programs: Programs) -> list[str]:
+    node = os.environ.get("AI_LSP_NODE") or programs.find("node")
     if node and (script := os.environ.get("AI_LSP_NPM")):
         return [node, script]
-    return [program] if (program := shutil.which("npm")) else []
+    return [program] if (program := programs.find("npm")) else []
 
 
-async def _run_npm(package: Package, folder: Path) -> None:
-    if not (npm := _npm_command()):
+async def _run_npm(package: Package, folder: Path, programs: Programs) -> None:
+    if not (npm := _npm_command(programs)):
         raise NotInstalledError(f"Cannot install {package.title} without npm. {_NEEDS_NODE}")
     options = ["--ignore-scripts", "--include=optional", "--no-bin-links", "--loglevel=error"]
     quiet = ["--no-audit", "--no-fund", "--no-update-notifier"]
     # The whole environment, since a company's registry may need a token from it.
-    environment = {**os.environ, **NODE_ENVIRONMENT}
+    environment = {**os.environ, **NODE_ENVIRONMENT, "PATH": programs.search_path()}
     process = await spawn(
         [*npm, "ci", *options, *quiet], cwd=folder, env=environment, stderr=STDOUT
     )

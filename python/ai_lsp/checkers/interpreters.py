@@ -5,29 +5,30 @@ import functools
 import hashlib
 import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ai_lsp.checkers.programs import Programs
 from ai_lsp.checkers.survey import Survey
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.system.processes import child_environment
 
 _LOCAL_ENVIRONMENTS = (".venv", "venv", "env", ".env", ".conda", ".pixi/envs/default")
+_NAMES = ("python.exe", "python.bat") if sys.platform == "win32" else ("python3", "python")
 _PROGRAMS = ("Scripts/python.exe", "python.exe") if sys.platform == "win32" else ("bin/python",)
 
 
 def find_interpreter(project: Path, survey: Survey, configured: Sequence[Path] = ()) -> Path:
     """`configured` are environments that the project names for its checker."""
     if chosen := survey.settings.python_interpreter:
-        return _chosen(chosen, survey.root)
+        return _chosen(chosen, survey.root, survey.programs)
     folders = [project, *(above for above in project.parents if above.is_relative_to(survey.root))]
     for environment in (*configured, *_environments(folders, survey)):
         if found := environment if environment.is_file() else _interpreter_in(environment):
             return found
-    return _on_path(project, os.environ.get("PATH", ""))
+    return _on_path(project, survey.programs, os.environ.get("PATH", ""))
 
 
 def site_folders(interpreter: Path) -> tuple[Path, list[Path]]:
@@ -38,11 +39,13 @@ def site_folders(interpreter: Path) -> tuple[Path, list[Path]]:
     return prefix, [folder for folder in found if not folder.parent.is_symlink()]
 
 
-def _chosen(choice: str, root: Path) -> Path:
+def _chosen(choice: str, root: Path, programs: Programs) -> Path:
     path = root / Path(choice).expanduser()
     if found := path if path.is_file() else _interpreter_in(path):
-        return _behind_launcher(found, root) or found
-    if (program := shutil.which(choice)) and (found := _behind_launcher(Path(program), root)):
+        return _behind_launcher(found, root, programs) or found
+    if (program := programs.find(choice)) and (
+        found := _behind_launcher(Path(program), root, programs)
+    ):
         return found
     raise CheckerError(f"There is no Python at {choice}. Choose another interpreter.")
 
@@ -95,27 +98,30 @@ def _is_ours(environment: Path) -> bool:
 
 
 @functools.lru_cache(maxsize=64)
-def _on_path(project: Path, search_path: str) -> Path:
-    for folder in filter(None, search_path.split(os.pathsep)):
-        for name in () if _is_ours(Path(folder).parent) else ("python3", "python"):
-            program = shutil.which(str(Path(folder, name)))
-            if program and (found := _behind_launcher(Path(program), project)):
+def _on_path(project: Path, programs: Programs, search_path: str) -> Path:
+    """`search_path` only keeps the cache honest."""
+    for folder in programs.folders():
+        for name in () if _is_ours(folder.parent) else _NAMES:
+            program = folder / name
+            if program.is_file() and (found := _behind_launcher(program, project, programs)):
                 return found
     # The Python under our environment has none of our packages, and keeps ty from taking them.
     return Path(getattr(sys, "_base_executable", sys.executable))
 
 
 @functools.lru_cache(maxsize=64)
-def _behind_launcher(program: Path, project: Path) -> Path | None:
+def _behind_launcher(program: Path, project: Path, programs: Programs) -> Path | None:
     """Asks a launcher, such as pyenv's shim, which Python it starts in this project."""
     if site_folders(program)[1] and not (sys.platform == "darwin" and program.match("/usr/bin/*")):
         return program
+    if not programs.may_run(program):
+        return None
     question = "import os, sys; sys.stdout.buffer.write(os.fsencode(sys.executable))"
     try:
         answer = subprocess.run(
             [program, "-I", "-c", question],
-            cwd=project if project.is_dir() else None,
-            env=child_environment(),
+            cwd=programs.working_folder(project),
+            env=child_environment() | {"PATH": programs.search_path()},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=10,

@@ -2,11 +2,13 @@
 
 import contextlib
 from collections.abc import AsyncIterator, Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ai_lsp.checkers.disk import Disk
 from ai_lsp.checkers.fleet import Fleet
 from ai_lsp.checkers.install import Installer
+from ai_lsp.checkers.programs import Programs
 from ai_lsp.checkers.servers import table
 from ai_lsp.checkers.snapshot import Snapshot
 from ai_lsp.checkers.survey import Survey
@@ -27,12 +29,19 @@ class Checkers:
         buffers: Callable[[], Mapping[Path, str]] = dict,
         may_install: Callable[[], bool] = lambda: True,
         progress: Progress = no_progress,
+        trusted: bool = True,
     ) -> None:
+        """Unless `trusted`, the workspace is read, but none of it is run, by us or by a server."""
+        if not trusted:
+            # Pyright runs the project's interpreter, and a user's own server may run anything.
+            settings = replace(settings, python_checker="ty", languages={})
+        self._programs = Programs(untrusted=None if trusted else root)
         self.root, self.settings = root, settings
         self._buffers = buffers
         self._turns = Turns()
         disk = Disk(root, lambda path: table.matters(path, settings))
-        self._fleet = Fleet(root, disk, Installer(may_install, progress), settings.checker_timeout)
+        installer = Installer(may_install, progress, self._programs)
+        self._fleet = Fleet(root, disk, installer, settings.checker_timeout)
         self._last_buffers: dict[Path, str] = {}
         self._buffer_revision = 0
 
@@ -50,7 +59,8 @@ class Checkers:
                 self._last_buffers = buffers
                 self._buffer_revision += 1
             revision = self._fleet.disk_revision + self._buffer_revision
-            snapshot = Snapshot(overlay, buffers, self._fleet, Survey(self.root, self.settings))
+            survey = Survey(self.root, self.settings, self._programs)
+            snapshot = Snapshot(overlay, buffers, self._fleet, survey)
             try:
                 yield Trial(snapshot, revision, self._fleet.disk.listing)
             finally:

@@ -17,6 +17,7 @@ from urllib.parse import unquote, urlsplit
 
 from ai_lsp.checkers.connection import Connection, Json, RefusalError
 from ai_lsp.checkers.disk import Change, Changes
+from ai_lsp.checkers.programs import Programs
 from ai_lsp.checkers.servers.base import Launch, Server
 from ai_lsp.checkers.view import View
 from ai_lsp.domain.errors import CheckerError
@@ -57,6 +58,7 @@ class Session:
     def __init__(self, server: Server, launch: Launch, view: View, timeout: float) -> None:
         self.server, self.view = server, view
         self.memo: dict[Path, str] = {}
+        self.has_proved_itself = False
         self._launch, self._timeout = launch, timeout
         self._open: dict[Path, _Open] = {}
         # One series for all files: ty takes a version that it has seen before for the same text.
@@ -65,12 +67,17 @@ class Session:
         self._can_pull = False
         self._listeners: list[tuple[Path, asyncio.Queue[Json]]] = []
 
-    async def start(self, backoff: Backoff) -> None:
+    async def start(self, backoff: Backoff, programs: Programs) -> None:
         """A failure, now or later, lengthens `backoff`; the first findings end it."""
         root = self.view.locate(self.server.project.root)
-        environment = child_environment() | dict(self._launch.environment)
+        environment = {
+            **child_environment(),
+            "PATH": programs.search_path(),
+            **self._launch.environment,
+        }
         environment = {name: value for name, value in environment.items() if value}
-        process = await spawn(self._launch.command, cwd=root, env=environment, stderr=PIPE)
+        folder = programs.working_folder(root)
+        process = await spawn(self._launch.command, cwd=folder, env=environment, stderr=PIPE)
         self.backoff = backoff
         self.connection = Connection(self.server.title, process, self._listen, backoff.failed)
         try:
@@ -140,6 +147,11 @@ class Session:
         if not report or report.get("kind") != "full":
             raise CheckerError(f"{self.server.title} gave no report on {path.name}.")
         return list(report["items"])
+
+    async def pull_once(self, path: Path, text: str) -> list[Json]:
+        """About a made-up file, which the next trial closes."""
+        self.show(path, text)
+        return await self.pull(path)
 
     async def pull_or_await(self, path: Path, quiet_seconds: float) -> list[Json]:
         """For a server that may only push. What it pushed before this call never counts."""

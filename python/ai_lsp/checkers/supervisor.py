@@ -91,7 +91,7 @@ class Supervisor:
             self._news, self._is_outdated = [], False
             launch = await self.server.launch(self._installer, self.view)
             session = Session(self.server, launch, self.view, self._timeout)
-            await session.start(self.backoff)
+            await session.start(self.backoff, self._installer.programs)
             self._running = session
         except NotInstalledError as error:
             return error

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from ai_lsp.checkers.programs import Programs
 from ai_lsp.domain.errors import InputError
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.files import read_text
@@ -15,8 +16,8 @@ _T = TypeVar("_T")
 class Survey:
     """It reads the disk alone, so neither an overlay nor a buffer can reconfigure a checker."""
 
-    def __init__(self, root: Path, settings: Settings) -> None:
-        self.root, self.settings = root, settings
+    def __init__(self, root: Path, settings: Settings, programs: Programs) -> None:
+        self.root, self.settings, self.programs = root, settings, programs
         self._names: dict[Path, frozenset[str]] = {}
         self._results: dict[tuple[object, Path], Any] = {}
 

@@ -61,6 +61,7 @@ class Listing:
     files: list[Path] = field(default_factory=list)
     ignored: list[Path] = field(default_factory=list)
     is_complete: bool = True
+    folders: list[str] = field(default_factory=list)  # Those read and not ignored.
 
 
 def walk(root: Path, wanted: Callable[[Path], bool] = lambda _: True) -> Listing:
@@ -90,6 +91,7 @@ class Walker:
                     continue
                 folder = seen[path] = self._folder(path, rules)
                 budget -= folder.size + 1
+                listing.folders += [] if rules is None else [path]
                 listing.files += folder.files
                 listing.ignored += folder.ignored_files
                 kept.extend((child, folder.rules) for child in folder.folders)
@@ -97,6 +99,21 @@ class Walker:
         listing.is_complete &= not kept
         self._folders = seen
         return listing
+
+    def keeps(self, path: Path) -> bool:
+        """Whether the last walk would have listed this file, had it existed."""
+        below = path
+        for parent in path.parents:
+            if folder := self._folders.get(str(parent)):
+                is_unread = below != path and below.exists()
+                is_barred = not (_PACKAGE_FOLDERS | _TOOL_FOLDERS).isdisjoint(
+                    path.relative_to(parent).parts
+                )
+                return self._wanted(path) and not (
+                    is_unread or is_barred or folder.ignores(str(path))
+                )
+            below = parent
+        return False
 
     def _folder(self, path: str, inherited: _Rules | None) -> "_Folder":
         """`inherited` is None inside an ignored folder."""
@@ -111,6 +128,7 @@ class Walker:
             return folder
         names = {entry.name for entry in entries}
         if path != str(self._root) and names & _ENVIRONMENT_MARKS:
+            folder.rules = None
             return folder
         if ".gitignore" in names:
             folder.read_rules(path, known)
@@ -152,12 +170,12 @@ class _Folder:
         self.size += 1
         if entry.is_dir(follow_symlinks=False):
             if entry.name not in _PACKAGE_FOLDERS and entry.name not in _TOOL_FOLDERS:
-                is_ignored = self._ignores(entry.path + "/")
+                is_ignored = self.ignores(entry.path + "/")
                 (self.ignored_folders if is_ignored else self.folders).append(entry.path)
         elif wanted(path := Path(entry.path)) and _is_file(entry):
-            (self.ignored_files if self._ignores(entry.path) else self.files).append(path)
+            (self.ignored_files if self.ignores(entry.path) else self.files).append(path)
 
-    def _ignores(self, path: str) -> bool:
+    def ignores(self, path: str) -> bool:
         if self.rules is None:
             return True
         for folder, spec in reversed(self.rules):

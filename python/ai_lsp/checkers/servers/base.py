@@ -28,12 +28,15 @@ class Channel(Protocol):
 
     view: View
     memo: dict[Path, str]  # Forgotten when the disk changes.
+    has_proved_itself: bool
 
     def uri(self, path: Path) -> str: ...
 
     async def request(self, method: str, params: Json) -> Json: ...
 
     async def pull(self, path: Path) -> list[Json]: ...
+
+    async def pull_once(self, path: Path, text: str) -> list[Json]: ...
 
     async def pull_or_await(self, path: Path, quiet_seconds: float) -> list[Json]: ...
 
@@ -95,5 +98,6 @@ class Server:
         return self.project
 
 
-def on_node(script: Path, **details: Json) -> Launch:
-    return Launch((node_program(), str(script), "--stdio"), NODE_ENVIRONMENT, **details)
+def on_node(installer: Installer, script: Path, **details: Json) -> Launch:
+    node = node_program(installer.programs)
+    return Launch((node, str(script), "--stdio"), NODE_ENVIRONMENT, **details)

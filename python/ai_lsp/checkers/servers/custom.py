@@ -35,7 +35,7 @@ class CustomServer(Server):
         if not (path := Path(program).expanduser()).is_absolute():
             return Launch(self.checker.command)
         # Servers often need the tools that are installed beside them, as gopls needs go.
-        search_path = os.pathsep.join([os.environ.get("PATH", ""), str(path.parent)])
+        search_path = os.pathsep.join([installer.programs.search_path(), str(path.parent)])
         return Launch((str(path), *arguments), {"PATH": search_path})
 
     def reads(self, path: Path) -> bool:

@@ -37,7 +37,7 @@ class JsonServer(Server):
     async def launch(self, installer: Installer, view: View) -> Launch:
         package = await installer.modules(JSON) / "vscode-json-languageserver"
         options: Json = {"handledSchemaProtocols": []}  # It asks us for each, and gets it empty.
-        return on_node(package / "bin/vscode-json-languageserver", options=options)
+        return on_node(installer, package / "bin/vscode-json-languageserver", options=options)
 
     def language(self, path: Path) -> str:
         name = Path(path.as_posix().lower())
@@ -62,6 +62,7 @@ class YamlServer(Server):
         off = {"enable": False}
         settings = {"validate": True, "schemaStore": off, "kubernetesCRDStore": off, "format": off}
         return on_node(
+            installer,
             await installer.modules(YAML) / "yaml-language-server/bin/yaml-language-server",
             configuration={"yaml": settings, "http": {}, "[yaml]": {}, "editor": {}, "files": {}},
             greetings={"yaml/registerContentRequest": None},  # As for JSON, schemas come from us.

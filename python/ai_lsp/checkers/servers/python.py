@@ -76,31 +76,38 @@ class _PythonServer(Server):
 @dataclass(frozen=True)
 class Ty(_PythonServer):
     async def launch(self, installer: Installer, view: View) -> Launch:
-        environment = {"python": str(view.environment(self._interpreter))}
+        root = view.locate(self.project.root)
+        environment: Json = {"python": str(view.environment(self._interpreter))}
         if not self.project.is_enforced:
             environment["python-platform"] = "all"  # Or code for another system is never checked.
-        others = (f"**/{name}/" for name in _PACKAGE_FOLDERS if name not in self.project.root.parts)
-        included = _TOP_FILES if _holds_everything(self.project.root) else ["**"]
-        overrides = {
-            "environment": environment,
-            # ty calls a file clean that is excluded, so only other people's packages are.
-            "src": {"include": included, "exclude": ["!**/*", "!**/", *others]},
-        }
+        if not (root / "pyproject.toml").exists() and not (root / "ty.toml").exists():
+            # ty may take a project further up for this one.
+            sources = (folder for folder in (root / "src", root) if folder.is_dir())
+            environment["extra-paths"] = [str(f) for f in sources if f.name not in _PACKAGE_FOLDERS]
+        overrides = {"environment": environment, "src": _every_file_in(root)}
         options = {"configuration": overrides, "completions": {"autoImport": False}}
         return Launch(
             (ty_program(), "server"),
             _UNSET,
-            options={"logLevel": "error"},
+            options={"logLevel": "error", "untrustedWorkspace": bool(installer.programs.untrusted)},
             configuration={"ty": options},
         )
 
     async def diagnostics(self, channel: Channel, path: Path, survey: Survey) -> list[Json]:
+        if not channel.has_proved_itself:
+            await self._prove(channel, path.with_name("ai_lsp_canary.py"))
         # After an empty line come notes, such as every folder that was searched.
         found = await channel.pull(path)
         return [entry | {"message": entry["message"].partition("\n\n")[0]} for entry in found]
 
     def is_syntax(self, diagnostic: Json) -> bool:
         return bool(diagnostic.get("code") == "invalid-syntax")
+
+    async def _prove(self, channel: Channel, canary: Path) -> None:
+        """Where its settings leave a file out, ty answers as it does for a clean one."""
+        if not await channel.pull_once(canary, ")"):
+            raise CheckerError(f"ty does not check the files in {canary.parent}. See its settings.")
+        channel.has_proved_itself = True
 
 
 @dataclass(frozen=True)
@@ -109,6 +116,7 @@ class Pyright(_PythonServer):
         analysis = {"autoImportCompletions": False, "autoSearchPaths": True, "logLevel": "Error"}
         python = {"pythonPath": str(view.environment(self._interpreter)), "analysis": analysis}
         launch = on_node(
+            installer,
             await installer.modules(PYRIGHT) / "pyright/langserver.index.js",
             configuration={"python": python, "python.analysis": analysis},
         )
@@ -130,6 +138,29 @@ def _project_folder(path: Path, survey: Survey) -> Path:
     if path.parent != folder and _holds_everything(folder):
         return folder / path.relative_to(folder).parts[0]
     return folder
+
+
+def _every_file_in(root: Path) -> Json:
+    """ty calls a file clean that is excluded, so only other people's packages may be.
+
+    The patterns are absolute, because it anchors others at its working folder.
+    """
+
+    def pattern(folder: Path) -> str:
+        # Its patterns miss letters outside ASCII, so those go the way of special characters.
+        return re.sub(r"[^A-Za-z0-9/:._ -]+", "*", folder.as_posix().rstrip("/"))
+
+    top = pattern(root)
+    return {
+        "include": [
+            f"{top}/{glob}" for glob in (_TOP_FILES if _holds_everything(root) else ["**"])
+        ],
+        "exclude": [
+            *(f"!{pattern(folder)}/" for folder in (root, *root.parents[:-1]) if folder.name),
+            *(f"!{top}/**/*", f"!{top}/**/"),
+            *(f"{top}/**/{name}/" for name in _PACKAGE_FOLDERS),
+        ],
+    }
 
 
 def _holds_everything(folder: Path) -> bool:

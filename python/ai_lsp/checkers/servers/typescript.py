@@ -146,6 +146,7 @@ class OlderTypeScript(_TypeScriptServer):
         tsserver = self.own_tsserver or modules / "typescript/lib/tsserver.js"
         loose = {"strict": False, "strictNullChecks": False, "target": "ESNext"}
         return on_node(
+            installer,
             modules / "typescript-language-server/lib/cli.mjs",
             options={
                 "disableAutomaticTypingAcquisition": True,
@@ -201,7 +202,7 @@ def _server_in(folder: Path, survey: Survey) -> Server:
     is_misread = configs and major and (major < 5 or (major < 6 and is_lenient))
     if is_misread or any(config.has_removed_options for config in configs):
         own = tsconfig.installed_package("typescript/lib/tsserver.js", folder, survey)
-        return OlderTypeScript(project, files, own)
+        return OlderTypeScript(project, files, None if survey.programs.untrusted else own)
     if configs and major and major >= 6:
         return TypeScript(project, files)
     has_chosen_types = in_use and all("types" in options for options in in_use)
