@@ -188,6 +188,6 @@ def _ended(stack: Stack, by: str, token: str) -> tuple[Stack, bool]:
 def _expects_operand(text: str, offset: int) -> bool:
     """Whether a `/` or `<` here starts a value, judged by the code before it."""
     code = text[max(0, offset - 400) : offset].rstrip()
-    while comment := _TRAILING_COMMENT.search(code, code.rfind("\n") + 1):
+    while "//" in code and (comment := _TRAILING_COMMENT.search(code, code.rfind("\n") + 1)):
         code = code[: comment.start()].rstrip()
     return not code or _BEFORE_OPERAND.search(code, max(0, len(code) - 8)) is not None

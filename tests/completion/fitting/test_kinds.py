@@ -46,6 +46,8 @@ PREFIX_ECHO = [
     (TS, "const name = user.$0\n", ".name;", "name;"),
     (TS, "const n = Math.floor($0);\n", "Math.floor(x / 2)", "x / 2"),
     (TS, TS_BODY, "function f(items: number[]) {\n  return 1;\n}", "return 1;"),
+    (TS, "if (a) {\n  b();\n}$0\n", "} else {\n  c();\n}", " else {\n  c();\n}"),
+    (PY, "A = [\n    [1, $0\n]\n", "    [1, 2],", "2],"),
     (TS, "export const tot$0\n", "const total = 1;", "al = 1;"),
     ("go", GO_BODY, "func f(n int) int {\n\treturn n\n}", "return n"),
     ("go", "func f() {\n\tif err $0\n}\n", "\tif err != nil {\n\t\treturn\n\t}", "!= nil {\n\t\treturn\n\t}"),
@@ -53,6 +55,18 @@ PREFIX_ECHO = [
     ("java", "class A {\n    private final $0\n}\n", "private final int n = 1;", "int n = 1;"),
     ("c", "#include <std$0\n", "#include <stdio.h>", "io.h>"),
     ("json", '{\n  "name": $0\n}\n', '"name": "kiln"', '"kiln"'),
+    (PY, "def f(a):\n    total = 0\n    for x in a:\n        $0\n    return total\n", "for x in a:\n        total += x\n    return total", "total += x"),
+    (PY, "class A:\n    def f(self):\n        return self.$0\n", "        return self.name", "name"),
+    (PY, "x = foo(a, $0)\n", "foo(a, b)", "b"),
+    (PY, "x = [n for n in $0]\n", "[n for n in ns]", "ns"),
+    (PY, "if a and $0:\n    pass\n", "and b:", "b"),
+    (PY, 'def f():\n    """$0"""\n', '"""Does it."""', "Does it."),
+    (PY, 'x = "$0"\n', '"hello"', "hello"),
+    (PY, 'print("$0")\n', '"hello")', "hello"),
+    (PY, PY_BODY, "def f(items: list):\n    return 1", "return 1"),
+    ("go", 'import (\n\t"fmt"\n\t$0\n)\n', '"fmt"', None),
+    (PY, "def f(p):\n    p.step(1)\n    $0\n    return p\n", "p.step(1)", None),
+    (PY, "def f(reader):\n    header = next(reader)\n    $0\n", "header = next(reader)", None),
 ]  # fmt: skip
 
 SUFFIX_ECHO = [
@@ -81,6 +95,15 @@ SUFFIX_ECHO = [
     ("go", "func f() {\n\tfor $0 {\n\t}\n}\n", "i := range 3 {\n\t\tg(i)", "i := range 3"),
     ("json", '{\n  $0\n  "b": 2\n}\n', '"a": 1,\n  "b": 2\n}', '"a": 1,'),
     ("yaml", "a:\n  $0\n  c: 2\n", "b: 1\n  c: 2", "b: 1"),
+    (PY, "x = {\n    'a': $0\n}\n", "1,\n}\n", "1,"),
+    (PY, "def f(a):\n    if a:\n        $0\n    else:\n        b()\n", "c()\n    else:\n        b()", "c()"),
+    (TS, "const a = { b: $0, c: 2 };\n", "1, c: 2 };", "1"),
+    (TS, "function f(a: number): $0 {\n  return a;\n}\n", "number {\n  return a;\n}", "number"),
+    (TS, "/**\n * $0\n */\nfunction f() {}\n", "Does it. */", "Does it."),
+    (TS, "// $0\nconst a = 1;\n", "The count\nconst a = 1;", "The count"),
+    (TS, "class A {\n  $0\n\n  g() {}\n}\n", "f() {\n    go();\n  }\n\n  g() {}\n}", "f() {\n    go();\n  }"),
+    ("json", '{\n  "a": [\n    $0\n  ]\n}\n', "1,\n    2\n  ]\n}", "1,\n    2"),
+    ("json", '{\n  "a": "$0",\n  "c": 1\n}\n', 'b",\n  "c": 1', "b"),
 ]  # fmt: skip
 
 CLOSER_BALANCE = [
@@ -119,6 +142,30 @@ CLOSER_BALANCE = [
     ("rust", "fn f() {\n    let v = vec![$0];\n}\n", "1, 2];", "1, 2"),
     ("cpp", "void f() {\n    v.push_back({$0});\n}\n", "1, 2});", "1, 2"),
     ("json", '{"a": [$0]}\n', "1, 2]}", "1, 2"),
+    (PY, 'def f():\n    """$0"""\n', 'Does it."""\n    return 1', "Does it."),
+    (PY, 'def f():\n    """$0\n    return 1\n', 'Does it."""\n    return 1', 'Does it."""'),
+    (PY, "f(\n    a,\n    $0\n)\n", "b)", "b"),
+    (TS, "const a = { b: $0 };\n", "1 }", "1"),
+    (TS, "items.map((x) => $0);\n", "({ x }));", "({ x })"),
+    (TS, "const a = `Hi $0!`;\n", "${name}!`;", "${name}"),
+    (TS, "function f() { $0 }\n", "return 1; }", "return 1;"),
+    (TS, "/* $0 */\n", "note */", "note"),
+    (TS, TS_BODY, "return 1;\n};", "return 1;"),
+    (TS, TS_BODY, "return 1;\n  }", "return 1;"),
+    (TS, TS_BODY, "return 1;\n}\n}\n}", "return 1;"),
+    (TS, TS_BODY, "const a = 1;\n  const b = ", "const a = 1;"),
+    (TS, TS_BODY, "const a = 1;\n  items.", "const a = 1;"),
+    (TS, TS_BODY, "const a = 1;\n  /* now we", "const a = 1;"),
+    (TS, TS_BODY, "const a = 1;\n  const b = `x ${a", "const a = 1;"),
+    (TSX, "const a = <b $0>Go</b>;\n", 'id="x">Go</b>;', 'id="x"'),
+    (TSX, "const a = <b $0 />;\n", 'id="x" />', 'id="x"'),
+    (TSX, "const a = (\n  <ul>\n    $0\n  </ul>\n);\n", "<li>One</li>\n    <li>Tw", "<li>One</li>"),
+    ("c", "#include <$0>\n", "stdio.h>", "stdio.h"),
+    ("json", '{\n  "a": "$0"\n}\n', 'b"\n}', "b"),
+    ("json", '{\n  "a": $0\n}\n', '1,\n  "b": 2', "1"),
+    ("json", "{\n  $0\n}\n", '"a": 1,\n  "b": "x', '"a": 1'),
+    (PY, "f(\n    a=($0)$1\n", "),", "),"),
+    (TS, "function f($0)$1 {\n}\n", "a: A): B {\n  go();", "a: A): B"),
 ]  # fmt: skip
 
 MID_LINE = [
@@ -136,6 +183,9 @@ MID_LINE = [
     (TS, "f($0, 100);\n", "() => {\n  go();\n}", None),
     ("go", "func f() {\n\tg($0, 2)\n}\n", "h(1), 2)\n\tg(3, 4)", "h(1)"),
     ("java", "class A { int n = $0; }\n", "1;\n int m = 2;", "1"),
+    (TS, "const a = { b: $0, c: 2 };\n", "1, c: 3 };", "1"),
+    (TS, "items.map((x) => $0);\n", "x * 2);\nconsole.log(items);", "x * 2"),
+    (TS, "import { a } from '$0';\n", "./a';\nimport b from 'b';", "./a"),
 ]  # fmt: skip
 
 BLOCK_END = [
@@ -162,6 +212,11 @@ BLOCK_END = [
     ("c", C_BODY, "return n;\n}\n\nint main(void) {\n    return 0;\n}", "return n;"),
     ("java", JAVA_BODY, "return n;\n    }\n\n    int g() {\n        return 0;", "return n;"),
     ("json", '{\n  "a": {\n    $0\n  }\n}\n', '"b": 1\n  },\n  "c": {\n    "d": 2', '"b": 1'),
+    (PY, "f(\n    a,\n    $0\n)\n", "b,\n)\nprint(1)", "b,"),
+    (TS, "/**\n * $0\n */\nfunction f() {}\n", "Does it.\n */\nfunction f() {}", "Does it."),
+    ("go", GO_BODY, "return n\n}\n\nfunc g() {\n}", "return n"),
+    ("go", 'import (\n\t"fmt"\n\t$0\n)\n', '"os"\n)\n\nfunc main() {', '"os"'),
+    ("rust", "fn f() {\n    match a {\n        $0\n    }\n}\n", "Some(x) => x,\n        None => 0,\n    }\n}", "Some(x) => x,\n        None => 0,"),
 ]  # fmt: skip
 
 CHAT_WRAPPER = [
@@ -191,6 +246,16 @@ CHAT_WRAPPER = [
     ("go", GO_BODY, "Certainly! Try this.\r\n```go\r\nreturn n\r\n```\r\n", "return n"),
     ("cpp", C_BODY, "```c++\nreturn n;\n```", "return n;"),
     ("yaml", "a: $0\n", "```yaml\n1\n```", "1"),
+    (PY, "x = $0\n", "1\n```", "1"),
+    (PY, "x = $0\n", "```python\nx = 1\n```\n```python\nx = 2\n```", "1"),
+    (PY, "x = $0\n", "You can use `1` here.", None),
+    (PY, "x = $0\n", "As an AI language model, I cannot see your code.", None),
+    (PY, "x = $0\n", "To finish the line, write:\n\n    x = 1\n", "1"),
+    (PY, "x = $0\n", "### Answer\n```python\n1\n```", "1"),
+    (PY, PY_BODY, "# Here is it\n```python\nreturn 1\n```", "return 1"),
+    (PY, PY_BODY, "python\nreturn 1\n```", "return 1"),
+    (PY, PY_BODY, "```python\ndef f(items):\n    return 1\n```", "return 1"),
+    ("json", '{\n  "a": $0\n}\n', '```json\n{\n  "a": 1\n}\n```', "1"),
 ]  # fmt: skip
 
 SPECIAL_TOKEN = [
@@ -234,6 +299,9 @@ WHITESPACE = [
     ("go", GO_BODY, "if n > 0 {\n        return 1\n    }\n    return 0", "if n > 0 {\n\t\treturn 1\n\t}\n\treturn 0"),
     ("go", GO_BODY, "if n > 0 {\n    return 1\n  }\n  return 0", "if n > 0 {\n\t\treturn 1\n\t}\n\treturn 0"),
     ("go", GO_BODY, "s := `a\n    b`\n    return len(s)", "s := `a\n    b`\n\treturn len(s)"),
+    (PY, "def f(a):\r\n    $0\r\n", "a = 1\r    return a", "a = 1\n    return a"),
+    (PY, "x = $0  \n", "1", "1"),
+    (PY, "def f(a):\n    $0\n", "\u00a0return a", "return a"),
 ]  # fmt: skip
 
 REPETITION = [
@@ -247,6 +315,11 @@ REPETITION = [
     (TS, "const a = {\n  $0\n};\n", "b: 1,\n  " * 6, "b: 1,"),
     (TS, 'const a = "$0";\n', "very " * 30, None),
     ("go", GO_BODY, "n++\n\tg(n)\n\th(n)\n\t" * 6, "n++\n\tg(n)\n\th(n)"),
+    (PY, "# $0\n", "the the the the the the the the the the the the the the", None),
+    (PY, "A = [$0]\n", "1, " * 80, None),
+    (PY, "x = $0\n", "a or b or b or b or b or b or b or b or b or b or b or b or b or b or", None),
+    (PY, "x = f($0)\n", "a or " * 20, None),
+    (PY, PY_BODY, "a = 1\n\n    a = 1\n\n    a = 1\n\n    a = 1\n", "a = 1"),
 ]  # fmt: skip
 
 UNICODE = [
@@ -320,6 +393,19 @@ KEPT = [
     ("markdown", "Run:\n\n$0\n", "```sh\nls\n```"),
     ("markdown", "$0\n", "Here is how it works :)"),
     ("shellscript", "case $a in\n  $0\nesac\n", "b) echo ${#c} ;;"),
+    ("go", "type A struct {\n\t$0\n}\n", "Name string\n\tAge  int"),
+    ("java", JAVA_BODY, "List<String> a = new ArrayList<>();\n        return a.size();"),
+    ("c", "#define A(x) $0\n", "do { \\\n  f(x); \\\n} while (0)"),
+    (PY, "A = [$0]\n", "0, 0, 0, 0, 0, 0, 0, 0, 0, 0"),
+    (PY, "print($0)\n", '"' + "=" * 70 + '"'),
+    (PY, "# $0\n", "-" * 78),
+    (PY, PY_BODY, 'print("-")\n    print("a")\n    print("-")'),
+    (PY, 'def f():\n    print("-")\n    $0\n', 'print("a")\n    print("-")'),
+    (PY, "import re\n$0\n", "import requests"),
+    (PY, "x = $0\n", '"<think>" + a + "</think>"'),
+    (PY, 'def f():\n    """Use:\n\n    $0\n    """\n', "```python\n    f()\n    ```"),
+    (TS, "const a = $0\n", "b as Map<EOT>;"),
+    ("c", "#if A\n#if B\nint a;\n$0\n#endif\n", "#endif"),
 ]  # fmt: skip
 
 KINDS = {

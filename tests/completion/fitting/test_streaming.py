@@ -72,6 +72,8 @@ def test_closers_are_balanced_far_from_both_ends_of_a_class(reply, shown):
         ("python", "$0\n", "if a:\n    b()\n    BAD", "if a:\n    b()"),
         ("python", "$0\n", "if a:\n    BAD", None),
         ("python", "$0\n", "BAD\nb = 2", None),
+        ("python", "a = 1$0\n", " \nBAD", None),
+        ("c", "$0\n", "int a;\nint f()\n{\n  BAD;\n}", "int a;"),
         ("typescript", "$0\n", "a();\nif (b) {\n  c();\n  BAD;\n}", "a();"),
         ("typescript", "$0\n", "a();\nconst b =\n  BAD;", "a();"),
         ("typescript", "$0\n", "a();\nif (b)\n  BAD;", "a();"),

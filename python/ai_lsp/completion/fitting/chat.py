@@ -26,6 +26,8 @@ def unwrapped(site: Site, text: str) -> tuple[str, bool]:
     """The code in a reply, and whether a wrapper was around it."""
     if not site.in_text and (tagged := _TAGGED.match(text)) and not _is_jsx(site, tagged[1]):
         text = tagged[2]
+    if text.startswith(f"{site.language}\n") and "\n```" in text:
+        text = f"```{text}"  # The prompt's template opened the fence.
     fence = _FENCE.search(text)
     if fence and _opens(site, text, fence):
         return _fenced(site, text[fence.end() + 1 :], fence[1]), True
@@ -51,15 +53,15 @@ def _opens(site: Site, text: str, fence: re.Match[str]) -> bool:
     if site.is_prose:
         return fence[2] in ("markdown", "md", "text", "plaintext") and not preamble
     if site.in_text and site.open[-1].multiline:
-        at_margin = not fence[0][0].isspace() and bool(site.prefix)
-        return at_margin and not preamble and fence[1] in text[fence.end() :]
+        return bool(site.prefix) and not preamble and f"\n{fence[1]}" in text[fence.end() :]
     if not preamble or _PROSE.match(preamble):
         return True
     if is_text(site.open_after(text[: fence.start()])) and not site.in_text:
         return False
     closed = fence[1] in text[fence.end() :]
     is_announced = preamble.endswith((":", "：")) and "\n" not in preamble
-    return closed and (is_announced or (bool(fence[2]) and not parses(site, Suggestion(preamble))))
+    is_code = any(line.code for line in site.lines(preamble)) and parses(site, Suggestion(preamble))
+    return closed and (is_announced or (bool(fence[2]) and not is_code))
 
 
 def _fenced(site: Site, text: str, marker: str) -> str:

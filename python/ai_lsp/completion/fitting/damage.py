@@ -44,6 +44,9 @@ def damage(site: Site, reading: Suggestion) -> Damage:
             unclosed += max(1, ended - 1)
         elif ended > 0 and stack[-1].kind is Kind.COMMENT and step.start == line_end:
             strays += swallows_suffix and site.cursor <= stack[-1].offset < text_end
+        elif ended > 0 and text_end <= step.start < line_end:
+            # The suffix's closers belong to this line, however much is open above it.
+            strays += len(step.open) < site.kept_by_suffix
         stack = step.open
     unclosed += sum(bool(opening.closer) for opening in stack)
     misindented, empty = _python_blocks(site, reading) if site.is_python else (0, 0)

@@ -44,6 +44,13 @@ def well_ended(site: Site, text: str) -> str:
     return text
 
 
+def without_last_comma(site: Site, text: str) -> str:
+    """For a reply that was cut after an item, in a language that allows no comma there."""
+    if text.endswith(",") and not parses(site, Suggestion(text)):
+        return text[:-1] if parses(site, Suggestion(text[:-1])) else text
+    return text
+
+
 def statements_before(site: Site, suggestion: Suggestion, end: int) -> Suggestion | None:
     """The most whole statements that stop short of `end`, an offset into the suggestion."""
     if suggestion.replaces:
@@ -70,11 +77,14 @@ def breaks_off(site: Site, suggestion: Suggestion) -> bool:
 
 def _beginnings(site: Site, text: str) -> Iterator[Suggestion]:
     """The text up to each earlier line that can be the last, longest first."""
-    lines = [line for line in site.lines(text) if line.code and line.end > site.cursor]
+    lines = [line for line in site.lines(text) if not line.blank and line.end > site.cursor]
     for count in range(len(lines) - 1, 0, -1):
         last = lines[count - 1]
-        if not _NEEDS_NEXT_LINE.search(last.code) and not _has_lone_try(lines[:count]):
-            yield Suggestion(text[: last.end - site.cursor].rstrip())
+        is_header = lines[count].code == "{" and not last.code.endswith((";", ",", "}"))
+        goes_on = is_header or _NEEDS_NEXT_LINE.search(last.code) or _has_lone_try(lines[:count])
+        beginning = text[: last.end - site.cursor].rstrip()
+        if beginning and last.code and not goes_on:
+            yield Suggestion(beginning)
 
 
 def _has_lone_try(lines: list[Line]) -> bool:

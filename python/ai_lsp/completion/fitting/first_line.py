@@ -56,9 +56,9 @@ def _possible_indents(site: Site, code: str) -> list[int]:
     previous, following = site.previous, site.following
     if previous is None:
         return [0]
-    step = step_of_file(site) or TAB_WIDTH
     levels = levels_after(site.above) if site.is_python and not site.open else []
     level = levels[-1] if levels else previous.indent
+    step = step_of_file(site) or max(0, width_of(site.prefix) - level) or TAB_WIDTH
     if site.open and code.startswith((")", "]", "}", "</")):
         return [site.indent_at(site.open[-1].offset)]
     if previous.opens_block or len(previous.after) > previous.kept:

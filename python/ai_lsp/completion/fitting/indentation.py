@@ -49,7 +49,7 @@ def _later_lines_placed(site: Site, text: str, believed: int | None, wrapped: bo
 def _without_second_space(site: Site, text: str, wrapped: bool) -> str:
     if site.in_text or not site.prefix.endswith(" "):
         return text
-    is_doubled = re.match(r" (?![\s#]|/[/*])", text) and not site.prefix.endswith("  ")
+    is_doubled = re.match(r" (?![\s#]|/[/*])", text) and not site.prefix.endswith(("  ", "# "))
     return text.lstrip(" \t") if is_doubled or wrapped else text
 
 

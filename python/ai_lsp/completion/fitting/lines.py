@@ -98,7 +98,8 @@ def may_repeat(line: Line) -> bool:
 
 _KEYED = re.compile(r"""(?:\w+|"[^"]*"|'[^']*')\s*[:=]""")
 _STEP = re.compile(
-    r"\W*|[\w.]+(?:\+\+|--);?|(?:await |yield )?(?:[\w.:>!-]+\(\)|next\(\w+\)"
+    r"\W*|#\s*(?:endif|else)|fi|done|end|"
+    r"[\w.]+(?:\+\+|--);?|(?:await |yield )?(?:[\w.:>!-]+\(\)|next\(\w+\)"
     r"|[\w.]+\.(?:append|push|push_back|write\w*|send)\(.*\));?",
     re.IGNORECASE,
 )

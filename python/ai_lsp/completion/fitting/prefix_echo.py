@@ -8,6 +8,7 @@ from ai_lsp.completion.fitting.rest_of_line import readings_of
 from ai_lsp.completion.fitting.site import Site
 
 _TOKEN = re.compile(r"\w+|\S")
+_DEFINED = re.compile(r"(?:\w+ )*(?:def|function|func|fn) \w+\(")
 _WORD = re.compile(r"\w+")
 _LONGEST_PARTIAL_ECHO = 200
 _LONGEST_COPY = 100_000
@@ -55,6 +56,8 @@ def _after_lines_above(site: Site, text: str) -> str | None:
     said = [lines[index].strip() for index in filled]
     above = [line.strip() for line in site.context.above[-2 * len(text) - 400 :].split("\n")]
     above = [line for line in above if line]
+    if said and above and _define_the_same(said[0], above[-1]):
+        said[0] = above[-1]
     for count in range(min(len(said), len(above)), 0, -1):
         if said[count - 1] == above[-1] and said[:count] == above[-count:]:
             if not site.prefix.strip() and _is_repeated_on_purpose(site, text, count):
@@ -63,11 +66,22 @@ def _after_lines_above(site: Site, text: str) -> str | None:
     return None
 
 
+def _define_the_same(line: str, header: str) -> bool:
+    """Models copy a function's header with parameters of their own."""
+    name = _DEFINED.match(header)
+    return name is not None and line.startswith(name[0]) and line[-1] == header[-1] in ":{"
+
+
 def _is_repeated_on_purpose(site: Site, text: str, count: int) -> bool:
     copied = site.above[-count:]
-    if all(may_repeat(line) or line.starts_with_closer for line in copied):
+    if not copied:
+        return False
+    if count > 1:
+        is_row = all(may_repeat(line) or line.starts_with_closer for line in copied)
+        return is_row and copied[0].before == copied[-1].after
+    if may_repeat(copied[0]) or copied[0].starts_with_closer:
         return True
-    if count > 1 or not copied:
+    if copied[0].opens_block and not margin_of(text) and _WORD.search(copied[0].code):
         return False
     first = site.lines(text.lstrip("\n"))[0]
     if len(site.above) > 1 and site.above[-2].text == copied[0].text:
@@ -98,15 +112,15 @@ def _after_typed(site: Site, text: str) -> str:
         rest = text[end:]
         if _is_surely_echo(site, typed[:start], echo, text, rest):
             return _better(site, rest, text)
-        could_be_code = site.in_text or not re.search(r"\w|\A[.,=] ?\Z", echo) or echo[-1].isalnum()
-        return text if could_be_code or not rest.strip() else _better(site, text, rest)
+        return _better(site, text, rest) if rest.strip() and _may_be_echo(site, echo) else text
     return text
 
 
 def _is_surely_echo(site: Site, lead: str, echo: str, text: str, rest: str) -> bool:
     """Whether `lead + echo + text` would stutter in a way that code hardly ever does."""
     if not any(character.isalpha() for character in echo):
-        return not lead and echo in ("# ", "// ", "- ", "* ") and text.startswith(echo)
+        is_bullet = echo in ("# ", "// ", "- ", "* ") and text.startswith(echo)
+        return not lead and (is_bullet or (text[0].isspace() and text.startswith(site.prefix)))
     if _WORD.fullmatch(echo):
         return _is_word_restarted(site, lead, echo, text)
     if site.mentions(echo + echo.rstrip()):
@@ -120,7 +134,17 @@ def _is_surely_echo(site: Site, lead: str, echo: str, text: str, rest: str) -> b
         return _ends_with_call(site, rest)
     if site.in_text:
         return len(_WORD.findall(echo)) > 2
-    return echo[-1].isalnum() or "=" in echo
+    reopens = any(opening.offset >= site.cursor - len(echo) for opening in site.open)
+    return echo[-1].isalnum() or "=" in echo or (reopens and _ends_with_call(site, rest))
+
+
+def _may_be_echo(site: Site, echo: str) -> bool:
+    """Whether to read it as an echo if the file parses only then."""
+    if site.in_text:
+        return echo == site.open[-1].opener and bool(site.suffix.strip())
+    return echo.strip() in (".", ",", "=", "}") or (
+        bool(_WORD.search(echo)) and not echo[-1].isalnum()
+    )
 
 
 def _is_word_restarted(site: Site, lead: str, begun: str, text: str) -> bool:
@@ -128,14 +152,16 @@ def _is_word_restarted(site: Site, lead: str, begun: str, text: str) -> bool:
     if word is None:
         return not lead and text.startswith(site.prefix)
     known = set(_WORD.findall(site.head + site.tail))
-    if begun + word[0] in known or (word[0] == begun and len(begun) < 3):
+    if begun + word[0] in known or (word[0] == begun and len(begun) < (3 if lead else 2)):
         return False
     return not lead or word[0] in known or (len(begun) > 2 and len(set(begun)) > 1)
 
 
 def _ends_with_call(site: Site, arguments: str) -> bool:
     """`f(f(x))` is an echo, while `max(max(a, b), c)` is not."""
-    inner, closer, after = arguments.partition("\n")[0].rpartition(")")
+    if not site.open or not site.open[-1].closer:
+        return False
+    inner, closer, after = arguments.partition("\n")[0].rpartition(site.open[-1].closer)
     is_last = bool(closer) and after.strip() in ("", ";", ":", "{")
     return is_last and site.open_after(inner) == site.open
 

@@ -10,6 +10,7 @@ from ai_lsp.domain.completion import Suggestion
 from ai_lsp.syntax.lexing import Kind, Stack, Step, steps
 
 _PUNCTUATION = re.compile(r"[\s)\]}>/\"'`;,:]*")
+_SYMBOLS = re.compile(r"\W*")
 _MOST_READINGS = 8
 
 
@@ -41,7 +42,7 @@ def readings_of(site: Site, text: str) -> list[Suggestion]:
         covered = suffix[:length]
         if _is_echo(text, covered, suffix):
             likely.append(Suggestion(text.rstrip() if covered == suffix else text, length))
-        elif text.endswith(covered) or _PUNCTUATION.fullmatch(covered):
+        elif text.endswith(covered) or _SYMBOLS.fullmatch(covered):
             possible.append(Suggestion(text, length))
     return [*likely[:_MOST_READINGS], Suggestion(text), *possible[:_MOST_READINGS]]
 

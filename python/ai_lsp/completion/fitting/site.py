@@ -35,6 +35,7 @@ class Site:
         self.open_at_line = self._open_at(self.line_start)
         self.open = self.lines("")[0].after
         self.in_text = is_text(self.open)
+        self.kept_by_suffix = self.lines(self.suffix)[0].kept
 
     def lines(self, text: str) -> list[Line]:
         """The lines that `text` makes at the cursor. The first includes the prefix."""

@@ -2,7 +2,12 @@
 
 from ai_lsp.completion.fitting.block_end import within_extent
 from ai_lsp.completion.fitting.chat import unwrapped
-from ai_lsp.completion.fitting.ending import breaks_off, statements_before, well_ended
+from ai_lsp.completion.fitting.ending import (
+    breaks_off,
+    statements_before,
+    well_ended,
+    without_last_comma,
+)
 from ai_lsp.completion.fitting.indentation import indented
 from ai_lsp.completion.fitting.loops import without_loop
 from ai_lsp.completion.fitting.prefix_echo import without_prefix_echo
@@ -78,8 +83,8 @@ def new_code(site: Site, raw: str, cut_short: bool) -> str | Silence:
     return text if text.strip() else _BROKEN_OFF
 
 
-def _lines_that_fit(site: Site, text: str, extent: Extent) -> str | Silence:
-    if not (text := without_loop(site, text)):
+def _lines_that_fit(site: Site, whole: str, extent: Extent) -> str | Silence:
+    if not (text := without_loop(site, whole)):
         return _LOOP
     if not (text := without_suffix_echo(site, text)):
         return _ECHO
@@ -87,4 +92,5 @@ def _lines_that_fit(site: Site, text: str, extent: Extent) -> str | Silence:
         return _ELSEWHERE
     if not (text := without_rival_ending(site, text)):
         return _RIVAL
-    return well_ended(site, text)
+    text = well_ended(site, text)
+    return text if text == whole else without_last_comma(site, text)

@@ -28,7 +28,7 @@ def without_suffix_echo(site: Site, text: str) -> str:
             return cut
         if index == 0 and not line.starts_with_closer and not line.in_text:
             return cut
-    return text
+    return _without_closer_below(site, text)
 
 
 def without_rival_ending(site: Site, text: str) -> str:
@@ -48,6 +48,13 @@ def without_rival_ending(site: Site, text: str) -> str:
                 rival = None
     is_whole = rival is not None and site.open_after(text) == rival.before
     return site.until(text, rival) if rival and is_whole else text
+
+
+def _without_closer_below(site: Site, text: str) -> str:
+    """The reply without the end of a comment or docstring that the next line ends already."""
+    if site.in_text and site.below and site.below[0].text.strip() == site.open[-1].closer:
+        return text.partition(site.open[-1].closer)[0].rstrip()
+    return text
 
 
 def _copied(lines: list[Line], below: list[Line], *, may_break_off: bool) -> int:

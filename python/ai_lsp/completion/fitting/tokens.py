@@ -5,6 +5,7 @@ already has them.
 """
 
 import re
+from itertools import islice
 
 from ai_lsp.completion.fitting.lines import is_text
 from ai_lsp.completion.fitting.site import Site
@@ -22,9 +23,12 @@ _OPENING_TOKENS = re.compile(
 )
 _TOKEN = re.compile(
     r"<[|｜][\w▁/.-]+[|｜]>|<[|｜][\w▁]{2,}[|｜]?\Z|</s>|\[/INST\]"
-    r"|<(?:fim[_-]\w+|file_sep\w*|(?:start|end)_of_turn|eos|EOT|FILL_ME|CURSOR)>"
+    r"|<(?:fim[_-]\w+|file_sep\w*|(?:start|end)_of_turn|eos|EOT|FILL_ME|CURSOR)>(?![;,()>])"
     r"|(?<!\w)(?:<(?:PRE|SUF|MID)>|\[(?:PREFIX|SUFFIX|MIDDLE)\](?=\w|\Z))"
 )
+_TEMPLATE = re.compile(r"<\|im_start\|>(?:system|user)")
+_MARGIN = re.compile("^ *\xa0[ \xa0]*", re.MULTILINE)  # Of no-break spaces, as on web pages.
+_MOST_TOKENS = 100
 # No editor can draw these, and a replacement character at the end is half of a real one.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0e-\x1a\ud800-\udfff]|\ufffd+\\Z")
 
@@ -33,7 +37,11 @@ def spoken(site: Site, raw: str) -> tuple[str, bool]:
     """What the model meant to be read, and whether it marked that as finished."""
     text = _UNPRINTABLE.split(raw, maxsplit=1)[0].removeprefix("\ufeff")
     text = _without_thinking(site, text.replace("\r\n", "\n").replace("\r", "\n"))
-    for token in _TOKEN.finditer(text):
+    if site.in_text and _TEMPLATE.match(text):
+        return text, False
+    if not site.in_text:
+        text = _MARGIN.sub(lambda margin: " " * len(margin[0]), text)
+    for token in islice(_TOKEN.finditer(text), _MOST_TOKENS):
         if not _is_content(site, text, token):
             return text[: token.start()], True
     return text, False
