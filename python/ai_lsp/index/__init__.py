@@ -1,0 +1,1 @@
+"""What the workspace defines, imports and says, kept in memory and up to date."""

@@ -1,0 +1,111 @@
+"""Turns a file's text into the rows of the index's tables."""
+
+import re
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+from ai_lsp.domain.languages import EXTENSIONS, language_of
+from ai_lsp.index.definitions import survey
+from ai_lsp.index.imports import bindings_of, offer
+from ai_lsp.index.results import Kind
+from ai_lsp.syntax.grammars import parse
+
+MAX_FILE_SIZE = 512 * 1024
+_LONGEST_LINE = 200
+_MINIFIED_LINE = 1_000
+_SNIPPET_LINES = 8
+
+# Languages of one family share their lines and names. Data and prose are not indexed.
+_FAMILIES = {"python": 1, "go": 3, "rust": 4, "java": 5, "c": 6, "cpp": 6, "shellscript": 7} | {
+    language: 2 for language in EXTENSIONS if language.startswith(("typescript", "javascript"))
+}
+_GENERATED_NAME = re.compile(r"[.\-](min|bundle|generated|gen|pb)\.\w+$|_pb2(_grpc)?\.pyi?$")
+_GENERATED_MARK = re.compile(
+    r"""^\s*(\#|//|/?\*|"{3}).*
+    (@generated|\bgenerated\b.*\bdo\ not\ (edit|modify)|\bdo\ not\ (edit|modify)\b.*generated
+    |\b(file|code|module)\ (is|was|has\ been)\ (auto-?|automatically\ )?generated\b)
+    |^\W*(auto-?|automatically\ )?generated\ (by|from)\b""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+
+Row = tuple[str | int, ...]
+
+
+class Digest(NamedTuple):
+    """`tables` has plain tuples, which are quick to send, in the columns' order of `Store`."""
+
+    lines: int
+    tables: dict[str, list[Row]]
+
+
+def family_of(language: str) -> int:
+    """0 for a language that is not indexed."""
+    return _FAMILIES.get(language, 0)
+
+
+def is_source(path: Path) -> bool:
+    return bool(family_of(language_of(path))) and not _GENERATED_NAME.search(path.name)
+
+
+def key_of(line: str) -> int:
+    return zlib.crc32(line.strip().encode(errors="replace"))
+
+
+def digest(path: Path, text: str) -> Digest | None:
+    """None for text that no person wrote, or that is too long."""
+    if len(text) > MAX_FILE_SIZE or "\0" in text:
+        return None
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    source = text.encode(errors="replace")
+    lines = source.decode().removesuffix("\n").split("\n")
+    is_minified = 2 * sum(size for size in map(len, lines) if size > _MINIFIED_LINE) > len(text)
+    if is_minified or _GENERATED_MARK.search("\n".join(line[:200] for line in lines[:10])):
+        return None
+    language = language_of(path)
+    family = family_of(language)
+    definitions, imports = _symbols(path, text, source, language)
+    tables = {
+        "lines": _lines(lines, family),
+        "snippets": _snippets(lines),
+        "definitions": definitions,
+        "imports": imports,
+    }
+    return Digest(len(lines), tables)
+
+
+def _lines(lines: list[str], family: int) -> list[Row]:
+    kept = [line for line in map(str.strip, lines) if line]
+    return [
+        (family, line, key_of(previous))
+        for previous, line in zip(["", *kept], kept, strict=False)
+        if len(line) <= _LONGEST_LINE
+    ]
+
+
+def _snippets(lines: list[str]) -> list[Row]:
+    lines = [line if len(line) <= _LONGEST_LINE else "" for line in lines]
+    return [
+        (start, "\n".join(lines[start : start + _SNIPPET_LINES]))
+        for start in range(0, len(lines), _SNIPPET_LINES)
+    ]
+
+
+def _symbols(path: Path, text: str, source: bytes, language: str) -> tuple[list[Row], list[Row]]:
+    if (tree := parse(text, language)) is None:
+        return [], []
+    found, nodes = survey(tree.root_node, source, language, path)
+    used = dict.fromkeys(each for node in nodes for each in bindings_of(node, language, path))
+    offered = dict.fromkeys(
+        offer(
+            each.name, each.export, each.signature.startswith(("type", "interface")), language, path
+        )
+        for each in found
+        if not each.owner and each.kind is not Kind.CALL
+    )
+    definitions: list[Row] = [
+        (each.name, each.kind.value, each.signature, each.line, each.owner, each.role)
+        for each in found
+    ]
+    imports: list[Row] = [(*each, 1) for each in used]
+    return definitions, imports + [(*each, 0) for each in offered if each]

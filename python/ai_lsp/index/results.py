@@ -1,0 +1,54 @@
+"""What the index answers with. Lines are counted from 0."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+
+class Kind(StrEnum):
+    FUNCTION = "function"
+    METHOD = "method"
+    CLASS = "class"
+    TYPE = "type"
+    VARIABLE = "variable"
+    CALL = "call"  # A call that defines something for a framework, as a route does.
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`owner` is the class around it. `role` is what it is to a framework: "Django model"."""
+
+    name: str
+    kind: Kind
+    signature: str
+    path: Path
+    line: int
+    owner: str = ""
+    role: str = ""
+
+
+@dataclass(frozen=True)
+class ImportStatement:
+    """Binds one name. `count` is the number of files that import it from the same module."""
+
+    text: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Continuation:
+    """A whole line without indentation. Of its `count`, `after_previous` follow the given line."""
+
+    line: str
+    count: int
+    after_previous: int
+
+
+@dataclass(frozen=True)
+class Snippet:
+    """Whole lines. `score` is the share of the query's words, weighted by rarity, found in them."""
+
+    path: Path
+    line: int
+    text: str
+    score: float = 1.0
