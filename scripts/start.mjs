@@ -4,9 +4,9 @@ import { showHold, showSuggestion } from "./steps/demo.mjs";
 import { findEditor } from "./steps/editors.mjs";
 import { heading, main, run } from "./steps/run.mjs";
 import { setUp, venvProgram } from "./steps/setup.mjs";
-import { buildVsix, THIS_TARGET } from "./steps/vsix.mjs";
+import { THIS_TARGET, vsixPath } from "./steps/vsix.mjs";
 
-await main(async () => {
+await main(() => {
   setUp();
   heading("Fetching the model and the checkers");
   run(venvProgram("ai-lsp"), ["setup"]);
@@ -21,7 +21,9 @@ await main(async () => {
     return;
   }
   heading(`Installing the extension with ${editor}`);
-  run(editor, ["--install-extension", await buildVsix(THIS_TARGET), "--force"]);
+  // Captured, so that the list of packaged files does not scroll the two results away.
+  run(process.execPath, ["scripts/package.mjs", "--target", THIS_TARGET], { capture: true });
+  run(editor, ["--install-extension", vsixPath(THIS_TARGET), "--force"]);
   run(editor, ["sample", "sample/cart.py"]);
   console.log("Trust the sample folder when the editor asks, then type in cart.py or cart.ts.");
 });

@@ -4,6 +4,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { heading, main, ROOT, run, StepError } from "./steps/run.mjs";
 import { setUp, venvProgram } from "./steps/setup.mjs";
+import { THIS_TARGET } from "./steps/vsix.mjs";
 
 const python =
   (name, ...args) =>
@@ -63,7 +64,7 @@ async function extensionTests() {
 
 function editorTests() {
   // The tests install this package, and build none themselves.
-  run(process.execPath, ["scripts/package.mjs", "--target", `${process.platform}-${process.arch}`]);
+  run(process.execPath, ["scripts/package.mjs", "--target", THIS_TARGET]);
   runNodeTests(join(ROOT, "tests/editor"));
 }
 

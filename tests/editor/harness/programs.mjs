@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { findProgram, run } from "../../../scripts/steps/run.mjs";
+import { findProgram, run, WINDOWS } from "../../../scripts/steps/run.mjs";
 
 /** The same folder as in tests/support/caches.py. */
 export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "ai-lsp-tests");
@@ -21,15 +21,25 @@ export const findBrowser = () => findProgram(BROWSERS, [MAC_BROWSER_FOLDER]);
 
 /** For a suite's `skip` option: false, or why it cannot run here. */
 export function reasonToSkip() {
-  if (process.env.CI && !findBrowser()) installChromium();
-  if (findBrowser() && !existsSync(ENTRY) && findProgram(["micromamba"])) installCodeServer();
-
-  const reason =
-    (!findBrowser() && "neither Chromium nor Chrome is on PATH") ||
-    (!existsSync(ENTRY) && "micromamba, which installs code-server, is not on PATH");
+  const reason = provide();
   if (reason && process.env.CI) throw new Error(`The editor tests cannot run: ${reason}.`);
   if (reason) console.error(`\n*** THE EDITOR TESTS ARE SKIPPED: ${reason}. ***\n`);
   return reason;
+}
+
+/** Installs what it may, and says what is still missing. */
+function provide() {
+  if (WINDOWS) return "code-server does not run on Windows";
+  if (!findBrowser()) {
+    if (!process.env.CI) return "neither Chromium nor Chrome is on PATH";
+    installChromium();
+  }
+  if (!existsSync(ENTRY)) {
+    if (!findProgram(["micromamba"]))
+      return "micromamba, which installs code-server, is not on PATH";
+    installCodeServer();
+  }
+  return false;
 }
 
 function installChromium() {
