@@ -97,6 +97,11 @@ def _statements(root: Node) -> Iterator[tuple[Node, int, str]]:
             pending += ((child, lead, owner) for child in reversed(node.named_children))
             continue
         yield node, start, owner
+        if node_type == "function_definition":  # An application's factory holds its routes.
+            inner = (node.child_by_field_name("body") or node).named_children
+            pending += (
+                (each, None, _name(node)) for each in inner if each.type == "decorated_definition"
+            )
         has_members = node_type in _NAMESPACES or _KINDS.get(node_type) in (Kind.CLASS, Kind.TYPE)
         if has_members and (body := node.child_by_field_name("body")):
             pending.append((body, None, _name(node) or field_text(node, "type")))
@@ -131,7 +136,15 @@ def _describe(node: Node, source: bytes, owner: str) -> tuple[Kind, str]:
         longest = _LONGEST_VALUE if kind is Kind.VARIABLE else _LONGEST_SIGNATURE
     text = source[node.start_byte : min(end, node.start_byte + 4 * longest)]
     signature = _one_line(text.decode(errors="replace")).rstrip(":;")[:longest]
-    return Kind.METHOD if owner and kind is Kind.FUNCTION else kind, signature
+    is_method = owner and kind is Kind.FUNCTION and not _is_in_function(node)
+    return Kind.METHOD if is_method else kind, signature
+
+
+def _is_in_function(node: Node) -> bool:
+    if node.prev_sibling is None or node.prev_sibling.type != "decorator":
+        return False
+    holder = node.parent and node.parent.parent and node.parent.parent.parent
+    return holder is not None and holder.type == "function_definition"
 
 
 def _export(before: str) -> str:

@@ -52,19 +52,28 @@ def key_of(line: str) -> int:
     return zlib.crc32(line.strip().encode(errors="replace"))
 
 
-def digest(path: Path, text: str) -> Digest | None:
-    """None for text that no person wrote, or that is too long."""
-    if len(text) > MAX_FILE_SIZE or "\0" in text:
-        return None
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    source = text.encode(errors="replace")
-    lines = source.decode().removesuffix("\n").split("\n")
+def lines_to_index(text: str) -> list[str]:
+    """None of a text that is blank, too long or not written by a person."""
+    if len(text) > MAX_FILE_SIZE or "\0" in text or not text.strip():
+        return []
+    text = storable(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.removesuffix("\n").split("\n")
     is_minified = 2 * sum(size for size in map(len, lines) if size > _MINIFIED_LINE) > len(text)
-    if is_minified or _GENERATED_MARK.search("\n".join(line[:200] for line in lines[:10])):
+    head = "\n".join(line[:_LONGEST_LINE] for line in lines[:10])
+    return [] if is_minified or _GENERATED_MARK.search(head) else lines
+
+
+def storable(text: str) -> str:
+    """An editor can send half of a surrogate pair, which SQLite refuses."""
+    return text.encode(errors="replace").decode()
+
+
+def digest(path: Path, text: str) -> Digest | None:
+    if not (lines := lines_to_index(text)):
         return None
     language = language_of(path)
     family = family_of(language)
-    definitions, imports = _symbols(path, text, source, language)
+    definitions, imports = _symbols(path, "\n".join(lines), language)
     tables = {
         "lines": _lines(lines, family),
         "snippets": _snippets(lines),
@@ -91,10 +100,10 @@ def _snippets(lines: list[str]) -> list[Row]:
     ]
 
 
-def _symbols(path: Path, text: str, source: bytes, language: str) -> tuple[list[Row], list[Row]]:
+def _symbols(path: Path, text: str, language: str) -> tuple[list[Row], list[Row]]:
     if (tree := parse(text, language)) is None:
         return [], []
-    found, nodes = survey(tree.root_node, source, language, path)
+    found, nodes = survey(tree.root_node, text.encode(), language, path)
     used = dict.fromkeys(each for node in nodes for each in bindings_of(node, language, path))
     offered = dict.fromkeys(
         offer(

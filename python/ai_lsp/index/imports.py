@@ -1,6 +1,5 @@
 """Imports of one name each, kept so that they can be written anew for any other file."""
 
-import os
 import posixpath
 import re
 from collections import Counter, defaultdict
@@ -76,7 +75,7 @@ def statements(used: Iterable[tuple[Binding, int]], into: Path | None) -> list[I
         # Where some import a class for its type alone, the plain import serves every use.
         ImportStatement(
             max(texts, key=lambda t: ("type" not in t.split(), texts[t])), texts.total()
-        )  # noqa: B023
+        )
         for texts in spellings.values()
     ]
     return sorted(found, key=lambda each: -each.count)
@@ -101,7 +100,7 @@ def _module_from(binding: Binding, into: Path | None) -> str:
     if not into.is_relative_to(Path(binding.anchor, parts[0])):
         return binding.module
     here = list(into.parent.relative_to(binding.anchor).parts)
-    shared = len(os.path.commonprefix([here, parts]))
+    shared = max(size for size in range(len(here) + 1) if here[:size] == parts[:size])
     return "." * (len(here) - shared + 1) + ".".join(parts[shared:])
 
 

@@ -16,7 +16,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Definition:
-    """`owner` is the class around it. `role` is what it is to a framework: "Django model"."""
+    """`owner` is what encloses it. `role` is what it is to a framework: "Django model"."""
 
     name: str
     kind: Kind

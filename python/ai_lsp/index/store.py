@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ai_lsp.domain.languages import language_of
-from ai_lsp.index.digest import Digest, family_of, key_of
+from ai_lsp.index.digest import Digest, family_of, key_of, storable
 from ai_lsp.index.imports import Binding, statements
 from ai_lsp.index.results import Continuation, Definition, ImportStatement, Kind, Snippet
 
@@ -110,7 +110,7 @@ class Store:
         rows = self._db.execute(
             f"""SELECT name, kind, signature, version, line, owner, role FROM definitions t
             {_VISIBLE} WHERE {has_role} {column} = :value LIMIT {_MOST_RESULTS}""",
-            self._scope(language) | {"value": _storable(value)},
+            self._scope(language) | {"value": storable(value)},
         )
         return [
             Definition(name, Kind(kind), signature, self._paths[version], *rest)
@@ -122,7 +122,7 @@ class Store:
             f"""SELECT *, sum(uses) FROM (SELECT t.* FROM imports t {_VISIBLE} WHERE name = :name
             LIMIT {_MOST_ROWS}) GROUP BY origin, template, module, anchor, uses
             ORDER BY sum(uses) DESC LIMIT {_MOST_RESULTS}""",
-            self._scope(into and language_of(into)) | {"name": _storable(name)},
+            self._scope(language_of(into) if into else None) | {"name": storable(name)},
         )
         found = statements(((Binding(*row[:5]), row[-1]) for row in rows), into)
         return [each for each in found if each.count or len(found) == 1]
@@ -130,7 +130,7 @@ class Store:
     def continuations(
         self, prefix: str, language: str, previous: str | None, excluding: Path | None
     ) -> list[Continuation]:
-        prefix = _storable(prefix.lstrip())
+        prefix = storable(prefix.lstrip())
         values = self._scope(language, excluding) | {
             "low": prefix,
             "high": prefix + "\U0010ffff",
@@ -155,7 +155,7 @@ class Store:
         words = list(dict.fromkeys(reversed(_WORD.findall(text[-2_000:].lower()))))[:_MOST_WORDS]
         weights, votes = dict[str, float](), Counter[int]()
         for word in words:
-            places = self._places([word], scope)
+            places = self._places(word, scope)
             is_rare = len(places) < _MOST_PLACES
             share = (len(places) + 1) / (self._snippets + 1) if is_rare else 0.1
             weights[word] = math.log(1 + 1 / share)
@@ -172,11 +172,11 @@ class Store:
             found.append(Snippet(self._paths[place >> _ROW_BITS], line, snippet, score))
         return sorted(found, key=lambda each: -each.score)[:limit]
 
-    def _places(self, words: list[str], scope: dict[str, object]) -> list[int]:
+    def _places(self, word: str, scope: dict[str, object]) -> list[int]:
         rows = self._db.execute(
             f"""SELECT t.rowid FROM (SELECT rowid FROM snippets(:query) LIMIT {3 * _MOST_PLACES}) t
             {_VISIBLE} LIMIT {_MOST_PLACES}""",
-            scope | {"query": " ".join(f'"{word}"' for word in words)},
+            scope | {"query": f'"{word}"'},
         )
         return [place for (place,) in rows]
 
@@ -185,8 +185,3 @@ class Store:
             "family": (family_of(language) or -1) if language else 0,
             "excluded": self._versions.get(excluding, 0) if excluding else 0,
         }
-
-
-def _storable(text: str) -> str:
-    """An editor can send half of a surrogate pair, which SQLite refuses."""
-    return text.encode(errors="replace").decode()

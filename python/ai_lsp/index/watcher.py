@@ -1,6 +1,5 @@
 """Tells when something that the index may hold changes on disk."""
 
-import contextlib
 import sys
 import threading
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from ai_lsp.index.digest import is_source
 _WATCHES_TREES = sys.platform != "linux"
 _MOST_FOLDERS = 4_000
 _STEP_MS = 200
+_LONGEST_RETRY_SECONDS = 120
 
 
 class Watcher:
@@ -22,6 +22,7 @@ class Watcher:
         self._watched: list[str] = []
         self._folders: set[str] = set()
         self._stop = threading.Event()
+        self._retry_seconds = 1
 
     def follow(self, folders: list[str]) -> None:
         """Watches these, the root first, in place of the earlier ones."""
@@ -40,17 +41,21 @@ class Watcher:
             stop_event=stop,
             rust_timeout=1_000,
             yield_on_timeout=True,
+            force_polling=False,
             recursive=_WATCHES_TREES,
             ignore_permission_denied=True,
         )
-        with contextlib.suppress(OSError, RuntimeError):
+        try:
             for step, changes in enumerate(steps):
+                self._retry_seconds = 1
                 if any(path in self._folders and kind.name != "modified" for kind, path in changes):
                     break  # A folder that was deleted and made again has lost its watch.
                 # The first step covers what changed before the watch began.
                 if step == 0 or any(self._matters(Path(path)) for _, path in changes):
                     self._on_change()
-        if not stop.wait(1):
+        except (OSError, RuntimeError):  # A folder has gone, or the system is out of watches.
+            self._retry_seconds = min(2 * self._retry_seconds, _LONGEST_RETRY_SECONDS)
+        if not stop.wait(self._retry_seconds):
             stop.set()
             self._on_change()
 

@@ -63,7 +63,7 @@ FRAMEWORKS = (
         _PYTHON,
         ("fastapi",),
         roles=(
-            Role("route", rf"@\w+\.({_VERBS}|api_route|websocket)\("),
+            Role("route", rf"@(?!mock\.)\w+\.({_VERBS}|api_route|websocket)\("),
             Role("route", rf"""@\w*router\.({_VERBS})\(["']/""", is_distinctive=True),
             Role("model", r"class \w+\(.*\b(BaseModel|SQLModel)\b", is_distinctive=True),
         ),
@@ -73,7 +73,7 @@ FRAMEWORKS = (
         _PYTHON,
         ("flask",),
         roles=(
-            Role("route", rf"@\w+\.({_VERBS}|route)\("),
+            Role("route", rf"@(?!mock\.)\w+\.({_VERBS}|route)\("),
             Role("route", r"""@\w+\.route\(["']/""", is_distinctive=True),
             Role("model", r"class \w+\(.*\bdb\.Model\b", is_distinctive=True),
         ),
@@ -98,8 +98,8 @@ FRAMEWORKS = (
         roles=(
             Role(
                 "route",
-                rf"""\b\w+\.(({_VERBS}|all)|(?P<chain>route))\(\s*["'`](?P<name>/[^"'`\n]*)["'`]"""
-                r"\s*(?(chain)\)|,)",
+                rf"\b(?i:\w*(app|api|router?|routes|server))\.({_VERBS}|all|route)\("
+                r"""\s*["'`](?P<name>/[^"'`\n]*)["'`]""",
             ),
         ),
     ),
