@@ -152,7 +152,7 @@ def _share(counts, outcomes):
 
 async def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=3)
     parser.add_argument("--samples", type=int, default=400, help="for each cell")
     parser.add_argument("--kinds", nargs="+", choices=[kind.name.lower() for kind in Kind])
     parser.add_argument("--only", nargs="+", help="words from the titles of the wanted columns")

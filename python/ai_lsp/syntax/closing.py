@@ -98,8 +98,12 @@ def _unsupplied(text: str, end: int, stack: Stack, language: str) -> Stack:
         kept -= 1
     if not following or kept == len(stack):
         return stack[kept:]
-    depths = range(kept, len(stack) + 1)
-    return stack[max(depths, key=lambda depth: _reach(text, end, stack[:depth], language)) :]
+    reaches = {}
+    for depth in reversed(range(kept, len(stack) + 1)):
+        reaches[depth] = _reach(text, end, stack[:depth], language)
+        if reaches[depth] == math.inf:
+            break
+    return stack[max(sorted(reaches), key=reaches.__getitem__) :]
 
 
 def _reach(text: str, start: int, stack: Stack, language: str) -> float:

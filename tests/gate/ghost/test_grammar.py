@@ -35,6 +35,8 @@ async def checkers(tmp_path):
         ("a.c", C.format("$0"), 'printf("%d",'),
         ("a.c", C.format("$0"), "do {"),
         ("a.c", C.format("$0"), "struct point p = {"),
+        ("a.c", "$0\n" + C.format(""), "#ifdef DEBUG"),
+        ("a.c", C.format("/* The $0\n  second line. */"), "first line and"),
         ("a.cpp", C.format("$0"), "auto f = [&](int b) {"),
         ("a.json", JSON.format("$0"), '"b": [1]'),
         ("a.json", JSON.format("$0"), '"b": 2,'),

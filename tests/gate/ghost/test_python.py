@@ -111,6 +111,8 @@ async def test_broken_syntax_is_held_though_the_gap_was_an_error_too(checkers, t
         ("$0", "if text:  # Why."),
         ("if len($0)", "text"),
         ("$0", "while (text and"),
+        ("if text in {\n        $0\n    }", '"a",'),
+        ("def inner(\n        $0\n    )", "size: int,"),
         ("$0", "try:"),
         ("$0", "match text:"),
         ("$0", "@staticmethod"),

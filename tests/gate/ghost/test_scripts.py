@@ -100,6 +100,7 @@ async def test_typescript_errors_are_held(checkers, typed, said, naming):
         ("$0", "const found = cart.lines.find((line): boolean => {"),
         ("cart.lines.sort($0)", "(a, b) => {"),
         ("$0", "function inner("),
+        ("function inner(\n    $0\n  )", "size = 1,"),
         ("$0", "const page = `<p>${text}"),
         ("$0", "/* Later"),
     ],
@@ -181,6 +182,12 @@ async def test_imports(checkers, name):
     assert verdict.status is Status.PASS
     assert "partly checked" in verdict.reason
     assert "`zod` is declared but not installed" in verdict.reason
+
+
+async def test_a_bundlers_alias_cannot_be_known(checkers):
+    verdict = await verdict_on(checkers, "plain/app.js", "$0\n", 'import Till from "@/till";')
+    assert verdict.status is Status.PASS
+    assert "jsconfig" in verdict.reason
 
 
 async def test_what_follows_from_an_absent_package_is_not_held(checkers):

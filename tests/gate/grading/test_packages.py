@@ -10,9 +10,7 @@ from tests.support.projects import write_files
     [
         {"pyproject.toml": '[project.optional-dependencies]\nall = ["python-dateutil[tz]>=2"]'},
         {"pyproject.toml": '[dependency-groups]\ndev = ["python_dateutil", {include-group = "a"}]'},
-        {
-            "pyproject.toml": '[tool.poetry.group.dev.dependencies]\npython-dateutil = {version = "2"}'
-        },
+        {"pyproject.toml": '[tool.poetry.dependencies]\npython-dateutil = {version = "2"}'},
         {"Pipfile": '[packages]\npython-dateutil = "*"'},
         {"requirements.txt": "\ufeff-r base.txt\r\nPython-Dateutil\r\n"},
         {"requirements-dev.txt": "python-dateutil==2  # Dates.\n".encode("utf-16")},

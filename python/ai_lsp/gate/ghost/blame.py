@@ -8,7 +8,12 @@ from typing import Self
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.findings import Finding, Severity
 from ai_lsp.gate.ghost.comprehensions import may_be_bound_later
-from ai_lsp.gate.ghost.unfinished import awaits_clause, awaits_more, awaits_rest_of_statement
+from ai_lsp.gate.ghost.unfinished import (
+    awaits_clause,
+    awaits_colon,
+    awaits_more,
+    awaits_rest_of_statement,
+)
 from ai_lsp.gate.shifts import Shift, introduced
 from ai_lsp.syntax.closing import close, line_end, line_start
 from ai_lsp.syntax.lexing import Stack, open_at_end
@@ -97,6 +102,8 @@ def _is_syntax_suspect(error: Finding, insertion: Insertion) -> bool:
             "\n"
         )
         return any(line.strip() and _indentation(line) <= _indentation(header) for line in later)
+    if awaits_colon(error) and start > insertion.last_line_end and insertion.left_open:
+        return False
     ends_line = start >= len(insertion.text[: insertion.last_line_end].rstrip())
     is_outside = ends_line or start < insertion.first_line_start
     return not awaits_more(error) or not is_outside

@@ -1,5 +1,6 @@
 """The check for a language without a checker: its grammar. It gives HOLD or UNCHECKED."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,12 +13,16 @@ from ai_lsp.syntax.errors import syntax_errors
 
 # A grammar does not say what it expected, so each way of ending an unfinished line is tried.
 _ENDINGS = ("", ";", ",", " {}", " => {}", ": 0", " finally {}", " while (0);")
+# The preprocessor's conditions pair up across any syntax.
+_DIRECTIVE = re.compile(r"\s*#\s*(if|el|endif)")
 
 
 def own_syntax_errors(
     context: CompletionContext, suggestion: Suggestion, path: Path
 ) -> list[Finding]:
     """The errors that the suggestion brings however its line may end."""
+    if _DIRECTIVE.match(context.prefix + suggestion.text):
+        return []
     written = Insertion.of(context, suggestion)
     if not (errors := _errors(written.text, context.language, path)):
         return []
@@ -37,13 +42,11 @@ def _own(errors: list[Finding], old: list[Finding], insertion: Insertion) -> lis
     """A grammar's errors are vague in extent, and any edit may move those that are far away."""
     first, last = insertion.first_line_start, insertion.last_line_end
     gap = range(len(insertion.text[:first].rstrip()) - 1, insertion.start + insertion.replaces + 1)
-    if any(error.place.start < gap.start and error.place.end > gap.stop for error in old):
-        return [error for error in errors if insertion.start <= error.place.start <= last]
-    touching = [error for error in errors if error.place.start <= last and error.place.end >= first]
-    apart = [error for error in old if error.place.start not in gap]
-    if touching or len(errors) <= len(apart):
-        return touching
-    return introduced(old, errors, [insertion.shift])
+    if all(error.place.start in gap for error in old):
+        new = introduced(old, errors, [insertion.shift])
+        return [e for e in errors if e in new or (e.place.start <= last and e.place.end >= first)]
+    # The grammar misreads the file already, as it does with macros.
+    return [error for error in errors if insertion.start <= error.place.start < insertion.end]
 
 
 def _errors(text: str, language: str, path: Path) -> list[Finding]:

@@ -15,6 +15,11 @@ def awaits_clause(error: Finding) -> bool:
     return error.message.startswith("Try statement must have")
 
 
+def awaits_colon(error: Finding) -> bool:
+    """Whether a Python header lacks the colon that its author types after its last bracket."""
+    return error.message.startswith(("Expected `:`, found newline", 'Expected ":"'))
+
+
 def awaits_rest_of_statement(error: Finding) -> bool:
     """Whether more arguments or members may mend it, if their bracket is still to be passed."""
     return _is_listed(error, _AWAITS_REST)
@@ -35,7 +40,10 @@ _AWAITS_MORE: _Table = {
     ),
     "typescript": (
         # A return, a use, an annotation, an initialiser or a body is yet to come.
-        ("2355|2366|2378|7030|7029|6133|6138|619[2689]|6205|2564|2377|239[01]|7010|7031", ""),
+        (
+            "2355|2366|2378|7030|7029|6133|6138|619[2689]|6205|2564|2377|2369|2371|239[01]|7010|7031",
+            "",
+        ),
         ("1005", r"^'(:|\{|\}|\)|=>|while)' expected"),
         ("1109|1110|1472", ""),
     ),

@@ -61,7 +61,7 @@ def unchecked_parts(findings: Iterable[Finding], project: Project) -> list[str]:
 
 
 _OPTIONAL_IMPORT = re.compile(
-    r"(try|suppress\(.*(Import|NotFound)Error.*\)):\s*(\s+(from|import) .*)*$"
+    r"(try|suppress\(.*(Import|NotFound)Error.*\)):.*(\n\s*(from|import) .*)+$"
 )
 # The author has answered another checker already.
 _EXCUSED = re.compile(r"# *(type|pyright|ty): *ignore")
@@ -96,10 +96,8 @@ def _is_borne_out(error: Finding, reading: Reading, project: Project, sources: S
         case Claim.MISMATCH:
             return not _EXCUSED.search(error.place.source_line) and _is_mismatch(reading, sources)
         case Claim.MISSING_IMPORT if sources.is_python:
-            start = error.place.start
-            return not _OPTIONAL_IMPORT.search(
-                sources.changed_text[max(0, start - 400) : start + 6]
-            )
+            end = error.place.end
+            return not _OPTIONAL_IMPORT.search(sources.changed_text, max(0, end - 400), end)
         case Claim.UNDEFINED_NAME if not sources.is_python and not project.is_type_checked:
             is_in_comment = error.place.source_line.lstrip().startswith(("*", "/*"))
             return not is_in_comment and not sources.has(reading.name, _GLOBAL)

@@ -23,6 +23,7 @@ _ASSET = re.compile(
     r"\.(s?[ac]ss|less|styl|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|mp[34]|webm|wav|wasm|html"
     r"|mdx?|txt|csv|ya?ml|graphql|gql|vue|svelte|astro)$|[?!]|^(virtual|astro|https?):"
 )
+_ALIAS = re.compile(r"@/|[~$]|src/")
 _NODE_MODULE = re.compile(
     r"node:|(assert|buffer|child_process|crypto|events|fs|https?|net|os|path|process|readline"
     r"|stream|url|util|worker_threads|zlib)(/|$)"
@@ -51,6 +52,10 @@ def _in_script(finding: Finding, reading: Reading, project: Project, text: str) 
     if is_import and _ASSET.search(reading.name):
         return (
             f"`{reading.name}` is an asset. Declare its module in a .d.ts file to have it checked."
+        )
+    if is_import and not project.is_type_checked and _ALIAS.match(reading.name):
+        return (
+            f"`{reading.name}` looks like a bundler's alias. List it under `paths` in a jsconfig."
         )
     absent = absent_node_packages(finding.place.path)
     if is_import and not _NODE_MODULE.match(reading.name):
