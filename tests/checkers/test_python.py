@@ -87,6 +87,9 @@ async def test_a_changed_configuration_takes_effect(tmp_path):
         write_files(tmp_path, {"ty.toml": "[rules"})
         with pytest.raises(CheckerError, match=r"ty\.toml is broken"):
             await errors_in(checkers, "a.py")
+        write_files(tmp_path, {"ty.toml": "unknown = 1"})
+        with pytest.raises(CheckerError, match="ty cannot use the settings"):
+            await errors_in(checkers, "a.py")
         write_files(tmp_path, {"ty.toml": '[rules]\nunresolved-reference = "ignore"\n'})
         assert await errors_in(checkers, "a.py") == []
         assert (await project_of(checkers, "a.py")).is_enforced

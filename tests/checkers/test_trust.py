@@ -49,7 +49,8 @@ async def test_the_interpreter_runs_only_with_trust(root, mark, trusted):
 async def test_a_chosen_launcher_in_the_workspace_is_not_asked(root, mark):
     plant(root / "tools/python", mark)
     async with open_checkers(root, trusted=False, python_interpreter="tools/python") as checkers:
-        await errors_in(checkers, "a.py")
+        with pytest.raises(CheckerError, match="Python environment"):
+            await errors_in(checkers, "a.py")
     assert not mark.exists()
 
 

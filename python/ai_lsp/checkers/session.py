@@ -59,6 +59,7 @@ class Session:
         self.server, self.view = server, view
         self.memo: dict[Path, str] = {}
         self.has_proved_itself = False
+        self.complaints: list[str] = []
         self._launch, self._timeout = launch, timeout
         self._open: dict[Path, _Open] = {}
         # One series for all files: ty takes a version that it has seen before for the same text.
@@ -204,6 +205,8 @@ class Session:
             return [self._launch.configuration.get(item.get("section")) for item in params["items"]]
         if method == "client/registerCapability":
             self._can_pull |= any(entry["method"] == _PULL for entry in params["registrations"])
+        if method == "window/showMessage" and params["type"] == 1:
+            self.complaints.append(params["message"])
         if method == "textDocument/publishDiagnostics" and self._listeners:
             self._deliver(params)
         return "{}" if method == "vscode/content" else None  # A schema, which we never fetch.

@@ -29,6 +29,7 @@ class Channel(Protocol):
     view: View
     memo: dict[Path, str]  # Forgotten when the disk changes.
     has_proved_itself: bool
+    complaints: list[str]  # Errors that it meant to show to the user.
 
     def uri(self, path: Path) -> str: ...
 

@@ -105,7 +105,13 @@ class Ty(_PythonServer):
 
     async def _prove(self, channel: Channel, canary: Path) -> None:
         """Where its settings leave a file out, ty answers as it does for a clean one."""
-        if not await channel.pull_once(canary, ")"):
+        found = await channel.pull_once(canary, ")")
+        if any("Failed to load project" in complaint for complaint in channel.complaints):
+            raise CheckerError(
+                f"ty cannot use the settings or the Python environment of {self.project.root}. "
+                "`ty check` in that folder names the fault."
+            )
+        if not found:
             raise CheckerError(f"ty does not check the files in {canary.parent}. See its settings.")
         channel.has_proved_itself = True
 
@@ -147,8 +153,9 @@ def _every_file_in(root: Path) -> Json:
     """
 
     def pattern(folder: Path) -> str:
-        # Its patterns miss letters outside ASCII, so those go the way of special characters.
-        return re.sub(r"[^A-Za-z0-9/:._ -]+", "*", folder.as_posix().rstrip("/"))
+        # One space or drive's colon in a pattern, and ty drops all of our settings.
+        path = "".join(f"/{name}" for name in folder.parts[1:])
+        return re.sub(r"[^A-Za-z0-9/._-]+", "*", path)
 
     top = pattern(root)
     return {
