@@ -128,6 +128,20 @@ async def test_the_revision_follows_the_disk_and_the_buffers_alone(root):
         assert len({first, second, await revision({})}) == 3
 
 
+async def test_a_files_version_changes_with_its_text_alone(root):
+    async def version(overlay):
+        async with checkers.trial(overlay) as trial:
+            return trial.version(root / "a.py")
+
+    async with open_checkers(root) as checkers:
+        first = await version({})
+        write_files(root, {"b.py": ""})
+        assert await version({}) == first
+        assert await version({root / "a.py": ""}) != first
+        write_files(root, {"a.py": "epon()\n"})
+        assert await version({}) != first
+
+
 async def test_source_files_are_those_of_the_trial(root):
     write_files(root, {".gitignore": "made.py", "made.py": "", "b.ts": "", "c.md": ""})
     overlay = {root / "a.py": None, root / "new.py": ""}

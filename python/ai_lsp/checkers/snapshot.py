@@ -41,6 +41,10 @@ class Snapshot:
         except InputError:
             return None
 
+    def version(self, path: Path) -> object:
+        walked = None if path in self.unsaved else self._fleet.disk.walked.get(path)
+        return walked or self.readable_text(path)
+
     async def session(self, path: Path, text: str) -> Session:
         """The file's server, holding this trial's texts."""
         self._refuse_if_over()

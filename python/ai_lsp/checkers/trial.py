@@ -32,6 +32,10 @@ class Trial:
         """From the overlay, else a buffer, else the disk. None if there is no such file."""
         return self._snapshot.text(path)
 
+    def version(self, path: Path) -> object:
+        """A value that differs whenever the file's text does, and is cheaper to get."""
+        return self._snapshot.version(path)
+
     def source_files(self) -> list[Path]:
         """The workspace's files that have a checker and that git does not ignore."""
         unsaved, settings = self._snapshot.unsaved, self._snapshot.survey.settings
