@@ -42,11 +42,12 @@ class Difference:
 
     @cached_property
     def shifts(self) -> list[Shift]:
-        shifts, old, new = [], 0, 0
+        shifts, old, new = list[Shift](), 0, 0
         for hunk in self.hunks:
             shifts += self._changed_line_ends(range(old, hunk.old.start), new)
             length = self.after.start(hunk.new.stop) - self.after.start(hunk.new.start)
-            shifts.append(Shift(*map(self.before.start, (hunk.old.start, hunk.old.stop)), length))
+            start, end = map(self.before.start, (hunk.old.start, hunk.old.stop))
+            shifts.append(Shift(start, end, length))
             old, new = hunk.old.stop, hunk.new.stop
         return [*shifts, *self._changed_line_ends(range(old, len(self.before)), new)]
 

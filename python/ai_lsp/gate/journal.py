@@ -78,6 +78,5 @@ class Journal:
 
 def _entry(row: Row) -> Entry:
     places = tuple(Mention(**place) for place in row["places"])
-    return Entry(
-        **row | {"status": Status(row["status"]), "files": tuple(row["files"]), "places": places}
-    )
+    status, files = Status(row["status"]), tuple(row["files"])
+    return Entry(row["id"], row["time"], row["caller"], status, row["reason"], files, places)

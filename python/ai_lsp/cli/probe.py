@@ -1,0 +1,30 @@
+"""`ai-lsp probe`: a file's structure, and the contract and callers of the name at a position."""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from ai_lsp.cli.arguments import Location
+from ai_lsp.cli.exits import Exit
+from ai_lsp.cli.verdicts import locate, open_gate
+from ai_lsp.gate.edits import describe_probes, probes_as_json
+from ai_lsp.settings.sources import load_settings
+from ai_lsp.system.files import read_text
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("location", metavar="FILE[:LINE:COL]", help="both start at 1")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+async def run(arguments: Namespace) -> Exit:
+    location = Location.parse(arguments.location)
+    root, path = locate(location.path)
+    offset = location.offset_in(read_text(path)) if location.position else None
+    async with open_gate(root, load_settings(root)) as gate:
+        probes = await gate.probe(path, offset)
+    print(
+        json.dumps(probes_as_json(probes, root))
+        if arguments.json
+        else describe_probes(probes, root)
+    )
+    return Exit.OK

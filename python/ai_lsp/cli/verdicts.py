@@ -1,0 +1,55 @@
+"""What the commands that give a verdict share: their flags, their gate and their output."""
+
+import contextlib
+import json
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+from ai_lsp.checkers.pool import Checkers
+from ai_lsp.cli.exits import Exit
+from ai_lsp.cli.progress import TerminalProgress
+from ai_lsp.gate.edits import Gate, Report, as_json, describe
+from ai_lsp.gate.journal import Journal
+from ai_lsp.gate.paths import inside
+from ai_lsp.settings.schema import Policy, Settings
+from ai_lsp.system.closing import closing
+from ai_lsp.system.workspace import find_root
+
+
+def add_verdict_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--policy", choices=get_args(Policy), help="which findings count")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def with_flags(settings: Settings, arguments: Namespace) -> Settings:
+    return replace(settings, policy=arguments.policy or settings.policy)
+
+
+def locate(given: Path) -> tuple[Path, Path]:
+    """A file's workspace, and its path there.
+
+    A name that begins in the current workspace may not leave it, by `..` or through a link.
+    """
+    current, absolute = find_root(Path.cwd()), given.absolute()
+    if absolute.is_relative_to(current):
+        inside(absolute, current)
+    path = Path(os.path.realpath(absolute.parent), absolute.name)
+    root = find_root(path.parent)
+    inside(path, root)
+    return root, path
+
+
+@contextlib.asynccontextmanager
+async def open_gate(root: Path, settings: Settings) -> AsyncIterator[Gate]:
+    async with closing(Checkers(root, settings, progress=TerminalProgress())) as checkers:
+        yield Gate(checkers)
+
+
+def announce(report: Report, root: Path, caller: str, *, in_json: bool) -> Exit:
+    Journal(root).record(report, caller)
+    print(json.dumps(as_json(report, root)) if in_json else describe(report, root))
+    return Exit.FAILED if report.verdict.held else Exit.OK

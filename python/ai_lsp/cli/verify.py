@@ -1,0 +1,28 @@
+"""`ai-lsp verify`: the contract, on the work tree against a commit, by that commit's policy."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ai_lsp.cli.exits import Exit
+from ai_lsp.cli.verdicts import add_verdict_flags, announce, open_gate, with_flags
+from ai_lsp.gate.baseline import changes_since_commit, settings_before
+from ai_lsp.gate.edits import Stage, as_json
+from ai_lsp.system.git import top_level
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--base", metavar="REF", default="HEAD", help="the commit (default: HEAD)")
+    add_verdict_flags(parser)
+
+
+async def run(arguments: Namespace) -> Exit:
+    root = top_level(Path.cwd())
+    changes = changes_since_commit(root, arguments.base)
+    async with open_gate(root, with_flags(settings_before(root, changes), arguments)) as gate:
+        report = await gate.judge(changes, Stage.FINISHED)
+    ending = announce(report, root, "verify", in_json=arguments.json)
+    if not arguments.json:
+        print(f"\nPolicy: {report.policy}")
+        print(f"Criterion: {json.dumps(as_json(report, root)['criterion'])}")
+    return ending

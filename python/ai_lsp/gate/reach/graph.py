@@ -1,0 +1,125 @@
+"""Who imports whom. It is kept between changes, and a file is read again only when it changed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ai_lsp.checkers.trial import Trial
+from ai_lsp.domain.errors import InputError
+from ai_lsp.gate.reach.links import Family, Link, Module, family_of, links_in, module_of
+from ai_lsp.gate.reach.surface import Surface, surface_of, words_in
+
+
+@dataclass(eq=False)
+class Source:
+    path: Path
+    family: Family
+    text: str
+    links: frozenset[Link]
+
+    @cached_property
+    def surface(self) -> Surface:
+        return surface_of(self.text, self.path)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return words_in(self.text)
+
+
+class Graph:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.sources: dict[Path, Source] = {}
+        self._revision, self._overlaid = -1, set[Path]()
+        self._importers = defaultdict[tuple[Family, Module], dict[Source, list[Link]]](dict)
+        # What scripts import through an alias or a package of the workspace, by the name imported.
+        self._aliased = defaultdict[str, dict[Source, list[Link]]](dict)
+        self._module_names = Counter[str]()
+        self._installed: dict[tuple[Path, Module], bool] = {}
+
+    def update(self, trial: Trial, overlaid: Iterable[Path]) -> None:
+        earlier, self._overlaid = self._overlaid, set(overlaid)
+        if trial.revision == self._revision:
+            present, suspects = None, earlier | self._overlaid
+        else:
+            present = set(trial.source_files())
+            suspects = present.union(self.sources)
+        for path in suspects:
+            if family := family_of(path):
+                self._set(
+                    path,
+                    family,
+                    self.read(path, trial) if present is None or path in present else "",
+                )
+        self._revision = trial.revision
+
+    def importers(self, path: Path, names: Iterable[str]) -> Iterator[tuple[Source, Link]]:
+        """Every import that may lead to this file and take one of these names from it."""
+        family, module = family_of(path) or "script", module_of(path)
+        for start in range(len(module)):
+            yield from _pairs(self._importers.get((family, module[start:]), {}))
+        if family == "python":
+            return
+        everything = "*" in (names := set(names))
+        for name in list(self._aliased) if everything else ("*", *names):
+            for source, link in _pairs(self._aliased.get(name, {})):
+                # An alias may lead anywhere, unless it ends in the name of some other module.
+                is_vague = path.stem in ("index", "main") or not self._module_names[link.module[-1]]
+                is_by_name = not everything and name not in ("*", "default")
+                if is_by_name or is_vague or link.module[-1] == module[-1]:
+                    yield source, link
+
+    def through_packages(self, path: Path) -> Iterator[tuple[Source, Link]]:
+        """Python's `import a`, which reaches `a.b` once something else has imported that."""
+        module = module_of(path)
+        for end in range(len(self._root.parts), len(module)):
+            for start in range(end):
+                for source, link in _pairs(self._importers.get(("python", module[start:end]), {})):
+                    if link.name == "*" and module[-1] in source.words:
+                        yield source, link
+
+    @staticmethod
+    def read(path: Path, trial: Trial) -> str:
+        try:
+            return trial.text(path) or ""
+        except InputError:
+            return ""
+
+    def _set(self, path: Path, family: Family, text: str) -> None:
+        old = self.sources.get(path)
+        if old and old.text == text:
+            return
+        if old:
+            del self.sources[path]
+            self._module_names[module_of(path)[-1]] -= 1
+            for link in old.links:
+                self._importers[family, link.module].pop(old, None)
+                self._aliased.get(link.name, {}).pop(old, None)
+        if text:
+            new = self.sources[path] = Source(path, family, text, links_in(text, path))
+            self._module_names[module_of(path)[-1]] += 1
+            for link in new.links:
+                if family == "python" or link.module[:1] == path.parts[:1]:
+                    self._importers[family, link.module].setdefault(new, []).append(link)
+                elif not self._is_installed(link.module, path.parent):
+                    self._aliased[link.name].setdefault(new, []).append(link)
+
+    def _is_installed(self, module: Module, folder: Path) -> bool:
+        """Whether it is someone else's package, and no link back into the workspace."""
+        package = module[: 2 if module[0].startswith("@") else 1]
+        if (folder, package) not in self._installed:
+            found = folder.joinpath("node_modules", *package)
+            if package[0] and found.exists():
+                is_installed = "node_modules" in found.resolve().parts
+            elif folder != folder.parent:
+                is_installed = self._is_installed(package, folder.parent)
+            else:
+                is_installed = module[0].startswith("node:")
+            self._installed[folder, package] = is_installed
+        return self._installed[folder, package]
+
+
+def _pairs(importers: dict[Source, list[Link]]) -> Iterator[tuple[Source, Link]]:
+    return ((source, link) for source, links in importers.items() for link in links)

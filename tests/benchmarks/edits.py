@@ -1,0 +1,127 @@
+"""How many breaking edits the gate holds, and how many harmless ones.
+
+A breaking edit counts if the checker's full run finds a new error. A move or a rename counts as
+harmless if it finds none; comments, and real functions written back, are harmless as they are.
+"""
+
+import argparse
+import asyncio
+import itertools
+import os
+import random
+import sys
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from ai_lsp.gate.difference import Difference
+from ai_lsp.gate.edits import Gate, Stage, describe
+from tests.benchmarks.corpus import Kind, packages_of
+from tests.benchmarks.edit_cases import BREAKING, HARMLESS, Editor
+from tests.benchmarks.edit_oracle import Oracle, copy_of
+from tests.support.caches import HOME
+from tests.support.projects import open_checkers
+
+_TYPED = (Kind.TYPED_PYTHON, Kind.TYPESCRIPT)
+_COLUMNS = (
+    "Breaking edits held",
+    "of those, visible only in another file",
+    "Broken files named",
+    "Harmless edits held",
+)
+_MAX_TRIES = 10  # For each edit that is wanted.
+
+
+async def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", default="report")
+    parser.add_argument("--edits", type=int, default=39, help="each way, for each package")
+    parser.add_argument("--only", nargs="*", help="names of packages")
+    arguments = parser.parse_args()
+    os.environ["AI_LSP_HOME"] = str(HOME)
+    tallies = defaultdict(Counter)
+    for kind in (*_TYPED, Kind.DJANGO, Kind.PANDAS):
+        for package in packages_of(kind):
+            if not arguments.only or package.name in arguments.only:
+                tally = await _measure(package, arguments.seed, arguments.edits)
+                print(_row(package.name, tally), file=sys.stderr, flush=True)
+                for row in (kind, "All typed code") if kind in _TYPED else (kind,):
+                    tallies[row] += tally
+    print(f"| Code | {' | '.join(_COLUMNS)} |\n|---|---|---|---|---|")
+    for name in sorted(tallies, key=lambda name: (name not in _TYPED, name)):
+        print(_row(name, tallies[name]))
+
+
+async def _measure(package, seed, edits):
+    editor, tally = Editor(package.files(), random.Random(f"{seed} {package.name}")), Counter()
+    async with open_checkers(package.root, checker_timeout=300) as checkers:
+        gate = Gate(checkers)
+        await gate.judge_file(package.files()[0])
+        with copy_of(package) as copy:
+            oracle = Oracle(package, copy)
+            for kind, changes, broken in _breaking(editor, oracle, edits):
+                report = await gate.judge(changes, Stage.FINISHED)
+                # A HOLD for a late checker is no catch.
+                named = {finding.place.path for finding in report.verdict.findings}
+                _count(tally, 0, [bool(named)])
+                _count(tally, 1, [bool(named)] if changes[0].path not in broken else [])
+                _count(tally, 2, [path in named for path in broken])
+                if not broken <= named:
+                    _explain(
+                        f"{kind} breaks {sorted(map(str, broken - named))[:3]}",
+                        changes,
+                        report,
+                        package,
+                    )
+            for kind, changes in _harmless(editor, oracle, edits):
+                report = await gate.judge(changes, Stage.FINISHED)
+                _count(tally, 3, [report.verdict.held])
+                if report.verdict.held:
+                    _explain(f"{kind} is harmless", changes, report, package)
+    return tally
+
+
+def _breaking(editor, oracle, edits):
+    """A third of them, where the package allows it, show only in another file."""
+    elsewhere = found = 0
+    for tries, kind in enumerate(itertools.cycle(BREAKING)):
+        only_elsewhere = edits - found <= edits // 3 - elsewhere and tries < edits * _MAX_TRIES
+        if found == edits:
+            return
+        if only_elsewhere and kind in ("change_type", "misspell_member"):
+            continue
+        changes = editor.make(kind)
+        broken = oracle.broken_by(changes)
+        if broken and not (only_elsewhere and changes[0].path in broken):
+            found, elsewhere = found + 1, elsewhere + (changes[0].path not in broken)
+            yield kind, changes, broken
+
+
+def _harmless(editor, oracle, edits):
+    for kind in itertools.islice(itertools.cycle(HARMLESS), edits):
+        for _ in range(_MAX_TRIES):
+            changes = editor.make(kind)
+            if kind in ("comment", "write_back") or not oracle.broken_by(changes):
+                yield kind, changes
+                break
+
+
+def _count(tally, column, outcomes):
+    tally[column, "all"] += len(outcomes)
+    tally[column, "yes"] += sum(outcomes)
+
+
+def _row(name, tally):
+    counts = [(tally[column, "yes"], tally[column, "all"]) for column in range(len(_COLUMNS))]
+    cells = (f"{yes} of {total} ({yes / (total or 1):.1%})" for yes, total in counts)
+    return f"| {name} | {' | '.join(cells)} |"
+
+
+def _explain(title, changes, report, package):
+    (hunk, *_) = (difference := Difference(changes[0])).hunks
+    old, new = difference.before.content(hunk.old.start), difference.after.content(hunk.new.start)
+    print(f"\n{title}: {changes[0].path}:{hunk.new.start + 1}\n-{old}\n+{new}", file=sys.stderr)
+    print(describe(replace(report, probes=()), package.root)[:1200], file=sys.stderr, flush=True)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
