@@ -20,11 +20,12 @@ async def editor_progress(server: LanguageServer, title: str) -> AsyncIterator[P
         return
     display, token = server.work_done_progress, str(uuid.uuid4())
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
-    last: types.WorkDoneProgressReport | None = None
+    last = types.WorkDoneProgressReport()
 
     def report(message: str, share: float | None) -> None:
         nonlocal last
-        percentage = None if share is None else int(share * 100)
+        # VS Code drops reports without a percentage once it has been given one.
+        percentage = (last.percentage or 0) if share is None else int(share * 100)
         update = types.WorkDoneProgressReport(message=message, percentage=percentage)
         if update != last:
             last = update

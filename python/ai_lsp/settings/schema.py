@@ -6,7 +6,16 @@ from enum import StrEnum
 from typing import Any, Literal
 
 Policy = Literal["no-new-errors", "strict"]
-Provider = Literal["embedded", "openai-compatible"]
+Provider = Literal[
+    "embedded",
+    "llama-server",
+    "ollama",
+    "openai-compatible",
+    "deepseek",
+    "gemini",
+    "codestral",
+    "openai",
+]
 
 
 class Scope(StrEnum):
