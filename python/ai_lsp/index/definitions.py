@@ -14,6 +14,7 @@ from ai_lsp.syntax.nodes import field_text, text_of
 
 _LONGEST_SIGNATURE = 400
 _LONGEST_VALUE = 120
+_LONGEST_LEAD = 1_000
 
 _NODE_TYPES = {
     Kind.FUNCTION: "function_definition function_declaration generator_function_declaration "
@@ -62,7 +63,9 @@ def survey(root: Node, source: bytes, language: str, path: Path) -> tuple[list[F
     definitions = []
     for node, lead, owner in statements:
         if node.type in _KINDS and node not in imports and (name := _name(node)):
-            before = source[lead : node.start_byte].decode(errors="replace")
+            before = source[lead : min(node.start_byte, lead + _LONGEST_LEAD)].decode(
+                errors="replace"
+            )
             kind, signature = _describe(node, source, owner)
             if node.type == "variable_declarator" and (keyword := _KEYWORD.search(before)):
                 signature = f"{keyword[0]} {signature}"

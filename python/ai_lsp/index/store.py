@@ -29,6 +29,8 @@ _WORD = re.compile(r"[^\W\d]\w+")
 
 _SCHEMA = """
 PRAGMA temp_store = MEMORY;
+PRAGMA journal_mode = OFF;
+PRAGMA secure_delete = OFF;
 CREATE TABLE files (version INTEGER PRIMARY KEY, family);
 CREATE TABLE lines (family, text, previous);
 CREATE INDEX lines_by_text ON lines (family, text, previous);
@@ -41,6 +43,8 @@ CREATE INDEX imports_by_name ON imports (name);
 CREATE VIRTUAL TABLE snippets USING fts5 (
     line UNINDEXED, text, detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'"
 );
+-- Small pages make for short merges, which run on the event loop.
+INSERT INTO snippets (snippets, rank) VALUES ('pgsz', 500);
 """
 _COLUMNS = {
     "lines": "family, text, previous",
