@@ -74,6 +74,7 @@ async def checkers(request, tmp_path_factory):
         ("$0", "cart.total()", "discount"),
         ("cart.total($0)", '"ten"', "int"),
         ("return $0", '"ten"', "int"),
+        ("$0", "text()", "not callable"),
         ("$0", "import left_pad", "left_pad"),
         ("$0", "import present.invented", "present.invented"),
         ("$0", "from math import tao", "tao"),
@@ -154,6 +155,7 @@ async def test_errors_that_were_there_are_not_its_own(checkers, source):
         "print(maybe.upper())",
         "shape.size = 1.5",
         "run.calls = 0",
+        "def first(sizes: int | list[int]): return sizes[0]",
         "try:\n        import ujson",
     ],
 )
@@ -164,6 +166,7 @@ async def test_dynamic_code_gets_through(checkers, said):
 @pytest.mark.parametrize("typed", ["sizes = [\n        $0\n    ]", "sizes = sum(\n        $0"])
 async def test_a_comprehension_may_bind_its_variable_later(checkers, typed):
     await assert_passes(checkers, "app.py", FUNCTION + typed + "\n", "entry.size")
+    await assert_passes(checkers, "app.py", FUNCTION + typed + "\n", "shop.size")
     await assert_holds(checkers, "app.py", FUNCTION + typed + "\n", "txet.size", "txet")
     await assert_holds(checkers, "app.py", FUNCTION + typed + "\n", "entry.size,", "entry")
 

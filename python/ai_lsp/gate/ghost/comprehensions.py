@@ -19,8 +19,8 @@ def may_be_bound_later(error: Finding, text: str, stop: int) -> bool:
         if opening.offset < start and "\n" in text[opening.offset : start]
     ):
         return False
-    known = set(re.findall(r"\w+", text[:start]))
-    return not get_close_matches(text[start : error.place.end], known, 1, _MISSPELLING)
+    name, known = text[start : error.place.end], set(re.findall(r"\w+", text[:start]))
+    return name in known or not get_close_matches(name, known, 1, _MISSPELLING)
 
 
 _MISSPELLING = 0.75  # The likeness from which a name is taken for a slip of the pen.

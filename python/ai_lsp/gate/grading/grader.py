@@ -46,10 +46,9 @@ async def grade(
             sources[path], projects[path] = Sources(trial, path, before), await trial.project(path)
         # Evidence may take reading the whole workspace.
         result = await asyncio.to_thread(_grade, error, projects[path], sources[path], policy)
-        if result.grade is Grade.COUNTS and _may_be_global(error, projects[path], before, policy):
-            others = (other for other in await trial.findings(path) if other not in errors)
-            if any(other.message == error.message for other in others):
-                result = Graded(error, Grade.NOTE)
+        may_be_refuted = result.grade is Grade.COUNTS and not _all_count(projects[path], policy)
+        if may_be_refuted and await _is_refuted(error, errors, projects[path], trial, before):
+            result = Graded(error, Grade.NOTE)
         graded.append(result)
     return graded
 
@@ -65,6 +64,7 @@ _OPTIONAL_IMPORT = re.compile(
 )
 # The author has answered another checker already.
 _EXCUSED = re.compile(r"# *(type|pyright|ty): *ignore")
+_OPERAND = re.compile(r"[^\W\d][\w.]*")
 _GLOBAL = r"(window|globalThis|global|self)\.{}\s*=(?!=)|/\*\s*globals?\s[^*]*{}"
 
 
@@ -72,19 +72,34 @@ def _grade(error: Finding, project: Project, sources: Sources, policy: Policy) -
     reading = read(error, project)
     if remedy := blind_spot(error, reading, project, sources):
         return Graded(error, Grade.CANNOT_KNOW, remedy)
-    all_count = policy == "strict" or project.is_enforced
-    counts = all_count or _is_borne_out(error, reading, project, sources)
+    counts = _all_count(project, policy) or _is_borne_out(error, reading, project, sources)
     return Graded(error, Grade.COUNTS if counts else Grade.NOTE)
 
 
-def _may_be_global(
-    error: Finding, project: Project, before: Mapping[Path, str], policy: Policy
+def _all_count(project: Project, policy: Policy) -> bool:
+    return policy == "strict" or project.is_enforced
+
+
+async def _is_refuted(
+    error: Finding,
+    errors: Sequence[Finding],
+    project: Project,
+    trial: Trial,
+    before: Mapping[Path, str],
 ) -> bool:
-    """A name that plain JavaScript already uses undeclared may come from another script tag."""
+    """The evidence that takes another question to the checker."""
     reading, path = read(error, project), error.place.path
-    is_plain = language_of(path).startswith("javascript") and not project.is_type_checked
-    is_used = reading.claim is Claim.UNDEFINED_NAME and reading.name in before.get(path, "")
-    return is_plain and is_used and policy != "strict"
+    if reading.claim is Claim.MISMATCH and not reading.wanted:
+        # Of a union that cannot be called or indexed, checkers name only the member at fault.
+        operand = _OPERAND.match(trial.text(path) or "", error.place.start)
+        return operand is not None and " | " in await trial.hover(path, operand.end() - 1)
+    if reading.claim is Claim.UNDEFINED_NAME and language_of(path).startswith("javascript"):
+        # A name that the file already uses undeclared may come from another script tag.
+        return reading.name in before.get(path, "") and any(
+            other.message == error.message and other not in errors
+            for other in await trial.findings(path)
+        )
+    return False
 
 
 def _is_borne_out(error: Finding, reading: Reading, project: Project, sources: Sources) -> bool:

@@ -53,8 +53,8 @@ def _table_for(finding: Finding, project: Project) -> _Table:
 _TY: _Table = (
     (Claim.UNDEFINED_NAME, "unresolved-reference", r"`(?P<name>\w+)`"),
     (Claim.MISSING_IMPORT, "import-not-found", r"`(?P<name>.+?)`"),
-    # Only one member of a union objects, or a mixin calls on the class that will follow it.
-    (Claim.DOUBTFUL, ".*", r"Union variant|to `object\.__init__`|of `object\.__init__`"),
+    # A mixin calls on the class that will follow it.
+    (Claim.DOUBTFUL, ".*", r"(to|of) `object\.__init__`"),
     (Claim.CERTAIN, "missing-module-member", ""),
     (Claim.CERTAIN, "missing-attribute", "^Module `"),
     (Claim.CERTAIN, "missing-union-attribute", r"in union `<module '\S+'>( \| Unknown)?`"),
