@@ -104,7 +104,7 @@ def test_healing_loses_nothing_wherever_tokens_cut_characters(text, size):
 
 def test_rivals_that_contradict_the_typed_text_cause_no_doubt():
     def token(text, probability):
-        return {"id": text, "bytes": list(text.encode()), "logprob": math.log(probability)}
+        return {"id": text, "token": text, "logprob": math.log(probability)}
 
     rivals = [token(" if", 0.9), token(" return", 0.03), token(" result", 0.01)]
     piece = Echo(" re").strip(" return", rivals[1] | {"top_logprobs": rivals})

@@ -12,6 +12,7 @@ from ai_lsp.domain.positions import Lines
 
 AUTOMATIC, INVOKED = 2, 1
 PATIENCE = 120
+SERVE = (sys.executable, "-I", "-m", "ai_lsp", "serve")
 
 
 class Client:
@@ -133,9 +134,11 @@ class Client:
 
 
 @asynccontextmanager
-async def editor(root, settings=None, *, env=None, answers=None, options=None, stderr=None):
+async def editor(
+    root, settings=None, *, env=None, answers=None, options=None, stderr=None, command=SERVE
+):
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-I", "-m", "ai_lsp", "serve"),
+        *command,
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=stderr,
@@ -150,6 +153,7 @@ async def editor(root, settings=None, *, env=None, answers=None, options=None, s
                 "rootUri": root.as_uri(),
                 "capabilities": {
                     "general": {"positionEncodings": ["utf-8", "utf-16"]},
+                    "workspace": {"applyEdit": True},
                     "window": {"workDoneProgress": True},
                 },
                 "initializationOptions": {"settings": settings or {}, **(options or {})},

@@ -32,7 +32,10 @@ def survey(context: CompletionContext, checkers: Checkers) -> Cursor | Silence:
 
 
 async def review(context: CompletionContext, raw: str, checkers: Checkers) -> Judged | Silence:
-    """What the editor would do with `raw`, had a model written it at this cursor."""
+    """The fitting's and the gate's word on `raw`, had a model written it at this cursor.
+
+    Nothing is mended here, so an invented name is a HOLD.
+    """
     cursor = survey(context, checkers)
     return cursor if isinstance(cursor, Silence) else await review_at(cursor, raw, checkers)
 
@@ -46,7 +49,12 @@ async def review_at(
 
 async def check(context: CompletionContext, suggestion: Suggestion, checkers: Checkers) -> Judged:
     """The suggestion if it passes, else its leading lines if they do, else its HOLD."""
-    whole = attempt = Judged(suggestion, await check_suggestion(checkers, context, suggestion))
+    whole = Judged(suggestion, await check_suggestion(checkers, context, suggestion))
+    return await passing_lines(context, whole, checkers)
+
+
+async def passing_lines(context: CompletionContext, whole: Judged, checkers: Checkers) -> Judged:
+    attempt = whole
     while attempt.verdict.held:
         faults = attempt.verdict.findings
         lines = shortened(context, attempt.suggestion, faults[0].place.start) if faults else None

@@ -17,6 +17,12 @@ class InfillRequest:
     single_line: bool = False
     # Where the scopes around the cursor begin in `before`, outermost first.
     scope_starts: tuple[int, ...] = ()
+    # Lines from elsewhere, which the model sees as comments above the cursor's line.
+    notes: tuple[str, ...] = ()
+    # The text must begin with one of these, as the end of a word. Only the embedded model obeys.
+    choices: tuple[str, ...] = ()
+    # Only a service obeys: the embedded model's other opinions come as `Piece.rivals`.
+    temperature: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,8 @@ class Piece:
     logprob: float | None = None
     # Marks an empty last piece: the model had not finished when it reached `max_tokens`.
     cut_short: bool = False
+    # The other texts that the model weighed here, with their probabilities, the likeliest first.
+    rivals: tuple[tuple[str, float], ...] = ()
 
 
 class CompletionModel(Protocol):

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from dataclasses import replace
 from typing import Any
 
 from ai_lsp.models import healing
@@ -12,7 +13,7 @@ from ai_lsp.models.prompts import Prompt, PromptBuilder
 from ai_lsp.models.templates import heading
 from ai_lsp.models.window import Windows
 
-_RIVALS = 10
+_RIVALS = 32
 # What the model spends on writing the typed text again does not count against `max_tokens`.
 _ECHO_TOKENS = 16
 
@@ -32,8 +33,12 @@ class EmbeddedModel:
     async def stream(self, request: InfillRequest) -> AsyncGenerator[Piece]:
         deadline = self._deadline()
         prompt = await self._prompt(request, deadline)
-        options = {"n_predict": request.max_tokens + _ECHO_TOKENS, "n_probs": _RIVALS}
-        echo = healing.Echo(prompt.typed)
+        options = {
+            "n_predict": request.max_tokens + _ECHO_TOKENS,
+            "n_probs": _RIVALS,
+            "grammar": healing.grammar(prompt.typed, request.choices),
+        }
+        echo = healing.Echo(prompt.typed, request.choices)
         remaining = request.max_tokens
         async with aclosing(self._complete(prompt, options, deadline)) as events:
             async for event in events:
@@ -48,7 +53,7 @@ class EmbeddedModel:
                 piece = echo.strip(event["content"], choices[0])
                 line, line_end, _ = piece.text.partition("\n")
                 if request.single_line and line_end:
-                    yield Piece(line + line_end, piece.logprob)
+                    yield replace(piece, text=line + line_end)
                     return
                 if piece.text:
                     remaining -= 1
@@ -56,7 +61,7 @@ class EmbeddedModel:
 
     async def warm(self, request: InfillRequest) -> None:
         deadline = self._deadline()
-        prompt = Prompt((await self._prompt(request, deadline)).tokens, typed="")
+        prompt = await self._prompt(request, deadline)
         async with aclosing(self._complete(prompt, {"n_predict": 1}, deadline)) as events:
             async for _ in events:
                 pass
@@ -82,7 +87,6 @@ class EmbeddedModel:
     ) -> AsyncGenerator[dict[str, Any]]:
         body = {
             "prompt": prompt.tokens,
-            "grammar": healing.grammar(prompt.typed) if prompt.typed else "",
             "samplers": ["top_k"],
             "top_k": 1,
             "cache_prompt": True,

@@ -1,7 +1,7 @@
 """Keeps an engine running: starts it on first use, notices its death or silence, and restarts it.
 
 No call waits past its deadline. Loading goes on when its caller is cancelled, so that typing
-cannot keep the model from ever starting.
+cannot keep the model from ever starting. An idle engine is ended, which frees its memory.
 """
 
 import asyncio
@@ -43,8 +43,13 @@ class Engine(Protocol):
 
 
 class LocalEngine:
-    def __init__(self, settings: Settings, backoff: Backoff | None = None) -> None:
+    def __init__(
+        self, settings: Settings, backoff: Backoff | None = None, idle_seconds: float = 15 * 60
+    ) -> None:
         self._settings = settings
+        # No request outlasts its time limit, so none is running when the model is unloaded.
+        self._idle_seconds = idle_seconds + settings.model_timeout
+        self._unloading: asyncio.Task[None] | None = None
         self._backoff = backoff or Backoff()
         self._start: asyncio.Task[EngineProcess] | None = None
         self._waiting: asyncio.Future[Any] | None = None
@@ -82,7 +87,10 @@ class LocalEngine:
     async def close(self) -> None:
         start, self._start = self._start, None
         waiting, self._waiting = self._waiting, None
+        unloading, self._unloading = self._unloading, None
         self._silent_seconds = 0.0
+        if unloading:
+            unloading.cancel()
         if start:
             start.cancel()
             await asyncio.wait([start])
@@ -112,6 +120,11 @@ class LocalEngine:
                 await first
                 self._heard()
 
+    async def _unload_when_idle(self) -> None:
+        await asyncio.sleep(self._idle_seconds)
+        self._unloading = None
+        await self.close()
+
     def _heard(self) -> None:
         self._silent_seconds = 0.0
         self._backoff.succeeded()
@@ -123,6 +136,9 @@ class LocalEngine:
             self._model = catalog.find_model(self._settings.model)
             threads = self._settings.threads or _default_threads()
             self._start = asyncio.create_task(EngineProcess.start(self._model.path, threads))
+        if self._unloading:
+            self._unloading.cancel()
+        self._unloading = asyncio.create_task(self._unload_when_idle())
         start = self._start
         if not start.done():
             await asyncio.wait([start], timeout=deadline - asyncio.get_running_loop().time())

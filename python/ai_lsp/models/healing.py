@@ -5,6 +5,8 @@ before the unfinished tokens, a grammar makes the model write them again, and th
 """
 
 import math
+import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +15,7 @@ from ai_lsp.models.base import Piece
 
 # Each token that is taken back costs one step of generation.
 _MOST_TOKENS = 3
+_WORD = re.compile(r"\w", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -33,22 +36,51 @@ def take_back(tokens: Sequence[Token], text: str) -> tuple[Sequence[Token], str]
     return tokens[:kept], typed.decode()
 
 
-def grammar(typed: str) -> str:
-    """Allows any text that begins with `typed`."""
-    literal = "".join(f"\\U{ord(character):08X}" for character in typed)
-    return f'root ::= "{literal}" .*'
+def grammar(typed: str, choices: Sequence[str] = ()) -> str:
+    """Allows any text that begins with `typed`, and then ends a word with one of the choices."""
+    word = f"({' | '.join(map(_literal, choices))}) [^a-zA-Z0-9_] " if choices else ""
+    return f"root ::= {_literal(typed)} {word}.*" if typed or choices else ""
 
 
 class Echo:
-    """Removes what the user has typed already from the start of the model's text."""
+    """Removes what the user has typed already from the start of the model's text.
 
-    def __init__(self, typed: str) -> None:
-        self._due = typed
+    Probabilities are given the grammar: rivals that it forbids are no reason for doubt.
+    """
+
+    def __init__(self, typed: str, choices: Sequence[str] = ()) -> None:
+        self._typed, self._written = typed, ""
+        self._words = [typed + choice for choice in choices]
 
     def strip(self, text: str, choice: dict[str, Any] | None) -> Piece:
         """`choice` is the engine's account of the token and of its likeliest rivals."""
-        due, self._due = self._due, self._due[len(text) :]
-        return Piece(text[len(due) :], _logprob(choice, due.encode()) if choice else None)
+        due = len(self._typed[len(self._written) :])
+        piece = Piece(text[due:])
+        if choice:
+            rivals = [
+                (rival["token"][due:], math.exp(rival["logprob"]))
+                for rival in choice["top_logprobs"]
+                if rival["id"] != choice["id"] and self._allows(self._written + rival["token"])
+            ]
+            own = max(math.exp(choice["logprob"]), sys.float_info.min)
+            is_free = not due and not any(word.startswith(self._written) for word in self._words)
+            total = 1.0 if is_free else own + sum(weight for _, weight in rivals)
+            shares = tuple((rival, weight / total) for rival, weight in rivals)
+            piece = Piece(piece.text, math.log(own / total), rivals=shares)
+        self._written += text
+        return piece
+
+    def _allows(self, text: str) -> bool:
+        if not self._words:
+            return text.startswith(self._typed) or self._typed.startswith(text)
+        return any(
+            word.startswith(text) or (text.startswith(word) and not _WORD.match(text, len(word)))
+            for word in self._words
+        )
+
+
+def _literal(text: str) -> str:
+    return '"{}"'.format("".join(f"\\U{ord(character):08X}" for character in text))
 
 
 def _may_merge(previous: Token, typed: bytes, taken: int) -> bool:
@@ -60,20 +92,3 @@ def _may_merge(previous: Token, typed: bytes, taken: int) -> bool:
 def _kind(byte: bytes) -> tuple[bool, bool, bool, bool]:
     """Tokenizers cut between letters, digits, blanks and signs before they merge anything."""
     return byte.isalpha(), byte.isdigit(), byte.isspace(), byte.isascii()
-
-
-def _logprob(choice: dict[str, Any], due: bytes) -> float:
-    """Given what is typed: rivals that contradict it are no reason for doubt."""
-    chosen = float(choice["logprob"])
-    if not due:
-        return chosen
-    rivals = [
-        rival["logprob"]
-        for rival in choice["top_logprobs"]
-        if rival["id"] != choice["id"] and _agrees(bytes(rival["bytes"]), due)
-    ]
-    return -math.log1p(sum(math.exp(min(rival - chosen, 100)) for rival in rivals))
-
-
-def _agrees(token: bytes, due: bytes) -> bool:
-    return bool(token) and (token.startswith(due) or due.startswith(token))

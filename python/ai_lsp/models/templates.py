@@ -63,7 +63,12 @@ def template_for(model: str) -> Template | None:
 
 def heading(name: str, language: str) -> str:
     """A comment with the file's name, which tells the language where the code is too short to."""
+    return comment(name, language) or "\n"
+
+
+def comment(text: str, language: str) -> str:
+    """One whole line, or nothing where the language's comments are unknown."""
     for start, languages in _COMMENT_STARTS.items():
         if language in languages:
-            return f"{start} {''.join(filter(str.isprintable, name))}\n"
-    return "\n"
+            return f"{start} {''.join(filter(str.isprintable, text))}\n"
+    return ""

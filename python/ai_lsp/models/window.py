@@ -6,9 +6,10 @@ characters; line ends are always LF.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ai_lsp.models.base import InfillRequest
+from ai_lsp.models.templates import comment
 
 _FRESH_PREFIX = 2000
 _SHORTEST_PREFIX = 800
@@ -50,7 +51,19 @@ class Windows:
         window = self._last[request.name] = Window(prefix[:split], prefix[split:], suffix)
         if len(self._last) > _FILES_REMEMBERED:
             del self._last[next(iter(self._last))]
+        return _with_notes(window, request) if request.notes else window
+
+
+def _with_notes(window: Window, request: InfillRequest) -> Window:
+    """Notes go just above the cursor's line, so that all that the model has read stays valid."""
+    above, line_end, line = window.prefix.rpartition("\n")
+    start = len(above + line_end)
+    if start < len(window.settled):
         return window
+    margin = line[: len(line) - len(line.lstrip())]
+    comments = (comment(_plain(note), request.language) for note in request.notes)
+    notes = "".join(margin + each for each in comments if each)
+    return replace(window, recent=window.prefix[len(window.settled) : start] + notes + line)
 
 
 def _plain(text: str) -> str:

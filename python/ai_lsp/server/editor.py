@@ -1,7 +1,7 @@
 """One editor window: what the server keeps for it, and how that follows the editor's events."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from lsprotocol import types
@@ -24,7 +24,9 @@ class Editor:
         self.workspaces = Workspaces(self.documents, flags, self._warn)
         self.status = StatusBar(server, lambda: self.workspaces.model.description)
         self.downloads = Downloads(server, self.status)
-        self.ghost_text = GhostText(self.documents, self.workspaces, self.downloads, self.status)
+        self.ghost_text = GhostText(
+            server, self.documents, self.workspaces, self.downloads, self.status
+        )
         self._active = ("", types.Position(0, 0))
         self._warming: asyncio.Task[None] | None = None
 
@@ -49,10 +51,20 @@ class Editor:
     def open(self, item: types.TextDocumentItem) -> None:
         folders = self.workspaces.folders
         document = self.documents.open(item, folders[0] if folders else _scratch_folder())
+        self._follow(item.uri)
         # Some clients never say which document is active.
         uri, position = self._active
         if uri == item.uri or not self.documents.get(uri):
             self.activate(item.uri, position if uri == item.uri else document.position(0))
+
+    def change(self, uri: str, changes: Sequence[types.TextDocumentContentChangeEvent]) -> None:
+        self.documents.change(uri, changes)
+        self._follow(uri)
+
+    def close_document(self, uri: str) -> None:
+        if document := self.documents.get(uri):
+            self.workspaces.buffer_changed(document.path, None)
+        self.documents.close(uri)
 
     def activate(self, uri: str, position: types.Position) -> None:
         self._active = (uri, position)
@@ -65,6 +77,10 @@ class Editor:
     async def close(self) -> None:
         await self.background.close()
         await self.workspaces.close()
+
+    def _follow(self, uri: str) -> None:
+        if (document := self.documents.get(uri)) and uri.startswith("file:"):
+            self.workspaces.buffer_changed(document.path, document.text)
 
     def _warn(self, message: str) -> None:
         self.server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))

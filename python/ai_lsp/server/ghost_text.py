@@ -2,83 +2,109 @@
 
 import asyncio
 import logging
+import time
 
 from lsprotocol import types
+from pygls.lsp.server import LanguageServer
 
+from ai_lsp.completion.offers import Answer, Effort, Source, failure
+from ai_lsp.completion.pipeline import Pipeline
 from ai_lsp.completion.report import describe_hold
+from ai_lsp.completion.statistics import Statistics
 from ai_lsp.domain.completion import Judged, Silence
 from ai_lsp.domain.errors import AiLspError
-from ai_lsp.domain.verdicts import Status
 from ai_lsp.server.documents import Document, Documents
 from ai_lsp.server.downloads import Downloads
-from ai_lsp.server.items import Slot
+from ai_lsp.server.items import Slot, import_edit
 from ai_lsp.server.status import StatusBar
 from ai_lsp.server.workspaces import Workspaces
 
 _log = logging.getLogger(__name__)
 
+_DRAFTED = "It comes from the workspace's own lines."
+
 
 class GhostText:
     def __init__(
-        self, documents: Documents, workspaces: Workspaces, downloads: Downloads, status: StatusBar
+        self,
+        server: LanguageServer,
+        documents: Documents,
+        workspaces: Workspaces,
+        downloads: Downloads,
+        status: StatusBar,
     ) -> None:
-        self._documents, self._workspaces = documents, workspaces
+        self._server, self._documents, self._workspaces = server, documents, workspaces
         self._downloads, self._status = downloads, status
         self._running: asyncio.Task[object] | None = None
         self.last_held: str | None = None
+        self.statistics = Statistics()
 
     async def complete(
         self, params: types.InlineCompletionParams
     ) -> list[types.InlineCompletionItem]:
+        began = time.monotonic()
         document = self._documents.get(params.text_document.uri)
         if document is None:
             self._status.show("idle", "The editor has not opened this document.")
             return []
-        asked = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
-        if self._explain_pause(document, asked=asked):
+        if self._explain_pause(document):
             return []
         self._take_over()
-        self._status.show("working", "Asking the model.")
-        slot = Slot.of(document, params)
-        try:
-            outcome = await self._workspaces.pipeline(document.path).suggest(slot.context)
-        except asyncio.CancelledError:
-            if self._running is asyncio.current_task():
-                self._status.show("idle", "The editor withdrew its request.")
-            raise
-        except Exception as error:
-            if not isinstance(error, AiLspError):
-                _log.exception("A suggestion failed.")
-            self._status.show(Status.HOLD, f"The suggestion failed: {error}")
-            return []
+        effort = self._effort(params.context.trigger_kind)
+        slot, pipeline = Slot.of(document, params), self._workspaces.pipeline(document.path)
+        answer = await self._answer(pipeline, slot, effort)
         if self._documents.get(document.uri) is not document:
-            outcome = Silence("The file changed before the suggestion was ready.")
-        return self._present(slot, outcome)
+            answer = Silence("The file changed before the suggestion was ready.")
+        if not (effort.has_model or isinstance(answer, list)):
+            self.show_readiness(document)
+            return []
+        self.statistics.answered(answer, time.monotonic() - began)
+        if isinstance(answer, list):
+            pipeline.shown(slot.context, answer, effort)
+        return self._present(slot, answer)
+
+    async def accepted(self, uri: str, missing_import: str) -> None:
+        self.statistics.accepted()
+        document = self._documents.get(uri)
+        if document and missing_import and (edit := import_edit(document, missing_import)):
+            await self._server.workspace_apply_edit_async(
+                types.ApplyWorkspaceEditParams(edit, label="Add import")
+            )
 
     def show_readiness(self, document: Document | None) -> bool:
-        """Says whether the document gets ghost text, and returns that."""
-        if self._explain_pause(document, asked=False):
+        """Says whether the document gets ghost text as the user types, and returns that."""
+        if self._explain_pause(document):
             return False
-        self._status.show("idle", "Ready: suggestions appear as you type.")
-        return True
+        if self._downloads.model_missing_because:
+            self._status.show("off", self._downloads.model_missing_because)
+        elif self._workspaces.settings.trigger == "manual":
+            self._status.show("idle", 'Suggestions come when you run "AI LSP: Suggest Now".')
+        else:
+            self._status.show("idle", "Ready: suggestions appear as you type.")
+            return True
+        return False
 
     async def warm(self, document: Document, position: types.Position) -> None:
         cursor = document.offset(position)
         await self._workspaces.pipeline(document.path).warm(document.context(cursor, cursor))
 
-    def _explain_pause(self, document: Document | None, *, asked: bool) -> bool:
+    def _explain_pause(self, document: Document | None) -> bool:
         settings = self._workspaces.settings
         if not settings.enabled:
             self._status.show("off", "Ghost text is paused.")
         elif document and document.language in settings.paused_languages:
             self._status.show("off", f"Ghost text is paused for {document.language}.")
-        elif self._downloads.model_missing_because:
-            self._status.show("off", self._downloads.model_missing_because)
-        elif settings.trigger == "manual" and not asked:
-            self._status.show("idle", 'Suggestions come when you run "AI LSP: Suggest Now".')
         else:
             return False
         return True
+
+    def _effort(self, trigger: types.InlineCompletionTriggerKind) -> Effort:
+        is_asked = trigger == types.InlineCompletionTriggerKind.Invoked
+        if self._workspaces.settings.trigger == "manual" and not is_asked:
+            return Effort.RECALL
+        if self._downloads.model_missing_because:
+            return Effort.DRAFT
+        return Effort.SEVERAL if is_asked else Effort.AUTOMATIC
 
     def _take_over(self) -> None:
         """Only the newest request matters, whether or not the editor cancels the older one."""
@@ -86,13 +112,31 @@ class GhostText:
         if older:
             older.cancel()
 
-    def _present(self, slot: Slot, outcome: Judged | Silence) -> list[types.InlineCompletionItem]:
-        if isinstance(outcome, Silence):
-            self._status.show("idle", outcome.reason)
+    async def _answer(self, pipeline: Pipeline, slot: Slot, effort: Effort) -> Answer:
+        if effort.has_model:
+            self._status.show("working", "Looking for a suggestion.")
+        abilities = self._server.client_capabilities.workspace
+        try:
+            may_import = bool(abilities and abilities.apply_edit)
+            return await pipeline.answer(slot.context, effort, may_import=may_import)
+        except asyncio.CancelledError:
+            if self._running is asyncio.current_task() and effort.has_model:
+                self._status.show("idle", "The editor withdrew its request.")
+            raise
+        except Exception as error:
+            if not isinstance(error, AiLspError):
+                _log.exception("A suggestion failed.")
+            return failure(f"The suggestion failed: {error}")
+
+    def _present(self, slot: Slot, answer: Answer) -> list[types.InlineCompletionItem]:
+        if isinstance(answer, Silence):
+            self._status.show("idle", answer.reason)
             return []
-        self._status.show(outcome.verdict.status, outcome.verdict.reason)
-        if not outcome.verdict.held:
-            return [slot.item(outcome.suggestion)]
-        root = self._workspaces.root_of(slot.document.path)
-        self.last_held = describe_hold(slot.context, outcome, root)
-        return []
+        if isinstance(answer, Judged):
+            self._status.show(answer.verdict.status, answer.verdict.reason)
+            root = self._workspaces.root_of(slot.document.path)
+            self.last_held = describe_hold(slot.context, answer, root)
+            return []
+        verdict, is_draft = answer[0].judged.verdict, answer[0].source is Source.DRAFT
+        self._status.show(verdict.status, f"{verdict.reason} {_DRAFTED * is_draft}".rstrip())
+        return [slot.item(offer) for offer in answer]

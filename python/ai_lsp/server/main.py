@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NoReturn
 
 from lsprotocol import types
@@ -20,7 +20,9 @@ from ai_lsp.server.routes import add_routes
 _SECONDS_TO_CLOSE = 5
 
 
-async def serve(flags: Mapping[str, object]) -> NoReturn:
+async def serve(
+    flags: Mapping[str, object], equip: Callable[[Editor], None] = add_routes
+) -> NoReturn:
     logging.basicConfig(format="%(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("ai_lsp").setLevel(logging.INFO)
     # pygls logs whole messages when they fail, and messages hold the user's code.
@@ -28,7 +30,7 @@ async def serve(flags: Mapping[str, object]) -> NoReturn:
 
     server = create_language_server()
     editor = Editor(server, flags)
-    add_routes(editor)
+    equip(editor)
     server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
     reading = asyncio.create_task(
         run_async(

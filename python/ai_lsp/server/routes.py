@@ -6,6 +6,7 @@ from typing import Any
 from lsprotocol import types
 
 from ai_lsp.server.editor import Editor
+from ai_lsp.server.items import ACCEPTED
 from ai_lsp.settings.sources import PROJECT_FILE
 
 
@@ -48,7 +49,7 @@ def _add_documents(editor: Editor) -> None:
 
     @on(types.TEXT_DOCUMENT_DID_CHANGE)
     def changed(params: types.DidChangeTextDocumentParams) -> None:
-        editor.documents.change(params.text_document.uri, params.content_changes)
+        editor.change(params.text_document.uri, params.content_changes)
 
     @on(types.TEXT_DOCUMENT_DID_SAVE)
     def saved(params: types.DidSaveTextDocumentParams) -> None:
@@ -57,7 +58,7 @@ def _add_documents(editor: Editor) -> None:
 
     @on(types.TEXT_DOCUMENT_DID_CLOSE)
     def closed(params: types.DidCloseTextDocumentParams) -> None:
-        editor.documents.close(params.text_document.uri)
+        editor.close_document(params.text_document.uri)
 
     @on("aiLsp/activeDocument")
     def activated(params: dict[str, Any]) -> None:
@@ -70,6 +71,14 @@ def _add_ghost_text(editor: Editor) -> None:
     @on(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())
     async def inline_completion(params: types.InlineCompletionParams) -> types.InlineCompletionList:
         return types.InlineCompletionList(await editor.ghost_text.complete(params))
+
+    @editor.server.command(ACCEPTED)
+    async def accepted(uri: str, missing_import: str) -> None:
+        await editor.ghost_text.accepted(uri, missing_import)
+
+    @on("aiLsp/statistics")
+    def statistics(_: Any) -> dict[str, str]:
+        return {"report": editor.ghost_text.statistics.report()}
 
     @on("aiLsp/lastHeld")
     def last_held(_: Any) -> dict[str, str] | None:

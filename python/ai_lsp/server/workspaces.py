@@ -8,6 +8,7 @@ from pathlib import Path
 from ai_lsp.checkers.pool import Checkers
 from ai_lsp.completion.pipeline import Pipeline
 from ai_lsp.domain.errors import InputError
+from ai_lsp.index.workspace import WorkspaceIndex
 from ai_lsp.models.base import CompletionModel
 from ai_lsp.models.providers import create_model
 from ai_lsp.server.documents import Documents
@@ -18,6 +19,8 @@ from ai_lsp.system.closing import Closable
 from ai_lsp.system.workspace import find_root
 
 _log = logging.getLogger(__name__)
+
+Assembly = Callable[[CompletionModel, Checkers, WorkspaceIndex | None], Pipeline]
 
 
 class Workspaces:
@@ -32,7 +35,9 @@ class Workspaces:
         self._problems_told: set[str] = set()
         self._model: CompletionModel | None = None
         self._checkers: dict[Path, Checkers] = {}
+        self._indexes: dict[Path, WorkspaceIndex] = {}
         self._pipelines: dict[Path, Pipeline] = {}
+        self._assemble: Assembly = Pipeline
 
     @property
     def model(self) -> CompletionModel:
@@ -53,11 +58,36 @@ class Workspaces:
             )
         return self._checkers[root]
 
+    def index(self, root: Path) -> WorkspaceIndex | None:
+        """Only an open folder is indexed: the root of a stray file may be the whole home."""
+        if root not in self._indexes and root in self.folders:
+            index = self._indexes[root] = WorkspaceIndex(root, self.checkers(root).settings)
+            for path, text in self._documents.buffers().items():
+                if path.is_relative_to(root):
+                    index.update(path, text)
+            index.start()
+        return self._indexes.get(root)
+
+    def buffer_changed(self, path: Path, text: str | None) -> None:
+        """None says that the buffer was closed."""
+        for root, index in self._indexes.items():
+            if text is None:
+                index.forget(path)
+            elif path.is_relative_to(root):
+                index.update(path, text.removeprefix("\ufeff"))
+
     def pipeline(self, path: Path) -> Pipeline:
         root = self.root_of(path)
         if root not in self._pipelines:
-            self._pipelines[root] = Pipeline(self.model, self.checkers(root))
+            self._pipelines[root] = self._assemble(
+                self.model, self.checkers(root), self.index(root)
+            )
         return self._pipelines[root]
+
+    def assemble_with(self, assemble: Assembly) -> None:
+        """Lets a benchmark run other pipelines in the real server."""
+        self._assemble = assemble
+        self._drop_pipelines()
 
     def configure(self, options: object) -> list[Closable]:
         """Takes the editor's options, and returns what they outdate, for the caller to close."""
@@ -74,18 +104,30 @@ class Workspaces:
             for root, checkers in list(self._checkers.items())
             if _without_pauses(checkers.settings) != _without_pauses(self._load(root))
         ]
+        outdated += [
+            self._indexes.pop(root)
+            for root in list(self._indexes)
+            if root not in self._checkers or root not in self.folders
+        ]
         if self._model and _without_pauses(before) != _without_pauses(self.settings):
             outdated.append(self._model)
             self._model = None
         if outdated:
-            self._pipelines.clear()
+            self._drop_pipelines()
         return outdated
 
     async def close(self) -> None:
+        self._drop_pipelines()
+        while self._indexes:
+            await self._indexes.popitem()[1].close()
         while self._checkers:
             await self._checkers.popitem()[1].close()
         if self._model:
             await self._model.close()
+
+    def _drop_pipelines(self) -> None:
+        while self._pipelines:
+            self._pipelines.popitem()[1].stop()
 
     def _load(self, root: Path | None) -> Settings:
         settings = load_settings(

@@ -1,0 +1,79 @@
+"""What the model should see from beyond its window, as a few single lines.
+
+The intent says what to fetch, the prefix's semantics say where to look, and the suffix's
+constraints say how much. Nothing comes from a private file, and a late source is left out.
+"""
+
+import asyncio
+import re
+from contextlib import suppress
+
+from ai_lsp.agents.semantics import PrefixSemanticAgent
+from ai_lsp.agents.similar_lines import similar_lines
+from ai_lsp.checkers.pool import Checkers
+from ai_lsp.domain.completion import CompletionContext
+from ai_lsp.domain.constraints import SuffixConstraints
+from ai_lsp.domain.errors import AiLspError
+from ai_lsp.domain.intent import EditIntent, IntentType
+from ai_lsp.index.workspace import WorkspaceIndex
+from ai_lsp.syntax.lexing import Kind, open_at_end
+from ai_lsp.system.privacy import why_private
+
+_WANTS_SIGNATURE = (IntentType.ARGUMENT, IntentType.SYMBOL)
+_WANTS_NOTHING = (IntentType.COMMENT, IntentType.DOCSTRING)
+_TOKENS_MID_LINE, _TOKENS = 40, 64
+_TOKEN = re.compile(r"[A-Z]?[a-z]{1,8}|\S")
+
+
+class RetrievalAgent:
+    def __init__(
+        self, checkers: Checkers, index: WorkspaceIndex | None, seconds: float = 0.15
+    ) -> None:
+        self._checkers, self._index, self._seconds = checkers, index, seconds
+
+    async def retrieve(
+        self,
+        context: CompletionContext,
+        intent: EditIntent,
+        constraints: SuffixConstraints,
+        guess: str = "",
+    ) -> tuple[str, ...]:
+        """The most relevant line comes last. `guess` is what the model wrote without them."""
+        if intent.type in _WANTS_NOTHING or not _takes_comments(context):
+            return ()
+        notes = []
+        if intent.type in _WANTS_SIGNATURE:
+            with suppress(TimeoutError, AiLspError):
+                async with asyncio.timeout(self._seconds):
+                    notes += await self._signature(context)
+        semantics = await asyncio.to_thread(PrefixSemanticAgent().analyze, context)
+        notes += similar_lines(context, semantics, guess.strip().partition("\n")[0], self._index)
+        kept, budget = [], _TOKENS_MID_LINE if constraints.forbidden_newlines else _TOKENS
+        for note in notes:
+            if (cost := len(_TOKEN.findall(note))) <= budget:
+                kept.append(note)
+                budget -= cost
+        return tuple(reversed(kept))
+
+    async def _signature(self, context: CompletionContext) -> list[str]:
+        path, checkers = context.path, self._checkers
+        opened = open_at_end(context.before, context.language)
+        if not (path and checkers.covers(path) and opened and opened[-1].opener == "("):
+            return []
+        bracket = opened[-1].offset
+        callee = re.search(r"\w+\Z", context.before[max(0, bracket - 100) : bracket])
+        if not callee:
+            return []
+        async with checkers.trial({path: context.text}, urgent=True) as trial:
+            homes = {place.path for place in await trial.definitions(path, bracket - 1)}
+            exclude = checkers.settings.exclude
+            if not homes or any(why_private(home, checkers.root, exclude) for home in homes):
+                return []
+            signature = " ".join((await trial.signature(path, context.offset)).split())
+        return [callee[0] + signature[signature.find("(") :]] if "(" in signature else []
+
+
+def _takes_comments(context: CompletionContext) -> bool:
+    """Within a string or markup, a comment above the line would read as its text."""
+    opened = open_at_end(context.above, context.language)
+    return not opened or opened[-1].kind is Kind.BRACKET

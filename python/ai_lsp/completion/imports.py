@@ -1,0 +1,50 @@
+"""The import that a suggestion lacks, and where it belongs."""
+
+import sys
+from pathlib import Path
+
+from ai_lsp.index.workspace import WorkspaceIndex
+from ai_lsp.syntax.grammars import parse
+from ai_lsp.syntax.imports import imports_of
+from ai_lsp.syntax.nodes import text_of
+
+_HEAD_CHARACTERS = 20_000
+# Their names are far more often a variable that is missing.
+_UNLIKELY_MODULES = frozenset(
+    {"array", "cmd", "code", "email", "html", "numbers", "parser", "profile", "queue", "resource"}
+    | {"select", "site", "stat", "string", "test", "this", "token", "trace", "antigravity"}
+)
+
+
+def only_import(
+    name: str, following: str, path: Path, language: str, index: WorkspaceIndex | None
+) -> str | None:
+    """The one statement that can be meant by `name`, which the text `following` comes after."""
+    known = {each.text for each in index.imports_of(name, into=path)} if index else set()
+    is_module = name in sys.stdlib_module_names and name not in _UNLIKELY_MODULES
+    if not known and language == "python" and is_module and following.startswith("."):
+        return f"import {name}"
+    return known.pop() if len(known) == 1 else None
+
+
+def import_line(text: str, language: str) -> int:
+    """The line, from 0, below the file's leading imports, else below its header."""
+    head = text[:_HEAD_CHARACTERS]
+    if (tree := parse(head, language)) is None:
+        return 0
+    lines, line, has_code = head.split("\n"), 0, False
+    for node in tree.root_node.named_children:
+        below = node.end_point.row + 1
+        if node.type in ("comment", "hash_bang_line"):
+            # A comment that touches the code below belongs to that code.
+            is_apart = below < len(lines) and not lines[below].strip()
+            is_directive = text_of(node).startswith(("#!", "# -*-", "// @ts-", "///"))
+            line = below if not has_code and (is_apart or is_directive) else line
+            continue
+        parts = [node, *node.named_children]
+        is_prologue = [part.type for part in parts] == ["expression_statement", "string"]
+        is_import = any(imports_of(part, language) for part in parts)
+        if below >= len(lines) or node.has_error or not (is_prologue or is_import):
+            break
+        line, has_code = below, True
+    return line

@@ -1,0 +1,99 @@
+"""Finding the real name behind one that a model made up.
+
+A match is clear only if the two differ as a slip does. Names that are one letter apart by
+substitution, as `get_x` and `set_x` are, mean different things and never match.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from ai_lsp.checkers.pool import Checkers
+from ai_lsp.domain.completion import CompletionContext, Judged, Suggestion
+from ai_lsp.domain.errors import CheckerError
+
+_SHORTEST_SLIP = 4
+_REACH = 200
+
+
+@dataclass(frozen=True)
+class UnknownName:
+    """`word` ends at `end` of the suggestion's text. The user has `typed` its beginning."""
+
+    word: str
+    typed: str
+    end: int
+    follows: str
+
+    @classmethod
+    def in_hold(cls, context: CompletionContext, held: Judged) -> Self | None:
+        """The name that the first fault is about, if the suggestion wrote its end."""
+        if not held.verdict.findings or (fault := held.verdict.findings[0]).is_syntax:
+            return None
+        end = fault.place.end - context.offset
+        if not 0 < end <= len(held.suggestion.text):
+            return None
+        written = (context.prefix + held.suggestion.text[:end])[-_REACH:]
+        found = re.search(r"[^\W\d]\w*\Z", written)
+        if not found or not re.search(rf"[`'\"]{found[0]}[`'\"]", fault.message):
+            return None
+        return cls(found[0], found[0][:-end], end, written[: found.start()])
+
+    @property
+    def start(self) -> int:
+        return self.end - len(self.word) + len(self.typed)
+
+    @property
+    def is_member(self) -> bool:
+        return self.follows.endswith(".") and not self.follows.endswith("...")
+
+    def replaced(self, suggestion: Suggestion, name: str) -> Suggestion:
+        text = suggestion.text
+        return Suggestion(
+            text[: self.start] + name[len(self.typed) :] + text[self.end :], suggestion.replaces
+        )
+
+    async def real_names(
+        self, context: CompletionContext, suggestion: Suggestion, checkers: Checkers
+    ) -> list[str]:
+        """What the checker offers in its place, as far as that agrees with what is typed."""
+        assert context.path
+        text = self.replaced(suggestion, self.typed).applied_to(context)
+        try:
+            async with checkers.trial({context.path: text}, urgent=True) as trial:
+                names = await trial.members(context.path, context.offset + self.start)
+        except CheckerError:
+            return []
+        names = [name for name in names if name.isidentifier() and name.startswith(self.typed)]
+        # A name that exists is at fault for another reason.
+        return [] if self.word in names else names
+
+    def clear_match(self, names: Sequence[str]) -> str | None:
+        word = self.word
+        if not re.search(r"\b(self|this|cls)\.\Z", self.follows):
+            names = [name for name in names if name.startswith("_") == word.startswith("_")]
+        # Outside a type's members, `user` and `User` are a value and its class.
+        if not self.is_member:
+            names = [name for name in names if name[0] == word[0]]
+        matches = [name for name in names if _folded(name) == _folded(word)] or [
+            name for name in names if _is_slip(_folded(word), _folded(name))
+        ]
+        return matches[0] if len(matches) == 1 else None
+
+
+def _folded(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _is_slip(word: str, name: str) -> bool:
+    """One letter too many or too few, or two swapped, anywhere but at the beginning."""
+    short, long = sorted((word, name), key=len)
+    if len(short) < _SHORTEST_SLIP or word[0] != name[0]:
+        return False
+    if len(short) == len(long):
+        swaps = (
+            long[:at] + long[at + 1] + long[at] + long[at + 2 :] for at in range(len(long) - 1)
+        )
+        return short in swaps and not re.search(r"\d", short)
+    return any(long[:at] + long[at + 1 :] == short for at in range(len(long)) if long[at].isalpha())
