@@ -20,6 +20,9 @@ COMMANDS = {
     "probe": "show a file's structure, and a symbol's contract and callers",
     "verify": "check the work tree against a commit",
     "approve": "let one held change through, once",
+    "connect": "put the gate in front of a coding agent",
+    "hook": "answer one event of a connected agent",
+    "mcp": "offer the gate to an agent as an MCP server",
     "setup": "download the model and the checkers",
     "doctor": "say what works, what does not, and how to mend it",
 }

@@ -1,0 +1,17 @@
+"""`ai-lsp mcp`: an MCP server on stdio."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ai_lsp.cli.exits import Exit
+from ai_lsp.hosts.mcp import serve
+from ai_lsp.system.workspace import find_root
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.epilog = "It serves the workspace in which it is started."
+
+
+async def run(arguments: Namespace) -> Exit:
+    await serve(find_root(Path.cwd()))
+    return Exit.OK

@@ -1,0 +1,4 @@
+"""One background process per workspace, for callers that start afresh each time.
+
+`client`, `address` and `lock` load only the standard library.
+"""

@@ -1,0 +1,87 @@
+"""What an adapter says about its host, and the reading of payloads that all hosts share."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from ai_lsp.domain.errors import InputError
+from ai_lsp.hosts.events import REFUSED_STOP, Action, Answer, Event, Moment
+
+Json = dict[str, Any]
+Tool = Callable[[Any], Action]
+
+# Hosts let an edit through when a hook is late, so this exceeds every deadline of ours.
+HOST_SECONDS = 120
+
+
+class Host(NamedTuple):
+    """`entry` makes one item of the settings' `hooks.EVENT`, from a command and a tool matcher.
+
+    A host without one loads a plugin instead. `unify` gives a payload the usual field names.
+    """
+
+    name: str
+    title: str
+    settings_file: str
+    events: Mapping[str, Moment]
+    tools: Mapping[str, Tool]
+    reply: Callable[[Moment, Answer], Json | None]
+    entry: Callable[[str, str], Json] | None
+    next_step: str
+    unify: Callable[[Json], Json] = dict
+    required_settings: Mapping[str, object] = {}
+    project_variable: str = ""
+    reports_reads: bool = True
+    uses_powershell: bool = True
+
+    def moment_of(self, payload: Json) -> Moment | None:
+        """None for an event that is of no concern to us."""
+        name = text(payload, "hook_event_name").lower()
+        return next((m for event, m in self.events.items() if event.lower() == name), None)
+
+    def event(self, moment: Moment, payload: Json) -> Event:
+        is_follow_up = bool(payload.get("stop_hook_active")) or (
+            REFUSED_STOP in str(payload.get("prompt"))
+        )
+        session, folder = str(payload.get("session_id") or ""), text(payload, "cwd", default="")
+        return Event(
+            self.name, moment, session, folder, self._action(moment, payload), is_follow_up
+        )
+
+    def _action(self, moment: Moment, payload: Json) -> Action:
+        if moment not in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL):
+            return Action()
+        if (tool := self.tools.get(text(payload, "tool_name"))) is None:
+            return Action()
+        arguments = payload.get("tool_input")
+        if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
+            arguments = parse(arguments)
+        return tool(arguments)
+
+
+def parse(source: str) -> Json:
+    try:
+        payload = json.loads(source)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The hook's input is not JSON: {error}.") from error
+    if not isinstance(payload, dict):
+        raise InputError("The hook's input is not a JSON object.")
+    return payload
+
+
+def text(fields: object, *names: str, default: str | None = None) -> str:
+    """The first of these fields that is present, which must be a string."""
+    given = fields if isinstance(fields, dict) else {}
+    value = next((given[name] for name in names if given.get(name) is not None), default)
+    if not isinstance(value, str):
+        raise InputError(f"The hook's input has no text in `{names[0]}`.")
+    return value
+
+
+def nested_entry(command: str, matcher: str, timeout: int = HOST_SECONDS) -> Json:
+    hook = {"type": "command", "command": command, "timeout": timeout}
+    return {"matcher": matcher, "hooks": [hook]} if matcher else {"hooks": [hook]}
+
+
+def filled(**fields: object) -> Json:
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,75 @@
+"""Copilot CLI and the agent in VS Code, which read the same settings file.
+
+The CLI takes a reply's top-level fields and VS Code those in `hookSpecificOutput`, so a reply
+has both. The CLI denies an edit at any exit status but 0.
+"""
+
+from ai_lsp.hosts.adapters import claude, tools
+from ai_lsp.hosts.adapters.base import HOST_SECONDS, Host, Json, filled
+from ai_lsp.hosts.events import Answer, Moment
+
+_USUAL_NAMES = {
+    "hookEventName": "hook_event_name",
+    "sessionId": "session_id",
+    "toolName": "tool_name",
+    "toolArgs": "tool_input",
+}
+# The CLI's camelCase payloads do not name their event. The first field present tells it.
+_EVENT_BY_FIELD = {
+    "toolResult": "PostToolUse",
+    "toolName": "PreToolUse",
+    "stopReason": "Stop",
+    "prompt": "UserPromptSubmit",
+    "source": "SessionStart",
+}
+_EVENT_BY_MOMENT = {moment: name for name, moment in claude.EVENTS.items()}
+
+
+def _unify(payload: Json) -> Json:
+    implied = next((name for field, name in _EVENT_BY_FIELD.items() if field in payload), None)
+    usual = {_USUAL_NAMES.get(name, name): value for name, value in payload.items()}
+    return {"hook_event_name": implied, **usual}
+
+
+def _reply(moment: Moment, answer: Answer) -> Json | None:
+    if not answer.refusal:
+        fields = filled(additionalContext=answer.advice)
+    elif moment is Moment.BEFORE_TOOL:
+        fields = {"permissionDecision": "deny", "permissionDecisionReason": answer.refusal}
+    else:
+        fields = {"decision": "block", "reason": answer.refusal}
+    if fields:
+        fields["hookSpecificOutput"] = {"hookEventName": _EVENT_BY_MOMENT[moment], **fields}
+    return fields | filled(systemMessage=answer.notice) or None
+
+
+def _entry(command: str, matcher: str) -> Json:
+    return filled(type="command", command=command, matcher=matcher, timeout=HOST_SECONDS)
+
+
+HOST = Host(
+    name="copilot",
+    title="GitHub Copilot",
+    settings_file=".github/hooks/ai-lsp.json",
+    events=claude.EVENTS,
+    tools={
+        # The CLI, which gives its tools Claude Code's names under these events.
+        **dict.fromkeys(("Write", "create"), tools.write),
+        **dict.fromkeys(("Edit", "edit", "str_replace_editor"), tools.any_edit),
+        **dict.fromkeys(("Read", "view"), tools.read),
+        **dict.fromkeys(("Bash", "bash", "powershell"), tools.shell),
+        "apply_patch": tools.patch,
+        # VS Code.
+        "create_file": tools.write,
+        "replace_string_in_file": tools.replace,
+        "multi_replace_string_in_file": tools.replace_several,
+        "insert_edit_into_file": tools.opaque,
+        "read_file": tools.read,
+        "run_in_terminal": tools.shell,
+    },
+    reply=_reply,
+    entry=_entry,
+    next_step="Start a new chat in VS Code, or start Copilot CLI in this folder and trust it.",
+    unify=_unify,
+    required_settings={"version": 1},
+)

@@ -1,0 +1,34 @@
+"""OpenCode. It has plugins instead of hooks, so `opencode.js` calls the hook for it."""
+
+from ai_lsp.hosts.adapters import tools
+from ai_lsp.hosts.adapters.base import Host, Json, filled
+from ai_lsp.hosts.events import Moment
+
+
+def _unify(payload: Json) -> Json:
+    return {"tool_name": payload.get("tool"), "tool_input": payload.get("args"), **payload}
+
+
+HOST = Host(
+    name="opencode",
+    title="OpenCode",
+    settings_file=".opencode/plugins/ai-lsp.js",
+    events={
+        "chat.message": Moment.PROMPT,
+        "tool.execute.before": Moment.BEFORE_TOOL,
+        "tool.execute.after": Moment.AFTER_TOOL,
+        "session.idle": Moment.STOP,
+    },
+    tools={
+        "write": tools.write,
+        "edit": tools.replace,
+        "multiedit": tools.replace_several,
+        "apply_patch": tools.patch,
+        "read": tools.read,
+        "bash": tools.shell,
+    },
+    reply=lambda moment, answer: filled(**answer._asdict()),
+    entry=None,
+    next_step="Start OpenCode again in this folder.",
+    unify=_unify,
+)

@@ -1,0 +1,109 @@
+"""The kinds of tool that hosts have. They differ mostly in how they spell their arguments."""
+
+import re
+from pathlib import PurePath
+from typing import Any
+
+from ai_lsp.domain.errors import InputError
+from ai_lsp.hosts.adapters.base import text
+from ai_lsp.hosts.events import Action, Edit
+
+_PATH = ("file_path", "filePath", "path", "absolute_path", "target_file")
+_CONTENT = ("content", "file_text", "contents")
+_OLD = ("old_string", "oldString", "old_str")
+_NEW = ("new_string", "newString", "new_str")
+_EVERYWHERE = ("replace_all", "replaceAll", "allow_multiple")
+_PATCH = ("command", "input", "patch", "patchText")
+_PATCH_COMMAND = re.compile(
+    r"""(?:\bcd\s+(['"]?)(?P<folder>[^\n;&]+?)\1\s*&&\s*)?\bapply_?patch\s+(?:<<[^\n]*\n|['"])\s*"""
+    r"(?P<patch>\*\*\* Begin Patch\r?\n.*?^\*\*\* End Patch)",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def read(arguments: Any) -> Action:
+    # A read is never refused, whatever its arguments.
+    given = arguments if isinstance(arguments, dict) else {}
+    return Action(reads=tuple(given[name] for name in _PATH if isinstance(given.get(name), str)))
+
+
+def write(arguments: Any) -> Action:
+    return Action((Edit("write", _path(arguments), text(arguments, *_CONTENT)),))
+
+
+def replace(arguments: Any) -> Action:
+    return Action((_replacement(arguments, _path(arguments)),))
+
+
+def replace_several(arguments: Any) -> Action:
+    given = arguments if isinstance(arguments, dict) else {}
+    items = given.get("edits", given.get("replacements"))
+    if not isinstance(items, list):
+        raise InputError("The hook's input has no list of replacements.")
+    shared = text(given, *_PATH, default="")
+    return Action(tuple(_replacement(item, shared or _path(item)) for item in items))
+
+
+def insert(arguments: Any) -> Action:
+    path, new = _path(arguments), text(arguments, "insert_text", *_NEW)
+    if not isinstance(line := arguments.get("insert_line"), int):
+        raise InputError("The hook's input has no number in `insert_line`.")
+    return Action((Edit("insert", path, new, line=line),))
+
+
+def delete(arguments: Any) -> Action:
+    return Action((Edit("delete", _path(arguments)),))
+
+
+def opaque(arguments: Any) -> Action:
+    return Action((Edit("opaque", _path(arguments)),))
+
+
+def patch(arguments: Any) -> Action:
+    source = arguments if isinstance(arguments, str) else text(arguments, *_PATCH)
+    return Action((Edit("patch", "", source),))
+
+
+def any_edit(arguments: Any) -> Action:
+    """For hosts that report several tools under one name."""
+    if not isinstance(arguments, dict):
+        return patch(arguments)
+    if arguments.get("command") == "view":
+        return read(arguments)
+    for names, tool in (
+        (_OLD, replace),
+        (("edits",), replace_several),
+        (("insert_line",), insert),
+        (_CONTENT, write),
+        (_PATH, write),
+    ):
+        if any(arguments.get(name) is not None for name in names):
+            return tool(arguments)
+    return patch(arguments)
+
+
+def shell(arguments: Any) -> Action:
+    given = arguments if isinstance(arguments, dict) else {}
+    if isinstance(words := given.get("command"), list):
+        command = " ".join(map(str, words))
+    else:
+        command = text(arguments, "command", "cmd")
+    folder = text(arguments, "workdir", default="")
+    patches = tuple(
+        Edit("patch", str(PurePath(folder, found["folder"] or "")), found["patch"])
+        for found in _PATCH_COMMAND.finditer(command)
+    )
+    return Action(patches, command=command)
+
+
+def _path(arguments: Any) -> str:
+    path = text(arguments, *_PATH)
+    if not path or "\0" in path:
+        raise InputError(f"The hook's input names no usable file: {path!r}.")
+    return path
+
+
+def _replacement(arguments: Any, path: str) -> Edit:
+    old, new = text(arguments, *_OLD), text(arguments, *_NEW)
+    everywhere = any(arguments.get(name) in (True, "true") for name in _EVERYWHERE)
+    return Edit("replace", path, new, old, everywhere or "expected_replacements" in arguments)

@@ -1,0 +1,93 @@
+"""Puts the gate into a host's settings for one workspace, and takes it out again."""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+import os
+from pathlib import Path
+
+from ai_lsp.domain.errors import InputError
+from ai_lsp.hosts import launcher
+from ai_lsp.hosts.adapters import HOSTS
+from ai_lsp.hosts.adapters.base import Host
+from ai_lsp.hosts.connection import wiring
+from ai_lsp.hosts.connection.wiring import Receipt
+from ai_lsp.system.files import SourceFile, read_source, write_atomically
+from ai_lsp.system.folders import data_folder
+
+TITLES = {name: host.title for name, host in HOSTS.items()}
+
+
+def connect(host: str, root: Path, remove: bool = False) -> str:
+    """Returns what was done, and what the user must do next."""
+    if host not in HOSTS:
+        raise InputError(f"There is no agent {host}. Choose one of {', '.join(HOSTS)}.")
+    adapter = HOSTS[host]
+    path = root / adapter.settings_file
+    try:
+        source = read_source(path) if path.exists() else None
+        return (_disconnect if remove else _connect)(adapter, path, source)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} was left as it is, as it cannot be parsed: {error}.") from error
+    except OSError as error:
+        raise InputError(f"Cannot write {error.filename or path}: {error.strerror}.") from error
+
+
+def _connect(host: Host, path: Path, source: SourceFile | None) -> str:
+    command, text = launcher.hook_command(host), source.text if source else None
+    if _is_current(host, command, text):
+        launcher.install()
+        return f"{host.title} is already connected in {host.settings_file}. {host.next_step}"
+    original = None if text is None else _without_ours(host, path, text)
+    if host.entry:
+        connected, receipt = wiring.wired(host, command, original)
+    elif original is None:
+        connected, receipt = wiring.plugin(host, command), Receipt()
+    else:
+        raise InputError(f"{path} was left as it is, as AI LSP did not write it.")
+    launcher.install()
+    stored = {"format": 1, **dataclasses.asdict(receipt)}
+    write_atomically(_receipt_file(path), json.dumps(stored).encode())
+    write_atomically(path, (source or SourceFile("")).encode(connected))
+    return (
+        f"Connected {host.title} in {host.settings_file}. {host.next_step} "
+        "The file now names a path on this machine, so keep that change out of your commits."
+    )
+
+
+def _disconnect(host: Host, path: Path, source: SourceFile | None) -> str:
+    if source is None or (text := _without_ours(host, path, source.text)) == source.text:
+        return f"{host.title} is not connected in {host.settings_file}."
+    if text is None:
+        path.unlink()
+        with contextlib.suppress(OSError):  # Only empty folders go.
+            for folder in path.parents[: host.settings_file.count("/")]:
+                folder.rmdir()
+    else:
+        write_atomically(path, source.encode(text))
+    _receipt_file(path).unlink(missing_ok=True)
+    return f"Disconnected {host.title}. Its running sessions may keep the hooks until they end."
+
+
+def _is_current(host: Host, command: str, text: str | None) -> bool:
+    if not host.entry:
+        return text == wiring.plugin(host, command)
+    found = wiring.our_entries(text) if text and text.strip() else []
+    return len(found) == len(host.events) and dict(found) == wiring.entries(host, command)
+
+
+def _without_ours(host: Host, path: Path, text: str) -> str | None:
+    if not host.entry:
+        return None if f"ai-lsp connect {host.name}" in text else text
+    try:
+        stored = json.loads(_receipt_file(path).read_bytes())
+        receipt = Receipt(stored["had_file"], stored["blanks"], stored["added_keys"])
+    except (OSError, ValueError, KeyError, TypeError):
+        receipt = Receipt()
+    return wiring.unwired(host, text, receipt)
+
+
+def _receipt_file(path: Path) -> Path:
+    name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:16]
+    return data_folder() / "connections" / f"{name}.json"

@@ -1,0 +1,1 @@
+"""The text of hosts' settings files. Nothing here reads or writes one."""

@@ -1,0 +1,158 @@
+"""Which changes on disk are an agent's.
+
+From a prompt to its stop, all are: a shell can write anywhere. Between turns, none are. A turn
+that was interrupted passes on to the next those files that are still as the agent left them.
+Every method blocks, and none is for two threads.
+"""
+
+import contextlib
+import functools
+import json
+import time
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.errors import InputError
+from ai_lsp.gate.baseline import MAX_CHANGED_FILES, change_between, with_renames
+from ai_lsp.hosts.contract.archive import Archive, Manifest, content_of, may_copy
+from ai_lsp.hosts.contract.safeguards import safeguards_on_disk
+from ai_lsp.hosts.contract.sessions import Session
+from ai_lsp.settings.schema import Settings
+from ai_lsp.settings.sources import PROJECT_FILE, load_settings, with_project_file
+from ai_lsp.system.files import decode
+from ai_lsp.system.walk import stamp_of
+
+_NO_TEXT = b"\0"  # In the place of a content that was never copied.
+_CLOCK_STEP_NS = 2_000_000_000
+
+
+class Ledger:
+    def __init__(self, root: Path, folder: Path) -> None:
+        self._root, self._archive = root, Archive(root, folder)
+        self._manifest = functools.lru_cache(maxsize=8)(self._load_manifest)
+        self._project_file = functools.lru_cache(maxsize=8)(self._load_project_file)
+
+    def begin_turn(self, session: Session) -> None:
+        began = time.time_ns()
+        old = self._found(session) if session.written else {}
+        now = self._archive.scan(_user_settings(), session.written)
+        owed = {name: left for name, left in session.written.items() if now.get(name) == left}
+        found = {name: digest for name, digest in now.items() if name not in owed}
+        found |= {name: old[name] for name in owed if name in old}
+        session.found = self._archive.keep(json.dumps(found, sort_keys=True).encode())
+        session.found_ns, session.found_besides, session.written = began, {}, owed
+        session.safeguards, session.is_working = safeguards_on_disk(self._root), True
+
+    def end_turn(self, session: Session) -> None:
+        session.written, session.refused_stops = {}, 0
+        self.begin_turn(session)
+        session.is_working = False
+
+    def expect(self, session: Session, names: Iterable[str]) -> None:
+        """Before an edit: its files are tracked from now on, even where git ignores them."""
+        found = self._manifest(session.found)
+        known = (found, session.found_besides, session.written)
+        unknown = [name for name in names if not any(name in each for each in known)]
+        # A file that a scan would find, but did not at the start, was made during the turn.
+        existing = self._archive.look(unknown)
+        listed = self._archive.listed() if existing else set[str]()
+        now = {n: d for n, d in existing.items() if n not in listed or self._is_older(n, session)}
+        session.found_besides |= {name: now.get(name) for name in unknown}
+
+    def claim(
+        self, session: Session, before: Mapping[str, bytes | None], names: list[str]
+    ) -> list[FileChange]:
+        """After an edit: what it changed. `before` has the contents that were seen just before."""
+        found = self._manifest(session.found)
+        last = {
+            name: session.written.get(name, session.found_besides.get(name, found.get(name)))
+            for name in names
+            if name not in before
+        }
+        now = self._archive.look(names)
+        session.written |= {name: now.get(name) for name in names}
+        return self._compare({**self._recall(last), **before})
+
+    def claim_all(self, session: Session) -> None:
+        """After a command, or at a stop: whatever differs from the start is the agent's."""
+        found = self._found(session)
+        tracked = {*found, *session.found_besides, *session.written}
+        now = self._archive.scan(_user_settings(), tracked)
+        moved = set(found.values())
+        session.written = {
+            name: digest
+            for name in {*found, *now}
+            if (digest := now.get(name)) != found.get(name)
+            # An old file that was out of sight, as one that git ignored until now, is not new.
+            and (name in tracked or digest in moved or not self._is_older(name, session))
+        }
+
+    def changes(self, session: Session) -> list[FileChange]:
+        self.claim_all(session)
+        if len(session.written) > MAX_CHANGED_FILES:
+            raise InputError(
+                f"More than {MAX_CHANGED_FILES} files have changed. "
+                "Add generated folders to .gitignore."
+            )
+        found = self._found(session)
+        return self._compare(self._recall({name: found.get(name) for name in session.written}))
+
+    def settings(self, session: Session, changes: list[FileChange]) -> Settings:
+        """Under the ai-lsp.toml that the agent found. A broken one must be open to mending."""
+        digest = self._manifest(session.found).get(PROJECT_FILE)
+        with contextlib.suppress(InputError):
+            return with_project_file(load_settings(), self._project_file(digest) if digest else "")
+        is_mending = any(change.path == self._root / PROJECT_FILE for change in changes)
+        return load_settings(None if is_mending else self._root)
+
+    def forget_all_but(self, sessions: Iterable[Session]) -> None:
+        wanted: set[str | None] = set()
+        for session in sessions:
+            try:
+                wanted |= {session.found, *self._found(session).values(), *session.written.values()}
+            except InputError:
+                session.found, session.written, session.is_working = "", {}, False
+        self._archive.forget_all_but(set(filter(None, wanted)))
+
+    def _found(self, session: Session) -> Manifest:
+        besides = {name: digest for name, digest in session.found_besides.items() if digest}
+        return self._manifest(session.found) | besides
+
+    def _is_older(self, name: str, session: Session) -> bool:
+        stamp = stamp_of(self._root / name)
+        newest = max(stamp.changed_ns, stamp.modified_ns) if stamp else session.found_ns
+        return newest < session.found_ns - _CLOCK_STEP_NS
+
+    def _recall(self, digests: Mapping[str, str | None]) -> dict[str, bytes | None]:
+        recalled = self._archive.recall(filter(None, digests.values()))
+        contents: dict[str, bytes | None] = {}
+        for name, digest in digests.items():
+            if digest is None or digest in recalled:
+                contents[name] = recalled[digest] if digest else None
+            elif (
+                may_copy(name, content_of(self._root / name) or b"")
+                and (self._root / name).exists()
+            ):
+                raise InputError(f"No copy was kept of {name} as the agent found it.")
+            else:
+                contents[name] = _NO_TEXT
+        return contents
+
+    def _compare(self, before: Mapping[str, bytes | None]) -> list[FileChange]:
+        paths = {self._root / name: before[name] for name in sorted(before)}
+        changes = (change_between(path, old, content_of(path)) for path, old in paths.items())
+        return with_renames([change for change in changes if change])
+
+    def _load_manifest(self, digest: str) -> Manifest:
+        if not digest or not (stored := self._archive.recall([digest])):
+            raise InputError("The record of how the agent found the workspace is lost.")
+        return Manifest(json.loads(stored[digest]))
+
+    def _load_project_file(self, digest: str) -> str:
+        return decode(self._archive.recall([digest]).get(digest, _NO_TEXT), Path(PROJECT_FILE)).text
+
+
+def _user_settings() -> Settings:
+    """A fault in them is reported with the next verdict, and must not cost the turn its start."""
+    return load_settings(on_problem=lambda problem: None)

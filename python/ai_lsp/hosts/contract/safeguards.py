@@ -1,0 +1,119 @@
+"""Keeps an agent from switching the gate off, or approving its own change.
+
+This stops an agent that takes the easy way, not one that sets out to deceive: with a shell, it
+can do whatever its user can.
+"""
+
+import hashlib
+import json
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ai_lsp.checkers.servers.jsonc import table_at
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.positions import with_lf
+from ai_lsp.hosts.adapters import HOSTS
+from ai_lsp.hosts.connection.settings_text import JsonText
+from ai_lsp.hosts.connection.wiring import our_entries
+from ai_lsp.system.files import read_text
+from ai_lsp.system.folders import config_folder, data_folder
+from ai_lsp.system.workspace import display_path
+
+_SETTINGS_FILES = (
+    *(host.settings_file for host in HOSTS.values()),
+    ".claude/settings.local.json",
+    ".codex/config.toml",
+    ".copilot/settings.json",
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+)
+_SWITCHED_ON = "on"
+_PERSONS_COMMAND = re.compile(
+    r"""\bai[-_]lsp(\.cmd|\.exe)?['"\s,]+(approve\b|connect\b[^;&|\n]*--r)""", re.IGNORECASE
+)
+_MERE_MENTION = re.compile(r"\s*(grep|rg|echo|git\s+(grep|log|commit))\s[^;&|<>$`\n]*")
+
+
+def objection_to_command(command: str) -> str:
+    if _PERSONS_COMMAND.search(command) and not _MERE_MENTION.fullmatch(command):
+        return (
+            "HOLD: Only a person may approve a held change or disconnect the gate. "
+            "Ask the user to run this in a terminal of their own."
+        )
+    return ""
+
+
+def objections_to_changes(changes: Sequence[FileChange], root: Path) -> Iterator[str]:
+    for change in changes:
+        after = {change.old_path: None, change.path: change.after}
+        before = {change.path: None, change.old_path: change.before}
+        for path in after:
+            if _is_ours(path, root):
+                yield f"{path} is AI LSP's own file."
+            elif _safeguards(path, before[path]) - _safeguards(path, after[path]):
+                yield _weakened(display_path(path, root))
+
+
+def safeguards_on_disk(root: Path) -> dict[str, list[str]]:
+    found = {}
+    for name in _SETTINGS_FILES:
+        try:
+            text = read_text(root / name) if (root / name).exists() else None
+        except InputError:
+            text = "\0"
+        found[name] = sorted(_safeguards(root / name, text))
+    return found
+
+
+def objections_since(before: dict[str, list[str]], root: Path) -> Iterator[str]:
+    for name, now in safeguards_on_disk(root).items():
+        if set(before.get(name, ())) - set(now):
+            yield _weakened(name)
+
+
+def is_guarded(path: Path, root: Path) -> bool:
+    return _is_ours(path, root) or _is_settings(path)
+
+
+def _weakened(name: str) -> str:
+    return f"The change to {name} switches off or alters the hooks of AI LSP."
+
+
+def _is_ours(path: Path, root: Path) -> bool:
+    folders = (folder.resolve() for folder in (data_folder(), config_folder()))
+    return any(path.resolve().is_relative_to(f) and not root.is_relative_to(f) for f in folders)
+
+
+def _is_settings(path: Path) -> bool:
+    """In any folder, since the settings in the user's home count too."""
+    names = {path.as_posix().lower(), path.resolve().as_posix().lower()}
+    return any(name.endswith(f"/{file}") for name in names for file in _SETTINGS_FILES)
+
+
+def _safeguards(path: Path, text: str | None) -> set[str]:
+    """What in this file keeps the gate on. Hashes, because the file may hold keys."""
+    if not _is_settings(path):
+        return set()
+    if not (text and text.strip()):
+        return {_SWITCHED_ON} if path.suffix != ".js" else set()
+    if path.suffix == ".js":
+        return {_hash(with_lf(text))}
+    try:
+        settings = tomllib.loads(text) if path.suffix == ".toml" else JsonText(text).value
+        hooks = [] if path.suffix == ".toml" else our_entries(text)
+    except (ValueError, RecursionError):
+        return set()
+    features, gemini = table_at(settings, "features"), table_at(settings, "hooksConfig")
+    is_off = (
+        settings.get("disableAllHooks")
+        or False in (features.get("hooks"), features.get("codex_hooks"), gemini.get("enabled"))
+        or "ai-lsp" in str(gemini.get("disabled"))
+    )
+    return set(map(_hash, hooks)) | (set() if is_off else {_SWITCHED_ON})
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,119 @@
+"""Turns a tool call's edits into the texts that they would leave."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.positions import Lines, line_ending, with_lf
+from ai_lsp.hosts.editing.patches import MismatchError, parse_patch
+from ai_lsp.hosts.events import Edit
+from ai_lsp.system.files import read_text
+
+
+def rebuild(edits: Sequence[Edit], folder: Path) -> list[FileChange]:
+    """Each edit applies to the result of those before. Raises `MismatchError` rather than guess."""
+    draft = _Draft()
+    for edit in edits:
+        if edit.kind != "patch":
+            path = locate(edit.path, folder)
+            draft.texts[path] = _edited(draft.text(path), edit)
+            continue
+        for patch in parse_patch(edit.new):
+            path = locate(patch.path, folder / edit.path)
+            draft.texts[path] = patch.applied_to(draft.text(path))
+            if patch.moved_to:
+                draft.move(path, locate(patch.moved_to, folder / edit.path))
+    return draft.changes()
+
+
+def targets(edits: Sequence[Edit], folder: Path) -> list[Path]:
+    """Every file that the edits name, whether or not they fit."""
+    paths = []
+    for edit in edits:
+        if edit.kind == "patch":
+            names = [name for each in parse_patch(edit.new) for name in (each.path, each.moved_to)]
+            paths += [locate(name, folder / edit.path) for name in names if name]
+        else:
+            paths.append(locate(edit.path, folder))
+    return list(dict.fromkeys(paths))
+
+
+def locate(name: str, folder: Path) -> Path:
+    """The file keeps its own name even if it is a link: that name may mark it as secret."""
+    try:
+        path = folder / os.path.expanduser(name)  # noqa: PTH111 - pathlib raises at `~draft.py`.
+        return path.parent.resolve() / path.name
+    except (ValueError, RuntimeError) as error:
+        raise InputError(f"{name!r} is not a file's name.") from error
+
+
+class _Draft:
+    def __init__(self) -> None:
+        self.texts: dict[Path, str | None] = {}
+        self._saved: dict[Path, str | None] = {}
+        self._origins: dict[Path, Path] = {}
+
+    def text(self, path: Path) -> str | None:
+        if path not in self.texts:
+            self.texts[path] = self._saved[path] = _saved_text(path)
+        return self.texts[path]
+
+    def move(self, source: Path, target: Path) -> None:
+        if source != target:
+            self.text(target)
+            self.texts[target], self.texts[source] = self.texts[source], None
+            self._origins[target] = self._origins.pop(source, source)
+
+    def changes(self) -> list[FileChange]:
+        changes = {
+            path: FileChange(path, self._saved[path], text)
+            for path, text in self.texts.items()
+            if text != self._saved[path]
+        }
+        for target, origin in self._origins.items():
+            is_gone = origin in changes and changes[origin].after is None
+            if is_gone and target in changes and changes[target].before is None:
+                before = changes.pop(origin).before
+                changes[target] = FileChange(target, before, self.texts[target], origin)
+        return list(changes.values())
+
+
+def _saved_text(path: Path) -> str | None:
+    """A file that is no text counts as empty: it can be overwritten, but no edit fits it."""
+    try:
+        return read_text(path) if path.is_file() else None
+    except InputError:
+        return ""
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _edited(text: str | None, edit: Edit) -> str | None:
+    if edit.kind == "delete":
+        return None
+    if edit.kind == "write" or (edit.kind == "replace" and not edit.old and not text):
+        return edit.new.removeprefix("\ufeff")
+    if text is None:
+        raise MismatchError(f"There is no file {edit.path}.")
+    if edit.kind == "replace":
+        return _replaced(text, edit)
+    if edit.kind == "insert" and 0 <= edit.line < len(lines := Lines(text)):
+        at = lines.start(edit.line)
+        return text[:at] + _in_style(edit.new.removesuffix("\n") + "\n", text) + text[at:]
+    raise MismatchError("Only the agent's own program knows what this edit would write.")
+
+
+def _replaced(text: str, edit: Edit) -> str:
+    # Models write LF whatever the file has.
+    old = next((old for old in (_in_style(edit.old, text), edit.old) if old in text), "")
+    if not old:
+        raise MismatchError(f"The old text is not in {edit.path}.")
+    if text.count(old) > 1 and not edit.everywhere:
+        raise MismatchError(f"The old text is {text.count(old)} times in {edit.path}. Give more.")
+    return text.replace(old, _in_style(edit.new, text))
+
+
+def _in_style(piece: str, text: str) -> str:
+    return with_lf(piece).replace("\n", line_ending(text))

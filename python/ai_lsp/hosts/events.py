@@ -1,0 +1,63 @@
+"""What an agent does and what it is told, in no host's dialect."""
+
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple
+
+# Hosts send a refused stop back as a prompt. These words tell it from one of the user's.
+REFUSED_STOP = "AI LSP: the work is not finished."
+
+
+class Moment(StrEnum):
+    START = "start"
+    PROMPT = "prompt"
+    BEFORE_TOOL = "before"
+    AFTER_TOOL = "after"
+    STOP = "stop"
+
+
+class Edit(NamedTuple):
+    """`new` is the whole file, the replacement, the insertion or the patch.
+
+    A patch's `path` is the folder in which it applies. The result of an `opaque` edit is known
+    only once it is written.
+    """
+
+    kind: Literal["write", "replace", "insert", "delete", "patch", "opaque"]
+    path: str
+    new: str = ""
+    old: str = ""
+    everywhere: bool = False
+    line: int = 0
+
+
+class Action(NamedTuple):
+    """What one tool call does."""
+
+    edits: tuple[Edit, ...] = ()
+    reads: tuple[str, ...] = ()
+    command: str = ""
+
+
+class Event(NamedTuple):
+    """Paths are relative to `folder`. A follow-up is a prompt or a stop after a refused stop."""
+
+    host: str
+    moment: Moment
+    session: str
+    folder: str
+    action: Action = Action()
+    is_follow_up: bool = False
+
+    @classmethod
+    def from_json(cls, fields: list[Any]) -> "Event":
+        host, moment, session, folder, (edits, reads, command), is_follow_up = fields
+        action = Action(tuple(Edit(*edit) for edit in edits), tuple(reads), command)
+        return cls(host, Moment(moment), session, folder, action, is_follow_up)
+
+
+class Answer(NamedTuple):
+    """An empty answer leaves everything to the host, its permission prompt included."""
+
+    refusal: str = ""  # For the model, which may not go on.
+    advice: str = ""  # For the model, after a tool ran.
+    notice: str = ""  # For the user.

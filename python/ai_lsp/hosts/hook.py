@@ -1,0 +1,87 @@
+"""One call of a hook: a host's payload in, that host's reply out. A failure is never silent."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from ai_lsp.daemon import client
+from ai_lsp.domain.errors import AiLspError
+from ai_lsp.hosts.adapters import real_host
+from ai_lsp.hosts.adapters.base import Host, Json, parse
+from ai_lsp.hosts.events import REFUSED_STOP, Answer, Event, Moment
+from ai_lsp.system.workspace import find_root
+
+# Neither the workspace's modules nor the host's PYTHON* variables may reach our interpreter.
+PYTHON = (sys.executable, "-E", "-P", "-m")
+
+_SECONDS = 25  # Below the shortest default of any host, in case a user wired the hook by hand.
+_STOP_SECONDS = 100
+
+
+def respond(named: Host, source: bytes) -> str:
+    """What to print. The exit status is always 0: hosts disagree on what any other one means."""
+    host, moment, payload = named, Moment.BEFORE_TOOL, Json()
+    try:
+        payload = parse(source.decode("utf-8", "replace").lstrip("\ufeff"))
+        host = real_host(named, payload)
+        payload = host.unify(payload)
+        answer = Answer()
+        if known := host.moment_of(payload):
+            moment = known
+            answer = _ask(host.event(moment, payload), host, named)
+    except Exception as error:
+        answer = _failure(error, named, moment, is_follow_up=bool(payload.get("stop_hook_active")))
+    reply = host.reply(moment, answer)
+    return "" if reply is None else json.dumps(reply)
+
+
+def _ask(event: Event, host: Host, named: Host) -> Answer:
+    if event.moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL) and not any(event.action):
+        return Answer()
+    folder = Path(event.folder).resolve()
+    root = _workspace(folder, host)
+    if host is not named and _is_connected(host, (folder, root)):
+        return Answer()  # The host's own hook gets this event too.
+    reply = client.ask(
+        root,
+        {"event": event._replace(folder=str(folder))},
+        program=(*PYTHON, "ai_lsp.hosts.background"),
+        seconds=_STOP_SECONDS if event.moment is Moment.STOP else _SECONDS,
+    )
+    return Answer(**reply)
+
+
+def _workspace(folder: Path, host: Host) -> Path:
+    """An agent that enters a subproject stays in its workspace; one in a work tree does not."""
+    if not folder.is_dir():
+        raise AiLspError(f"The agent's folder {folder} does not exist.")
+    root, project = find_root(folder), os.environ.get(host.project_variable)
+    if project and root.is_relative_to(Path(project).resolve()) and not _is_work_tree(root):
+        return find_root(Path(project))
+    return root
+
+
+def _is_work_tree(root: Path) -> bool:
+    return (root / ".git").is_file() and b"/worktrees/" in (root / ".git").read_bytes()
+
+
+def _is_connected(host: Host, folders: tuple[Path, ...]) -> bool:
+    files = (folder / host.settings_file for folder in folders)
+    return any(f" hook {host.name}".encode() in f.read_bytes() for f in files if f.is_file())
+
+
+def _failure(error: Exception, host: Host, moment: Moment, *, is_follow_up: bool) -> Answer:
+    cause = str(error) if isinstance(error, AiLspError) else f"{error!r}."
+    message = (
+        f"AI LSP could not check this. {cause} "
+        f"To work without the gate, the user can run `ai-lsp connect {host.name} --remove`."
+    )
+    if moment is Moment.BEFORE_TOOL:
+        return Answer(refusal=message)
+    if moment is Moment.AFTER_TOOL:
+        return Answer(advice=message, notice=message)
+    # Refusals are counted by the daemon. Without it, one refusal is all that cannot trap.
+    if moment is Moment.STOP and not is_follow_up:
+        return Answer(refusal=f"{REFUSED_STOP} {message}")
+    return Answer(notice=message)

@@ -1,0 +1,168 @@
+"""The gate as MCP tools. None of them approves anything: that takes a person."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from pydantic import Field
+
+from ai_lsp import __version__
+from ai_lsp.daemon.warm import WarmGate
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.errors import AiLspError, InputError
+from ai_lsp.domain.positions import Lines
+from ai_lsp.gate.baseline import changes_since_commit, settings_before
+from ai_lsp.gate.edits import Report, Stage, as_json, describe, describe_probes, probes_as_json
+from ai_lsp.gate.journal import Journal
+from ai_lsp.gate.paths import inside
+from ai_lsp.hosts.contract.judge import Judge
+from ai_lsp.hosts.contract.safeguards import objections_to_changes
+from ai_lsp.hosts.editing.rebuild import locate, rebuild
+from ai_lsp.hosts.events import Edit
+from ai_lsp.settings.sources import load_settings
+from ai_lsp.system.closing import closing
+from ai_lsp.system.files import SourceFile, read_source, read_text, write_atomically
+
+_INSTRUCTIONS = (
+    "A real language server checks edits to this workspace. Probe a symbol before you change it, "
+    "write with apply_edit, and call verify before you say that the work is done."
+)
+
+_Path = Annotated[str, Field(description="The file, relative to the workspace or absolute.")]
+_Content = Annotated[str | None, Field(description="The whole new file. Or give old and new.")]
+_Old = Annotated[str | None, Field(description="Text that is exactly once in the file.")]
+_New = Annotated[str | None, Field(description="What replaces old.")]
+_Number = Annotated[int | None, Field(description="Counted from 1.", ge=1)]
+
+
+async def serve(root: Path) -> None:
+    server: MCPServer[None] = MCPServer(
+        "ai-lsp", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
+    async with closing(WarmGate(root)) as warm:
+        tools = _Tools(root, warm)
+        for tool in (tools.probe, tools.check_edit, tools.apply_edit, tools.verify):
+            hints = ToolAnnotations(read_only_hint=tool != tools.apply_edit, open_world_hint=False)
+            server.add_tool(tool, annotations=hints)
+        await server.run_stdio_async()
+
+
+class _Tools:
+    """The docstrings are what the model reads."""
+
+    def __init__(self, root: Path, warm: WarmGate) -> None:
+        self._root, self._warm, self._judge = root, warm, Judge(root, warm)
+        self._writing = asyncio.Lock()
+
+    async def probe(
+        self, path: _Path, line: _Number = None, column: _Number = None
+    ) -> CallToolResult:
+        """A file's outline. With a line and a column, also that symbol's signature and callers."""
+        with _explained():
+            file = self._file(path)
+            offset = None if line is None else _offset(read_text(file), line, column)
+            async with self._warm.under(load_settings(self._root)) as gate:
+                probes = await gate.probe(file, offset)
+        return _result(describe_probes(probes, self._root), probes_as_json(probes, self._root))
+
+    async def check_edit(
+        self,
+        ctx: Context,
+        path: _Path,
+        content: _Content = None,
+        old: _Old = None,
+        new: _New = None,
+    ) -> CallToolResult:
+        """Judges an edit without writing it: PASS, HOLD with the errors, or UNCHECKED."""
+        with _explained():
+            changes = rebuild([_edit(path, content, old, new)], self._root)
+            return self._verdict(await self._step(changes, spends_approval=False), ctx)
+
+    async def apply_edit(
+        self,
+        ctx: Context,
+        path: _Path,
+        content: _Content = None,
+        old: _Old = None,
+        new: _New = None,
+    ) -> CallToolResult:
+        """Writes an edit unless the verdict is HOLD. Errors that it causes elsewhere are debts."""
+        with _explained():
+            async with self._writing:
+                file, edits = self._file(path), [_edit(path, content, old, new)]
+                source = read_source(file) if file.exists() else SourceFile("")
+                changes = rebuild(edits, self._root)
+                report = await self._step(changes, spends_approval=True)
+                if report.verdict.held or not changes:
+                    return self._verdict(report, ctx, written=False)
+                if rebuild(edits, self._root) != changes:
+                    raise InputError(f"{path} changed during the check. Read it and try again.")
+                write_atomically(file, source.encode(changes[0].after or ""))
+                return self._verdict(report, ctx, written=True)
+
+    async def verify(
+        self,
+        ctx: Context,
+        base: Annotated[str, Field(description="The commit to compare with.")] = "HEAD",
+    ) -> CallToolResult:
+        """Checks all uncommitted work and its dependents. The work is done only if this passes."""
+        with _explained():
+            changes = await asyncio.to_thread(changes_since_commit, self._root, base)
+            settings = settings_before(self._root, changes)
+            return self._verdict(await self._judge.judge(changes, Stage.FINISHED, settings), ctx)
+
+    def _file(self, path: str) -> Path:
+        inside(file := locate(path, self._root), self._root)
+        return file
+
+    async def _step(self, changes: list[FileChange], *, spends_approval: bool) -> Report:
+        objections = list(objections_to_changes(changes, self._root))
+        settings = settings_before(self._root, changes)
+        return await self._judge.judge(
+            changes, Stage.STEP, settings, objections, spends_approval=spends_approval
+        )
+
+    def _verdict(self, report: Report, ctx: Context, written: bool | None = None) -> CallToolResult:
+        client = ctx.session.client_params
+        caller = f"{client.client_info.name[:40]} (MCP)" if client else "MCP"
+        Journal(self._root).record(report, caller)
+        text, fields = describe(report, self._root), as_json(report, self._root)
+        if written is not None:
+            text += "\n\nThe edit was written." if written else "\n\nNothing was written."
+            fields = {**fields, "written": written}
+        return _result(text, fields)
+
+
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
+    """The SDK hides the message of any error but its own."""
+    try:
+        yield
+    except (AiLspError, OSError, UnicodeError) as error:
+        raise ToolError(str(error)) from error
+
+
+def _edit(path: str, content: str | None, old: str | None, new: str | None) -> Edit:
+    if content is not None and old is None and new is None:
+        return Edit("write", path, content)
+    if content is None and old is not None and new is not None:
+        return Edit("replace", path, new, old)
+    raise InputError("Give either content, or both old and new.")
+
+
+def _offset(text: str, line: int, column: int | None) -> int:
+    lines = Lines(text)
+    if column is None:
+        raise InputError("Give the symbol's column too.")
+    if line > len(lines) or column > len(lines.content(line - 1)) + 1:
+        raise InputError(f"The file has no line {line} with a column {column}.")
+    return lines.offset(line - 1, column - 1)
+
+
+def _result(text: str, fields: dict[str, object]) -> CallToolResult:
+    return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=fields)
