@@ -190,6 +190,15 @@ def test_a_launcher_on_the_path_is_asked_for_its_python(tmp_path, monkeypatch):
     assert environment_of(tmp_path) == tmp_path / "real"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a symbolic link")
+def test_a_bare_link_to_a_python_is_followed(tmp_path):
+    real = Path(sys._base_executable).resolve()
+    link = tmp_path / "local/bin/python3"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(real)
+    assert environment_of(tmp_path, python_interpreter=str(link)) == real.parent.parent
+
+
 def test_a_chosen_interpreter_that_is_missing_is_named(tmp_path):
     with pytest.raises(CheckerError, match="no Python at /gone/python"):
         environment_of(tmp_path, python_interpreter="/gone/python")

@@ -116,7 +116,12 @@ def _behind_launcher(program: Path, project: Path, programs: Programs) -> Path |
         return program
     if not programs.may_run(program):
         return None
-    question = "import os, sys; sys.stdout.buffer.write(os.fsencode(sys.executable))"
+    # Checkers look for packages beside the program, so only an environment's own link may stay.
+    question = (
+        "import os, sys; path = sys.executable; "
+        "path = os.path.realpath(path) if sys.prefix == sys.base_prefix else path; "
+        "sys.stdout.buffer.write(os.fsencode(path))"
+    )
     try:
         answer = subprocess.run(
             [program, "-I", "-c", question],
