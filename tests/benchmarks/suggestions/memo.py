@@ -10,13 +10,13 @@ from contextlib import aclosing
 
 from tests.support.caches import CACHE
 
-_FOLDER = CACHE / "suggestions" / "memo-v1"
+FOLDER = CACHE / "suggestions" / "memo-v1"
 
 
 class RememberingEngine:
     def __init__(self, engine):
         self._engine = engine
-        _FOLDER.mkdir(parents=True, exist_ok=True)
+        FOLDER.mkdir(parents=True, exist_ok=True)
 
     def __getattr__(self, name):
         return getattr(self._engine, name)
@@ -24,7 +24,7 @@ class RememberingEngine:
     async def events(self, path, body, deadline):
         """Whoever reads further than the last reader did has the model write it all again."""
         key = json.dumps([self.model_name, path, body], sort_keys=True)
-        file = _FOLDER / hashlib.sha256(key.encode()).hexdigest()
+        file = FOLDER / hashlib.sha256(key.encode()).hexdigest()
         known = json.loads(file.read_text()) if file.exists() else []
         for event in known:
             yield event
