@@ -2,6 +2,9 @@
 
 with ModelService(["total + 1"]) as service:
     model = create_model(service.settings())
+
+with ModelService([Call("read_file", path="a.py"), "All done."]) as service:
+    chat = create_chat_model(service.settings())
 """
 
 import json
@@ -20,6 +23,15 @@ class Raw:
 
     body: str
     status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+class Call:
+    """A tool call. `Call("edit", "{oops")` sends its arguments as they are."""
+
+    def __init__(self, name, verbatim=None, /, **arguments):
+        self.name = name
+        self.arguments = json.dumps(arguments) if verbatim is None else verbatim
 
 
 @dataclass(frozen=True)
@@ -46,7 +58,7 @@ class Request:
 class ModelService(LoopbackServer):
     """`replies` is a list, whose last entry repeats, or a function of the `Request`.
 
-    A reply is the model's text, a `Raw` or a `Stall`.
+    A reply is the model's text, a `Call`, a tuple of texts and calls, a `Raw` or a `Stall`.
     """
 
     def __init__(self, replies):
@@ -59,10 +71,15 @@ class ModelService(LoopbackServer):
 
     def settings(self, **changes):
         chosen = {"provider": "openai-compatible", "base_url": self.url, "model": "scripted"}
+        chosen |= {f"task_{name}": value for name, value in chosen.items()}
         return Settings(**chosen | changes)
 
+    @property
+    def flags(self):
+        return ("--provider", "openai-compatible", "--base-url", self.url, "--model", "scripted")
+
     def answer(self, handler):
-        body = json.loads(handler.rfile.read(int(handler.headers["Content-Length"])))
+        body = json.loads(handler.rfile.read(int(handler.headers["Content-Length"] or 0)) or "{}")
         headers = {name.lower(): value for name, value in handler.headers.items()}
         request = Request(handler.path, headers, body)
         self.requests.append(request)
@@ -71,16 +88,33 @@ class ModelService(LoopbackServer):
         else:
             reply = self.replies[min(len(self.requests), len(self.replies)) - 1]
         if isinstance(reply, Raw):
-            begin_reply(handler, reply.status, Content_Type="application/json")
+            begin_reply(handler, reply.status, Content_Type="application/json", **reply.headers)
             handler.wfile.write(reply.body.encode())
         else:
-            _stream(handler, request, reply)
+            _stream(handler, request, reply, len(self.requests))
 
 
-def _stream(handler, request, reply):
+def _choices(request, reply, number):
+    content = reply.text if isinstance(reply, Stall) else reply
+    parts = content if isinstance(content, tuple) else (content,)
+    for text in (part for part in parts if isinstance(part, str)):
+        for word in re.findall(r" ?\w+|\W", text):
+            yield {"delta": {"content": word}} if "chat" in request.path else {"text": word}
+    for index, call in enumerate(part for part in parts if isinstance(part, Call)):
+        half = len(call.arguments) // 2
+        opening = {"name": call.name, "arguments": call.arguments[:half]}
+        for part in (
+            {"id": f"call_{number}_{index}", "type": "function", "function": opening},
+            {"function": {"arguments": call.arguments[half:]}},
+        ):
+            yield {"delta": {"tool_calls": [{"index": index, **part}]}}
+    if not isinstance(reply, Stall):
+        yield {"finish_reason": "stop"}
+
+
+def _stream(handler, request, reply, number):
     begin_reply(handler, Content_Type="text/event-stream")
-    for word in re.findall(r" ?\w+|\W", reply.text if isinstance(reply, Stall) else reply):
-        choice = {"delta": {"content": word}} if "chat" in request.path else {"text": word}
+    for choice in _choices(request, reply, number):
         handler.wfile.write(f"data: {json.dumps({'choices': [choice]})}\n\n".encode())
     if not isinstance(reply, Stall):
         handler.wfile.write(b"data: [DONE]\n\n")

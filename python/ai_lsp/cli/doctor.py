@@ -1,7 +1,7 @@
 """`ai-lsp doctor`: tries each part for real, and says how to mend what fails."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +11,7 @@ from ai_lsp.checkers.pool import Checkers
 from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.cli.exits import Exit
 from ai_lsp.domain.errors import AiLspError, InputError
-from ai_lsp.models.base import InfillRequest
-from ai_lsp.models.providers import create_model
-from ai_lsp.settings.schema import Settings
+from ai_lsp.models.trials import try_chat, try_completion
 from ai_lsp.settings.sources import load_settings, user_file
 from ai_lsp.system.closing import closing
 from ai_lsp.system.folders import data_folder
@@ -24,7 +22,6 @@ _FAULTY_FILES = {
     "Python": ("ai_lsp_doctor.py", "print(undefined_name)\n"),
     "TypeScript": ("ai_lsp_doctor.ts", "export const value = undefinedName;\n"),
 }
-_TRIAL = InfillRequest("def add(a, b):\n    return", "\n", "python", "add.py", 12, single_line=True)
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,9 @@ async def _examine(root: Path, flags: dict[str, object]) -> AsyncIterator[Examin
     async with closing(Checkers(root, settings, may_install=lambda: False)) as checkers:
         for language, (name, text) in _FAULTY_FILES.items():
             yield await _try_checker(checkers, f"Checking {language}", root / name, text)
-    yield await _try_model(settings)
+    yield await _try_model("Model", try_completion(settings))
+    if settings.task_provider != "none":
+        yield await _try_model("Chat model", try_chat(settings))
 
 
 async def _try_checker(checkers: Checkers, subject: str, path: Path, text: str) -> Examination:
@@ -76,10 +75,8 @@ async def _try_checker(checkers: Checkers, subject: str, path: Path, text: str) 
     return Examination(subject, True, f"{project.checker} found a planted error{packages}")
 
 
-async def _try_model(settings: Settings) -> Examination:
+async def _try_model(subject: str, trial: Awaitable[str]) -> Examination:
     try:
-        async with closing(create_model(settings)) as model:
-            text = "".join([piece.text async for piece in model.stream(_TRIAL)])
+        return Examination(subject, True, await trial)
     except AiLspError as error:
-        return Examination("Model", False, str(error))
-    return Examination("Model", bool(text.strip()), f"{model.description} wrote {text!r}")
+        return Examination(subject, False, str(error))

@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+# A reply may take this many times as long as a suggestion may.
+REPLY_TIMEOUTS = 20
+
 
 @dataclass(frozen=True)
 class Tool:

@@ -7,7 +7,8 @@ import pytest
 from ai_lsp.domain.errors import ModelError
 from ai_lsp.models.base import InfillRequest, Piece
 from ai_lsp.models.providers import create_model
-from ai_lsp.models.service import ServiceModel
+from ai_lsp.models.services.endpoint import Endpoint
+from ai_lsp.models.services.infill import ServiceModel
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.backoff import Backoff
 from tests.support.model_service import ModelService, Raw, Stall
@@ -126,7 +127,9 @@ async def test_a_refused_connection_is_named():
 async def test_a_failed_service_is_left_alone_for_a_while():
     now = 0
     with ModelService([Raw("", 500), "ce"]) as service:
-        model = ServiceModel(service.settings(), Backoff(clock=lambda: now))
+        model = ServiceModel(
+            Endpoint("openai-compatible", service.url), 30, Backoff(clock=lambda: now)
+        )
         for message in ("HTTP 500", "HTTP 500.*next try is in 1 s"):
             with pytest.raises(ModelError, match=message):
                 await say(model)

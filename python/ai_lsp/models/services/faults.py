@@ -1,0 +1,100 @@
+"""Turns a service's refusal into plain words, and says whether asking again may help."""
+
+import math
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+
+from ai_lsp.domain.errors import ModelError
+
+
+class ServiceError(ModelError):
+    def __init__(self, message: str, fault: "Fault") -> None:
+        super().__init__(message)
+        self.fault = fault
+
+
+@dataclass(frozen=True)
+class Fault:
+    """`what` continues a sentence that begins with the service; `quote` is the service's own."""
+
+    what: str
+    quote: str = ""
+    status: int | None = None
+    is_passing: bool = False
+    retry_after: float = 0.0
+
+
+WRONG_KEY = "refused the key"
+_RATE_LIMIT = "limits the rate of requests"
+_WEB_PAGE = "a web page"
+# Services disagree about statuses, so their words go first: no credit may come as 429.
+_BY_WORDS = {
+    r"insufficient[_ ](quota|balance|credits?)|credit balance": "says that there is no credit",
+    r"api.?key (is )?(not valid|invalid|expired)|(invalid|incorrect|valid) api.?key": WRONG_KEY,
+    r"context.(size|length|window)|prompt.{0,40}too (long|large)|token count.*exceeds": (
+        "finds the prompt too long for the model"
+    ),
+    r"model.{0,80}(not.found|not exist)|(invalid|unknown|no such|not a valid).model": (
+        "does not know this model"
+    ),
+}
+_BY_STATUS = {
+    401: WRONG_KEY,
+    402: "says that there is no credit",
+    403: "denied access",
+    404: "knows no such model or address",
+    413: "finds the prompt too long for the model",
+    429: _RATE_LIMIT,
+    503: "is busy or still starting",
+    **dict.fromkeys((301, 302, 303, 307, 308), "redirects, which a key must not follow"),
+}
+
+
+def refusal(status: int, body: object, headers: Mapping[str, str]) -> Fault:
+    is_passing = status in (408, 429) or (status >= 500 and status != 501)
+    what, quote = _BY_STATUS.get(status, "failed"), complaint(body)
+    if quote != _WEB_PAGE and (named := _named(body)):
+        what, is_passing = named, False
+    return Fault(f"{what} (HTTP {status})", quote, status, is_passing, _retry_after(headers))
+
+
+def reported(event: Mapping[str, object]) -> Fault:
+    """An error that came inside a reply with the status 200."""
+    error = event.get("error")
+    code = error.get("code") if isinstance(error, dict) else None
+    fault = refusal(code if isinstance(code, int) else 500, event, {})
+    what = _named(event) or _BY_STATUS.get(fault.status or 0, "reported an error")
+    return Fault(what, fault.quote, is_passing=fault.is_passing)
+
+
+def complaint(error: object) -> str:
+    """The message inside an error's body, on one line."""
+    if isinstance(error, list) and error:
+        return complaint(error[0])
+    if isinstance(error, dict):
+        for field in ("error", "message", "detail", "msg"):
+            if error.get(field):
+                return complaint(error[field])
+    text = " ".join(str(error or "").split())
+    return _WEB_PAGE if text.startswith("<") else text
+
+
+def _named(body: object) -> str | None:
+    text = str(body)[:2000]
+    return next((what for words, what in _BY_WORDS.items() if re.search(words, text, re.I)), None)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
+    """The header holds seconds or a date."""
+    value = headers.get("retry-after", "")
+    try:
+        seconds = float(value)
+    except ValueError:
+        try:
+            seconds = parsedate_to_datetime(value).timestamp() - time.time()
+        except ValueError:
+            return 0.0
+    return max(0.0, seconds) if math.isfinite(seconds) else 0.0

@@ -1,0 +1,150 @@
+"""The ways of asking a service for the text at the cursor, and which of them each provider has.
+
+A route that reads a raw prompt is healed. Native infill is not, since models learn it on text
+that is cut at any character, and nor is a chat, where the code is only quoted.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ai_lsp.models.base import InfillRequest
+from ai_lsp.models.healing import grammar
+from ai_lsp.models.services.dialects import brief_answer
+from ai_lsp.models.services.endpoint import Endpoint
+from ai_lsp.models.services.faults import Fault
+from ai_lsp.models.templates import template_for
+from ai_lsp.settings.schema import Provider
+
+# A service turns a special token's spelling into that token wherever it stands. With this
+# invisible character inside, it stays text.
+SEPARATOR = "\u200b"
+
+_HOLE = "{{CURSOR}}"
+_INSTRUCTION = (
+    f"You complete code. Reply with only the text to insert at {_HOLE}, which may be inside a "
+    "word: no explanation, no code fence, and nothing that is already on either side of it."
+)
+_PIPED_TOKEN = r"<[|｜][\w▁]+[|｜]>"
+_MOST_STOPS = 4
+_CHAT_MODEL = re.compile(r"instruct|chat|-it\b|gpt-(?!2|j|neo)|claude|gemini", re.IGNORECASE)
+_NO_SUCH_ROUTE = re.compile(r"chat|does not support insert|infill is not supported", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Question:
+    """`prefix` stops short of the cursor by `typed`."""
+
+    endpoint: Endpoint
+    request: InfillRequest
+    prefix: str
+    suffix: str
+    typed: str
+
+
+@dataclass(frozen=True)
+class Route:
+    # Gives the address and the body.
+    ask: Callable[[Question], tuple[str, dict[str, Any]]]
+    healing: Literal["none", "matched", "forced"] = "none"
+
+
+def routes_of(endpoint: Endpoint) -> tuple[Route, ...]:
+    """The best first. Each next one is for a service or a model that lacks the one before."""
+    routes = _ROUTES[endpoint.provider]
+    is_chat_model = _CHAT_MODEL.search(endpoint.model) and not template_for(endpoint.model)
+    return routes[::-1] if is_chat_model and _CHAT in routes else routes
+
+
+def lacks_route(fault: Fault) -> bool:
+    if fault.what.startswith("does not know this model"):
+        return False
+    is_named = fault.status in (400, 500) and bool(_NO_SUCH_ROUTE.search(fault.quote))
+    return is_named or fault.status in (404, 405, 501)
+
+
+def as_text(code: str, model: str) -> str:
+    spellings = [_HOLE]
+    if template := template_for(model):
+        spellings += [*template.stops, *(marker.strip() for marker, _ in template.parts)]
+    pattern = "|".join([_PIPED_TOKEN, *map(re.escape, filter(None, spellings))])
+    return re.sub(pattern, lambda match: match[0][0] + SEPARATOR + match[0][1:], code)
+
+
+def _completions(question: Question) -> tuple[str, dict[str, Any]]:
+    prompt, stops = _raw_prompt(question)
+    body = {"prompt": prompt, **_sampling(question, "max_tokens"), **stops}
+    return question.endpoint.url("/completions"), body
+
+
+def _chat(question: Question) -> tuple[str, dict[str, Any]]:
+    request = question.request
+    extent = "the rest of the line" if request.single_line else "at most one block"
+    code = question.prefix + _HOLE + question.suffix
+    text = f"File {request.name} ({request.language}). Write {extent}.\n\n{code}"
+    messages = [{"role": "system", "content": _INSTRUCTION}, {"role": "user", "content": text}]
+    options = brief_answer(question.endpoint, request.max_tokens, request.temperature)
+    return question.endpoint.url("/chat/completions"), {"messages": messages, **options}
+
+
+def _llama_infill(question: Question) -> tuple[str, dict[str, Any]]:
+    body = {"input_prefix": question.prefix, "input_suffix": question.suffix, "prompt": ""}
+    return question.endpoint.own_url("/infill"), body | _sampling(question, "n_predict")
+
+
+def _llama_completion(question: Question) -> tuple[str, dict[str, Any]]:
+    """For a model that has no infill tokens, so a template would be of no use."""
+    body = {"prompt": question.prefix or "\n", "grammar": grammar(question.typed)}
+    return question.endpoint.own_url("/completion"), body | _sampling(question, "n_predict")
+
+
+def _ollama_insert(question: Question) -> tuple[str, dict[str, Any]]:
+    # With no prompt Ollama only loads the model, and with no suffix it chats.
+    body = {"prompt": question.prefix or "\n", "suffix": question.suffix or "\n"}
+    options = _sampling(question, "num_predict")
+    return question.endpoint.own_url("/api/generate"), {**body, "options": options}
+
+
+def _ollama_raw(question: Question) -> tuple[str, dict[str, Any]]:
+    prompt, stops = _raw_prompt(question)
+    body = {"prompt": prompt, "raw": True, "options": _sampling(question, "num_predict") | stops}
+    return question.endpoint.own_url("/api/generate"), body
+
+
+def _deepseek_infill(question: Question) -> tuple[str, dict[str, Any]]:
+    return question.endpoint.own_url("/beta/completions"), _with_suffix(question)
+
+
+def _codestral_infill(question: Question) -> tuple[str, dict[str, Any]]:
+    return question.endpoint.url("/fim/completions"), _with_suffix(question)
+
+
+def _with_suffix(question: Question) -> dict[str, Any]:
+    texts = {"prompt": question.prefix or "\n", "suffix": question.suffix}
+    return texts | _sampling(question, "max_tokens")
+
+
+def _raw_prompt(question: Question) -> tuple[str, dict[str, Any]]:
+    if template := template_for(question.endpoint.model):
+        prompt = template.layout.format(prefix=question.prefix, suffix=question.suffix)
+        return prompt, {"stop": list(template.stops[:_MOST_STOPS])}
+    return question.prefix or "\n", {}
+
+
+def _sampling(question: Question, limit: str) -> dict[str, Any]:
+    # Writing the typed text again takes at most a token for each character.
+    tokens = question.request.max_tokens + len(question.typed)
+    return {limit: tokens, "temperature": question.request.temperature}
+
+
+_CHAT = Route(_chat)
+_ROUTES: dict[Provider, tuple[Route, ...]] = {
+    "llama-server": (Route(_llama_infill), Route(_llama_completion, "forced")),
+    "ollama": (Route(_ollama_insert), Route(_ollama_raw, "matched")),
+    "openai-compatible": (Route(_completions, "matched"), _CHAT),
+    "deepseek": (Route(_deepseek_infill),),
+    "codestral": (Route(_codestral_infill),),
+    "gemini": (_CHAT,),
+    "openai": (_CHAT,),
+}
