@@ -24,7 +24,7 @@ from ai_lsp.daemon.lock import POLL_SECONDS, locked
 from ai_lsp.domain.errors import AiLspError
 
 _ATTEMPTS = 3
-_HUNG_SECONDS = 20
+_SHORTEST_FAIR_WAIT = 2  # Seconds.
 
 
 class DaemonError(AiLspError):
@@ -102,7 +102,7 @@ def _open(folder: Path, deadline: float) -> _Channel | None:
     try:
         return channel if channel.is_greeted() else None
     except TimeoutError:
-        if time.monotonic() - began > _HUNG_SECONDS:
+        if deadline - began > _SHORTEST_FAIR_WAIT:
             _end_hung(address, folder)
         raise
 

@@ -33,7 +33,7 @@ def respond(named: Host, source: bytes) -> str:
     except Exception as error:
         answer = _failure(error, named, moment, is_follow_up=bool(payload.get("stop_hook_active")))
     reply = host.reply(moment, answer)
-    return "" if reply is None else json.dumps(reply)
+    return "" if reply is None else host.preface(answer) + json.dumps(reply)
 
 
 def _ask(event: Event, host: Host, named: Host) -> Answer:

@@ -27,6 +27,7 @@ from ai_lsp.hosts.events import Edit
 from ai_lsp.settings.sources import load_settings
 from ai_lsp.system.closing import closing
 from ai_lsp.system.files import SourceFile, read_source, read_text, write_atomically
+from ai_lsp.system.privacy import why_private
 
 _INSTRUCTIONS = (
     "A real language server checks edits to this workspace. Probe a symbol before you change it, "
@@ -80,7 +81,7 @@ class _Tools:
     ) -> CallToolResult:
         """Judges an edit without writing it: PASS, HOLD with the errors, or UNCHECKED."""
         with _explained():
-            changes = rebuild([_edit(path, content, old, new)], self._root)
+            changes = rebuild([self._edit(path, content, old, new)], self._root)
             return self._verdict(await self._step(changes, spends_approval=False), ctx)
 
     async def apply_edit(
@@ -94,7 +95,7 @@ class _Tools:
         """Writes an edit unless the verdict is HOLD. Errors that it causes elsewhere are debts."""
         with _explained():
             async with self._writing:
-                file, edits = self._file(path), [_edit(path, content, old, new)]
+                file, edits = self._file(path), [self._edit(path, content, old, new)]
                 source = read_source(file) if file.exists() else SourceFile("")
                 changes = rebuild(edits, self._root)
                 report = await self._step(changes, spends_approval=True)
@@ -119,6 +120,17 @@ class _Tools:
     def _file(self, path: str) -> Path:
         inside(file := locate(path, self._root), self._root)
         return file
+
+    def _edit(self, path: str, content: str | None, old: str | None, new: str | None) -> Edit:
+        if content is not None and old is None and new is None:
+            return Edit("write", path, content)
+        if content is not None or old is None or new is None:
+            raise InputError("Give either content, or both old and new.")
+        # Whether `old` is found would spell out a private file, one guess at a time.
+        exclude = load_settings(self._root, on_problem=lambda problem: None).exclude
+        if reason := why_private(self._file(path), self._root, exclude):
+            raise InputError(f"Text cannot be replaced in {path}. {reason}")
+        return Edit("replace", path, new, old)
 
     async def _step(self, changes: list[FileChange], *, spends_approval: bool) -> Report:
         objections = list(objections_to_changes(changes, self._root))
@@ -145,14 +157,6 @@ def _explained() -> Iterator[None]:
         yield
     except (AiLspError, OSError, UnicodeError) as error:
         raise ToolError(str(error)) from error
-
-
-def _edit(path: str, content: str | None, old: str | None, new: str | None) -> Edit:
-    if content is not None and old is None and new is None:
-        return Edit("write", path, content)
-    if content is None and old is not None and new is not None:
-        return Edit("replace", path, new, old)
-    raise InputError("Give either content, or both old and new.")
 
 
 def _offset(text: str, line: int, column: int | None) -> int:

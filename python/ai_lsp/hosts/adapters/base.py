@@ -18,6 +18,7 @@ class Host(NamedTuple):
     """`entry` makes one item of the settings' `hooks.EVENT`, from a command and a tool matcher.
 
     A host without one loads a plugin instead. `unify` gives a payload the usual field names.
+    `preface` is printed before the reply.
     """
 
     name: str
@@ -29,6 +30,7 @@ class Host(NamedTuple):
     entry: Callable[[str, str], Json] | None
     next_step: str
     unify: Callable[[Json], Json] = dict
+    preface: Callable[[Answer], str] = lambda answer: ""
     required_settings: Mapping[str, object] = {}
     project_variable: str = ""
     reports_reads: bool = True

@@ -4,6 +4,9 @@ The CLI takes a reply's top-level fields and VS Code those in `hookSpecificOutpu
 has both. The CLI denies an edit at any exit status but 0.
 """
 
+import json
+import os
+
 from ai_lsp.hosts.adapters import claude, tools
 from ai_lsp.hosts.adapters.base import HOST_SECONDS, Host, Json, filled
 from ai_lsp.hosts.events import Answer, Moment
@@ -43,6 +46,13 @@ def _reply(moment: Moment, answer: Answer) -> Json | None:
     return fields | filled(systemMessage=answer.notice) or None
 
 
+def _progress_line(answer: Answer) -> str:
+    """The CLI's only way to show the user something. VS Code could not parse it."""
+    if not (answer.notice and os.environ.get("COPILOT_CLI")):
+        return ""
+    return json.dumps({"type": "progress", "message": answer.notice}) + "\n"
+
+
 def _entry(command: str, matcher: str) -> Json:
     return filled(type="command", command=command, matcher=matcher, timeout=HOST_SECONDS)
 
@@ -71,5 +81,7 @@ HOST = Host(
     entry=_entry,
     next_step="Start a new chat in VS Code, or start Copilot CLI in this folder and trust it.",
     unify=_unify,
+    preface=_progress_line,
+    project_variable="COPILOT_PROJECT_DIR",
     required_settings={"version": 1},
 )

@@ -35,6 +35,7 @@ export const AiLsp = async ({ client, directory }) => {
   const speakers = new Map();
   const refused = new Set();
   const interrupted = new Set();
+  let lastStop = Promise.resolve();
 
   // A subagent's work is part of its parent's turn.
   const topmost = (id) => (parents.has(id) ? topmost(parents.get(id)) : id);
@@ -54,7 +55,8 @@ export const AiLsp = async ({ client, directory }) => {
     if (!refusal) return;
     refused.add(id);
     const body = { ...speakers.get(id), parts: [{ type: "text", text: refusal }] };
-    await client.session.promptAsync({ path: { id }, body });
+    client.session.promptAsync({ path: { id }, body }).catch(() => {});
+    return refusal;
   }
 
   return {
@@ -79,7 +81,12 @@ export const AiLsp = async ({ client, directory }) => {
         parents.set(properties.info.id, properties.info.parentID);
       }
       if (type === "session.error") interrupted.add(properties.sessionID);
-      if (type === "session.idle") await stop(properties.sessionID);
+      if (type === "session.idle") lastStop = stop(properties.sessionID);
+    },
+    // `opencode run` leaves at the first stop, so all that remains is to tell the user.
+    dispose: async () => {
+      const refusal = await lastStop;
+      if (refusal) console.error(refusal);
     },
   };
 };

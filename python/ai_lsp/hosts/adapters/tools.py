@@ -15,7 +15,7 @@ _NEW = ("new_string", "newString", "new_str")
 _EVERYWHERE = ("replace_all", "replaceAll", "allow_multiple")
 _PATCH = ("command", "input", "patch", "patchText")
 _PATCH_COMMAND = re.compile(
-    r"""(?:\bcd\s+(['"]?)(?P<folder>[^\n;&]+?)\1\s*&&\s*)?\bapply_?patch\s+(?:<<[^\n]*\n|['"])\s*"""
+    r"""(?:\bcd\s+(['"]?)(?P<folder>[^\n;&]+?)\1\s*&&\s*)?\bapply_?patch\s+(?:<<[^\n]*\n|['"])?\s*"""
     r"(?P<patch>\*\*\* Begin Patch\r?\n.*?^\*\*\* End Patch)",
     re.DOTALL | re.MULTILINE,
 )

@@ -75,8 +75,11 @@ class JsonText:
 
     def without(self, parent: Node, child: Node) -> "JsonText":
         text, start = self.text, len(self.text[: child.lead].rstrip())
-        follows_comment = self._bare[start - 1] != text[start - 1]
-        if follows_comment and text[child.end :].lstrip(", \t")[:1] not in "\r\n":
+        shares_line = text[child.end :].lstrip(", \t")[:1] not in "\r\n"
+        if shares_line and any(
+            found.end() >= start > found.start() and found[0].startswith("//")
+            for found in _COMMENT.finditer(text)
+        ):
             start = child.lead  # The line break must stay, or the comment would swallow the rest.
         cuts = [(start, child.end)]
         if child is not parent.children[-1]:

@@ -63,7 +63,8 @@ def unwired(host: Host, text: str, receipt: Receipt) -> str | None:
         settings = _tidied(settings, keys, receipt)
     is_all_ours = not receipt.had_file and settings.value == host.required_settings
     for key in list(host.required_settings) if is_all_ours else receipt.added_keys:
-        if (added := settings.find(key)) and "hooks" not in settings.value:
+        # Hooks that were added since may rely on it.
+        if (added := settings.find(key)) and (receipt.had_file or "hooks" not in settings.value):
             settings = settings.without(settings.root, added)
     if not settings.is_blank(settings.root) or settings.has_comments:
         return _tidied(settings, (), receipt).text

@@ -1,0 +1,213 @@
+"""`ai-lsp hook` as hosts run it: a new process for each event, and a real daemon and checker."""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from ai_lsp.daemon.address import folder_for, read_address
+from ai_lsp.domain.errors import InputError
+from ai_lsp.gate.journal import Journal
+from ai_lsp.hosts.adapters import HOSTS
+from ai_lsp.hosts.events import Event, Moment
+from ai_lsp.hosts.hook import respond
+from tests.support.hooks import (
+    BROKEN,
+    DIALECTS,
+    MENDED,
+    NEW_SIGNATURE,
+    SHOP,
+    field_at,
+    run_hook,
+    shop,
+    stop_daemon,
+)
+from tests.support.projects import write_files
+
+CLAUDE = DIALECTS["claude"]
+NESTED_DENIAL = {"hookSpecificOutput.permissionDecision": "deny"}
+DENIALS = {
+    "claude": NESTED_DENIAL | {"hookSpecificOutput.hookEventName": "PreToolUse"},
+    "codex": NESTED_DENIAL | {"hookSpecificOutput.hookEventName": "PreToolUse"},
+    "gemini": {"decision": "deny"},
+    "copilot": NESTED_DENIAL | {"permissionDecision": "deny"},
+    "cursor": {"permission": "deny"},
+    "opencode": {},
+}
+
+
+@pytest.fixture(scope="module")
+def warm_root(tmp_path_factory):
+    root = shop(tmp_path_factory.mktemp("hooks"))
+    yield root
+    stop_daemon(root)
+
+
+@pytest.fixture
+def root(warm_root):
+    return write_files(warm_root, SHOP)
+
+
+@pytest.fixture
+def cold_root(tmp_path):
+    root = shop(tmp_path)
+    yield root
+    stop_daemon(root)
+
+
+def call(hook, payload):
+    """The hook without the cost of a process."""
+    source = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
+    return json.loads(respond(HOSTS[hook], source) or "null")
+
+
+def proposal(root, edit, dialect=CLAUDE):
+    return dialect.payload("before", root, dialect.replace(root / "prices.py", *edit))
+
+
+def denial(reply, dialect):
+    for keys, value in DENIALS[dialect.hook].items():
+        assert field_at(reply, keys) == value
+    return field_at(reply, dialect.denial)
+
+
+@pytest.mark.parametrize("dialect", DIALECTS.values(), ids=DIALECTS)
+def test_a_turn_in_each_dialect(dialect, root):
+    call(dialect.hook, dialect.payload("prompt", root))
+    reason = denial(run_hook(dialect.hook, proposal(root, BROKEN, dialect)), dialect)
+    assert "prices.py:2:21: error: Name `rate_of_tax`" in reason
+    assert "used at cart.py:" in reason
+    latest = Journal(root).entries()[0]
+    assert (latest.status, latest.caller) == ("HOLD", HOSTS[dialect.hook].title)
+
+    tool = dialect.replace(root / "prices.py", *NEW_SIGNATURE)
+    assert not call(dialect.hook, dialect.payload("before", root, tool))
+    write_files(root, {"prices.py": SHOP["prices.py"].replace(*NEW_SIGNATURE)})
+    assert "cart.py:3" in field_at(
+        call(dialect.hook, dialect.payload("after", root, tool)), dialect.advice
+    )
+    stop = dialect.payload("stop", root)
+    assert "cart.py:3" in field_at(call(dialect.hook, stop), dialect.refused_stop)
+    write_files(root, SHOP)
+    assert not call(dialect.hook, stop)
+
+
+def test_eight_hooks_at_once_start_one_daemon(cold_root):
+    edits = [(BROKEN[0], f"    return missing_{n}") if n % 2 else MENDED for n in range(8)]
+    with ThreadPoolExecutor(8) as pool:
+        replies = list(pool.map(lambda edit: run_hook("claude", proposal(cold_root, edit)), edits))
+    for n, reply in enumerate(replies):
+        assert f"`missing_{n}`" in denial(reply, CLAUDE) if n % 2 else reply is None
+    commands = [process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"])]
+    assert sum(c[-2:] == ["ai_lsp.hosts.background", str(cold_root)] for c in commands) == 1
+
+
+def test_the_turn_outlives_the_daemon_which_holds_no_keys(cold_root):
+    run_hook("claude", CLAUDE.payload("prompt", cold_root), env={"ANTHROPIC_API_KEY": "hush"})
+    daemon = psutil.Process(read_address(folder_for(cold_root)).pid)
+    assert "hush" not in daemon.environ().values()
+    stop_daemon(cold_root)
+    write_files(cold_root, {"prices.py": ""})
+    assert "cart.py:1" in run_hook("claude", CLAUDE.payload("stop", cold_root))["reason"]
+
+
+def test_a_tool_that_writes_nothing_needs_no_daemon(cold_root):
+    for dialect in DIALECTS.values():
+        assert not call(dialect.hook, dialect.payload("before", cold_root, ("Grep", {"x": 1})))
+    assert read_address(folder_for(cold_root)) is None
+
+
+def test_the_hook_loads_only_the_standard_library(root):
+    call("claude", CLAUDE.payload("prompt", root))
+    program = (
+        "import sys; before = set(sys.modules); from ai_lsp.cli.main import run;"
+        "run(['hook', 'claude']); print(*set(sys.modules) - before, file=sys.stderr)"
+    )
+    stdin = json.dumps(proposal(root, BROKEN))
+    result = subprocess.run(
+        [sys.executable, "-I", "-c", program], input=stdin, capture_output=True, text=True
+    )
+    loaded = {name.partition(".")[0] for name in result.stderr.split()}
+    assert "rate_of_tax" in result.stdout
+    assert loaded - sys.stdlib_module_names == {"ai_lsp"}
+    assert not loaded & {"asyncio", "dataclasses", "logging", "subprocess"}
+
+
+@pytest.mark.parametrize("name", ["cursor", "copilot", "vs code"])
+def test_a_host_that_runs_the_hooks_of_claude_is_answered_once(name, root):
+    dialect = DIALECTS[name]
+    payload = proposal(root, BROKEN, dialect)
+    assert "rate_of_tax" in denial(call("claude", payload), dialect)
+    own = root / HOSTS[dialect.hook].settings_file
+    write_files(root, {own: json.dumps({"command": f"ai-lsp hook {dialect.hook}"})})
+    assert not call("claude", payload)
+    own.unlink()
+
+
+def test_an_agent_that_enters_a_subproject_stays_in_its_workspace(root):
+    write_files(root, {"web/package.json": "{}"})
+    payload = proposal(root, BROKEN) | {"cwd": str(root / "web")}
+    reply = run_hook("claude", payload, env={"CLAUDE_PROJECT_DIR": str(root)})
+    assert "rate_of_tax" in denial(reply, CLAUDE)
+
+
+def test_byte_order_marks_before_the_payload(root):
+    cursor = DIALECTS["cursor"]
+    source = ("\ufeff\ufeff" + json.dumps(proposal(root, BROKEN, cursor))).encode()
+    assert "rate_of_tax" in denial(call("cursor", source), cursor)
+
+
+def test_a_turn_that_the_user_ended_is_not_restarted(root):
+    cursor = DIALECTS["cursor"]
+    call("cursor", cursor.payload("prompt", root))
+    write_files(root, {"prices.py": ""})
+    assert call("cursor", cursor.payload("stop", root, status="aborted")) == {}
+    assert call("cursor", cursor.payload("stop", root, status="completed"))
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_malformed_input_is_refused_with_the_way_out(host, root):
+    dialect = DIALECTS[host]
+    tool, _ = dialect.replace(root / "prices.py", *BROKEN)
+    faulty = [dialect.payload("before", root, (tool, wrong)) for wrong in ({}, None, 7, "{")]
+    for payload in (b"", b"{", b"[]", b"{}", b"\xff\xfe", b"[" * 100_000, *faulty):
+        assert f"`ai-lsp connect {host} --remove`" in denial(call(host, payload), dialect)
+
+
+def test_a_failure_refuses_edits_but_traps_nobody(cold_root):
+    broken = {"AI_LSP_HOME": str(cold_root / "notes.md")}
+    edit = run_hook("claude", proposal(cold_root, MENDED), env=broken)
+    assert "notes.md" in denial(edit, CLAUDE)
+    prompt = run_hook("claude", CLAUDE.payload("prompt", cold_root), env=broken)
+    assert list(prompt) == ["systemMessage"]
+    stop = CLAUDE.payload("stop", cold_root)
+    assert run_hook("claude", stop, env=broken)["decision"] == "block"
+    again = run_hook("claude", stop | {"stop_hook_active": True}, env=broken)
+    assert list(again) == ["systemMessage"]
+
+
+_NAMES = """file_path path filePath content old_string new_string old_str new_str edits
+replacements command input insert_line insert_text replace_all include workdir"""
+_FIELDS = st.sampled_from(_NAMES.split())
+_VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=8),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_FIELDS, inner, max_size=5),
+    max_leaves=8,
+)
+
+
+@settings(max_examples=150, suppress_health_check=[HealthCheck.too_slow])
+@given(arguments=_VALUES)
+def test_any_arguments_give_an_event_or_a_named_cause(arguments):
+    for host in HOSTS.values():
+        for tool in host.tools:
+            try:
+                event = host.event(Moment.BEFORE_TOOL, {"tool_name": tool, "tool_input": arguments})
+            except InputError:
+                continue
+            assert Event.from_json(json.loads(json.dumps(event))) == event

@@ -1,0 +1,101 @@
+"""Each agent's own program, connected by `ai-lsp connect`, against a scripted model."""
+
+import os
+import subprocess
+
+import pytest
+
+from tests.support.agent_isolation import can_isolate, run_agent
+from tests.support.agent_programs import PROGRAMS
+from tests.support.command import ai_lsp
+from tests.support.hooks import BROKEN, MENDED, NEW_CALL, NEW_SIGNATURE, SHOP, shop
+
+pytestmark = pytest.mark.heavy
+
+
+@pytest.fixture
+def root(tmp_path):
+    if not can_isolate():
+        reason = "REAL AGENTS WERE NOT RUN: they need Linux namespaces (`unshare`)."
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    root = shop(tmp_path)
+    subprocess.run(["git", "init", "--quiet", root], check=True)
+    return root
+
+
+def connect(root, *hosts):
+    for host in hosts:
+        home = {"AI_LSP_HOME": str(root.with_name("AI LSP's home"))}
+        assert ai_lsp("connect", host, cwd=root, env=home).returncode == 0
+
+
+def first_turn_with(text, turns):
+    return next((n for n, turn in enumerate(turns) if text in turn["request"]), None)
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot", "opencode"])
+def test_the_gate_stands_between_the_agent_and_the_disk(name, root):
+    # Copilot also runs the hooks in Claude Code's settings, which must not double anything.
+    connect(root, name, "claude")
+    agent, prices, cart = PROGRAMS[name], str(root / "prices.py"), str(root / "cart.py")
+    script = [
+        agent.read(prices),
+        agent.read(cart),
+        agent.replace(prices, *BROKEN),
+        agent.replace(prices, *MENDED),
+        agent.create(str(root / "extra.py"), "print(made_up_name)\n"),
+        agent.replace(prices, *NEW_SIGNATURE),
+        agent.replace(cart, *NEW_CALL),
+        agent.shell("printf 'print(%s_the_shell)\\n' through > tool.py"),
+        "All done.",
+        agent.shell("echo 'print(1)' > tool.py"),
+        "Now it is done.",
+    ]
+    run = run_agent(name, root, script)
+
+    turns = run["turns"]
+    assert len(turns) == len(script), run["output"]
+    assert not any("rate_of_tax" in turn["files"]["prices.py"] for turn in turns)
+    assert not any("extra.py" in turn["files"] for turn in turns)
+    assert first_turn_with("Name `rate_of_tax` used when not defined", turns) == 3
+    assert MENDED[1] in turns[4]["files"]["prices.py"]
+    assert first_turn_with("Name `made_up_name` used when not defined", turns) == 5
+    assert first_turn_with("cart.py:3:7: error", turns) == 6
+    assert first_turn_with("Name `through_the_shell` used when not defined", turns) == 9
+    assert turns[-1]["request"].count("Debts, to mend") == 1
+    assert NEW_SIGNATURE[1] in (root / "prices.py").read_text()
+    assert NEW_CALL[1] in (root / "cart.py").read_text()
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot"])
+def test_an_agent_that_mends_nothing_is_let_go(name, root):
+    connect(root, name)
+    script = [
+        PROGRAMS[name].shell("echo 'print(nothing)' > tool.py"),
+        "One.",
+        "Two.",
+        "Three.",
+        "Four.",
+    ]
+    run = run_agent(name, root, script)
+    assert len(run["turns"]) == 5, run["output"]
+    assert "tell the user what is still broken" in run["turns"][-1]["request"]
+    assert "This is still broken" in run["output"]
+
+
+@pytest.mark.parametrize("name", ["claude", "copilot"])
+def test_a_pass_does_not_answer_the_permission_prompt(name, root):
+    connect(root, name)
+    agent, prices = PROGRAMS[name], str(root / "prices.py")
+    run = run_agent(
+        name, root, [agent.read(prices), agent.replace(prices, *MENDED)], may_edit=False
+    )
+    assert len(run["turns"]) == 3, run["output"]
+    assert "AI LSP refused" not in run["turns"][-1]["request"]
+    assert (root / "prices.py").read_text() == SHOP["prices.py"]
+
+
+def test_opencode_run_cannot_be_held_so_the_user_is_told(root):
+    connect(root, "opencode")
+    script = [PROGRAMS["opencode"].shell("echo 'print(nothing)' > tool.py"), "Done."]
+    assert "tool.py:1:7: error" in run_agent("opencode run", root, script)["output"]
