@@ -11,6 +11,7 @@ from pygls.uris import to_fs_path
 
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.languages import EXTENSIONS, extension_of, language_of
+from ai_lsp.domain.notebooks import script_above
 from ai_lsp.domain.positions import Lines
 
 
@@ -22,6 +23,11 @@ class Document:
     path: Path
     language: str
     text: str
+    cells_above: tuple[str, ...] | None = None  # None outside a notebook.
+
+    @property
+    def is_file(self) -> bool:
+        return self.uri.startswith("file:")
 
     @cached_property
     def lines(self) -> Lines:
@@ -36,6 +42,8 @@ class Document:
     def context(self, start: int, end: int, typed: str = "") -> CompletionContext:
         """The cursor after `typed` has replaced the text from `start` to `end`."""
         before, after = self.text[:start] + typed, self.text[end:]
+        if self.cells_above is not None:
+            before = script_above(self.cells_above, before, self.language)
         return CompletionContext.between(before, after, self.language, self.path)
 
     def changed(self, change: types.TextDocumentContentChangeEvent) -> "Document":
@@ -52,8 +60,7 @@ class Documents:
     def get(self, uri: str) -> Document | None:
         return self._by_uri.get(uri)
 
-    def open(self, item: types.TextDocumentItem, untitled_folder: Path) -> Document:
-        path = path_of(item.uri) or _untitled_path(item, untitled_folder)
+    def open(self, item: types.TextDocumentItem, path: Path) -> Document:
         language = str(getattr(item.language_id, "value", item.language_id))
         # Editors have dialects of their own, such as Neovim's "javascript.jsx".
         if language not in EXTENSIONS and path.suffix.lower() in EXTENSIONS[language_of(path)]:
@@ -66,6 +73,10 @@ class Documents:
             for change in changes:
                 self._by_uri[uri] = self._by_uri[uri].changed(change)
 
+    def place_below(self, uri: str, cells: tuple[str, ...]) -> None:
+        if self._by_uri[uri].cells_above != cells:
+            self._by_uri[uri] = replace(self._by_uri[uri], cells_above=cells)
+
     def close(self, uri: str) -> None:
         self._by_uri.pop(uri, None)
 
@@ -73,8 +84,8 @@ class Documents:
         """The texts that stand in for files on disk."""
         return {
             document.path: document.text.removeprefix("\ufeff")
-            for uri, document in self._by_uri.items()
-            if uri.startswith("file:")
+            for document in self._by_uri.values()
+            if document.is_file
         }
 
 
@@ -83,7 +94,7 @@ def path_of(uri: str) -> Path | None:
     return Path(name).parent.resolve() / Path(name).name if name else None
 
 
-def _untitled_path(item: types.TextDocumentItem, folder: Path) -> Path:
+def untitled_path(item: types.TextDocumentItem, folder: Path) -> Path:
     # A file that is yet to be saved keeps its name, which may mark it as secret.
     if item.uri.startswith("untitled:/"):
         return path_of(item.uri.replace("untitled:", "file:", 1)) or folder

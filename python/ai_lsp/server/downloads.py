@@ -1,82 +1,112 @@
 """The one question at first start, and the downloads that it allows."""
 
 import asyncio
+from collections.abc import Awaitable
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from ai_lsp.checkers.install import checker_states, install_checkers
+from ai_lsp.checkers.install import PACKAGES, install_checkers
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.models.providers import download_model, needs_download
 from ai_lsp.server.progress import editor_progress
 from ai_lsp.server.status import State, StatusBar
+from ai_lsp.server.workspaces import Workspaces
 from ai_lsp.settings.consent import downloads_allowed, record_answer
-from ai_lsp.settings.schema import Settings
 
-_YES, _NO = "Download", "Not now"
+_YES, _GATE_ONLY, _NO = "Download", "Gate only", "Not now"
 _CHECKERS = "its pinned language servers"
 _MODEL = "a code model from Hugging Face (up to 1.7 GB)"
 _HOW_TO_RETRY = 'Run "AI LSP: Download Model and Checkers" or `ai-lsp setup`.'
 
 
 class Downloads:
-    def __init__(self, server: LanguageServer, status: StatusBar) -> None:
-        self._server, self._status = server, status
+    def __init__(self, server: LanguageServer, workspaces: Workspaces, status: StatusBar) -> None:
+        self._server, self._workspaces, self._status = server, workspaces, status
         self._lock = asyncio.Lock()
         self._asked = False
-        self.model_missing_because: str | None = None
+        self._model_declined = False
+        self._model_trouble = f"The model is not downloaded yet. {_HOW_TO_RETRY}"
 
-    async def fetch_missing(self, settings: Settings, *, requested: bool = False) -> None:
-        """Downloads what is missing if the user agrees. Asking for it is agreeing."""
+    @property
+    def model_missing_because(self) -> str | None:
+        return self._model_trouble if self._lacks_model() else None
+
+    async def fetch_missing(self, *, requested: bool = False) -> bool:
+        """Downloads what is missing if the user agrees, and says whether it tried."""
         if requested:
             record_answer(allowed=True)
-        lacks_model = needs_download(settings)
-        self.model_missing_because = None
-        if not lacks_model and all(state.is_installed for state in checker_states(settings)):
+            self._model_declined = False
+        if not (self._lacks_model() or _lacks_checkers()):
             if requested:
-                self._tell(types.MessageType.Info, "The model and the checkers are ready.")
-            return
-        self._explain(settings, "off", f"The model is not downloaded yet. {_HOW_TO_RETRY}")
-        if not lacks_model:
-            self._status.show("idle", f"Some checkers are not downloaded yet. {_HOW_TO_RETRY}")
-        if await self._allowed(lacks_model):
-            async with self._lock:
-                await self._download(settings)
+                self._tell(types.MessageType.Info, "There is nothing left to download.")
+            return False
+        if not await self._allowed():
+            return False
+        async with self._lock:
+            await self._download()
+        return True
 
-    async def _allowed(self, lacks_model: bool) -> bool:
+    def _lacks_model(self) -> bool:
+        settings = self._workspaces.settings
+        return not settings.gate_only and needs_download(settings)
+
+    async def _allowed(self) -> bool:
         if downloads_allowed() is None and not self._asked:
             self._asked = True
-            wanted = f"{_MODEL} and {_CHECKERS}" if lacks_model else _CHECKERS
-            answer = await self._server.window_show_message_request_async(
-                types.ShowMessageRequestParams(
-                    types.MessageType.Info,
-                    f"AI LSP needs to download {wanted}, once. Your code is not sent anywhere.",
-                    [types.MessageActionItem(_YES), types.MessageActionItem(_NO)],
-                )
-            )
+            answer = await self._server.window_show_message_request_async(self._question())
             if answer:
-                record_answer(allowed=answer.title == _YES)
+                record_answer(allowed=answer.title != _NO)
+            if answer and answer.title == _GATE_ONLY:
+                # The setting takes a moment to come back from the editor.
+                self._model_declined = True
+                self._server.protocol.notify("aiLsp/gateOnlyChosen")
         return bool(downloads_allowed())
 
-    async def _download(self, settings: Settings) -> None:
-        self._explain(settings, "working", "The model is being downloaded.")
+    def _question(self) -> types.ShowMessageRequestParams:
+        wanted = f"{_MODEL} and {_CHECKERS}" if self._lacks_model() else _CHECKERS
+        question = f"AI LSP needs to download {wanted}, once. This sends none of your code."
+        answers = [_YES, _NO]
+        if (rival := self._workspaces.options.rival) and self._lacks_model():
+            question += f' "{_GATE_ONLY}" leaves ghost text to {rival}, and needs no model.'
+            answers.insert(1, _GATE_ONLY)
+        buttons = [types.MessageActionItem(answer) for answer in answers]
+        return types.ShowMessageRequestParams(types.MessageType.Info, question, buttons)
+
+    async def _download(self) -> None:
         try:
             async with editor_progress(self._server, "AI LSP") as progress:
-                if needs_download(settings):
-                    self._tell(types.MessageType.Info, await download_model(settings, progress))
-                    self.model_missing_because = None
-                await install_checkers(progress)
+                self._explain("working", "The model is being downloaded.")
+                # Checkers first: with them, drafts can be shown while the model arrives.
+                failure = await _failure_of(install_checkers(progress))
+                if self._lacks_model() and not self._model_declined:
+                    ready = await download_model(self._workspaces.settings, progress)
+                    self._tell(types.MessageType.Info, ready)
+                if failure:
+                    raise failure
         except AiLspError as error:
-            self._explain(settings, "off", f"{error} {_HOW_TO_RETRY}")
+            self._explain("off", f"{error} {_HOW_TO_RETRY}")
             self._tell(types.MessageType.Error, f"{error} {_HOW_TO_RETRY}")
         except asyncio.CancelledError:
-            self._explain(settings, "off", f"The download was cancelled. {_HOW_TO_RETRY}")
+            self._explain("off", f"The download was cancelled. {_HOW_TO_RETRY}")
             raise
 
-    def _explain(self, settings: Settings, state: State, reason: str) -> None:
-        if needs_download(settings):
-            self.model_missing_because = reason
+    def _explain(self, state: State, reason: str) -> None:
+        if self._lacks_model():
+            self._model_trouble = reason
             self._status.show(state, reason)
 
     def _tell(self, kind: types.MessageType, message: str) -> None:
         self._server.window_show_message(types.ShowMessageParams(kind, message))
+
+
+def _lacks_checkers() -> bool:
+    return not all(package.modules.is_dir() for package in PACKAGES)
+
+
+async def _failure_of(work: Awaitable[None]) -> AiLspError | None:
+    try:
+        await work
+    except AiLspError as error:
+        return error
+    return None

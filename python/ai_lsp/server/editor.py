@@ -1,18 +1,23 @@
 """One editor window: what the server keeps for it, and how that follows the editor's events."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from ai_lsp.server.background import Background
-from ai_lsp.server.documents import Documents, path_of
+from ai_lsp.server.documents import Documents, path_of, untitled_path
 from ai_lsp.server.downloads import Downloads
+from ai_lsp.server.file_state import FileState
 from ai_lsp.server.ghost_text import GhostText
+from ai_lsp.server.notebooks import Notebooks
+from ai_lsp.server.options import EditorOptions
 from ai_lsp.server.status import StatusBar
+from ai_lsp.server.verdict_feed import VerdictFeed
 from ai_lsp.server.workspaces import Workspaces
+from ai_lsp.system.closing import Closable
 from ai_lsp.system.folders import data_folder
 
 
@@ -21,37 +26,54 @@ class Editor:
         self.server = server
         self.background = Background()
         self.documents = Documents()
+        self.notebooks = Notebooks(self.documents)
         self.workspaces = Workspaces(self.documents, flags, self._warn)
-        self.status = StatusBar(server, lambda: self.workspaces.model.description)
-        self.downloads = Downloads(server, self.status)
+        self.status = StatusBar(server, self.workspaces)
+        self.downloads = Downloads(server, self.workspaces, self.status)
         self.ghost_text = GhostText(
             server, self.documents, self.workspaces, self.downloads, self.status
         )
+        self.verdicts = VerdictFeed(self.workspaces, self.status, self._verdicts_changed)
+        self._file_state = FileState(self.workspaces, self.status, self.background)
         self._active = ("", types.Position(0, 0))
         self._warming: asyncio.Task[None] | None = None
 
-    def configure(self, options: object) -> None:
+    @property
+    def untitled_folder(self) -> Path:
+        """The project that untitled documents belong to: an empty one if no folder is open."""
+        if self.workspaces.folders:
+            return self.workspaces.folders[0]
+        (scratch := data_folder() / "untitled").mkdir(parents=True, exist_ok=True)
+        return scratch.resolve()
+
+    def configure(self, raw: object = None) -> None:
+        """Takes the editor's options, or just reads the folders and the settings files again."""
+        options = EditorOptions.parse(raw) if isinstance(raw, Mapping) else self.workspaces.options
         workspace = self.server.workspace
         uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri or ""]
-        self.workspaces.folders = [path.resolve() for uri in uris if (path := path_of(uri))]
-        for outdated in self.workspaces.configure(options):
-            self.background.start(outdated.close())
+        folders = [path.resolve() for uri in uris if (path := path_of(uri))]
+        self.retire(self.workspaces.configure(options, folders))
+
+    def retire(self, outdated: Iterable[Closable]) -> None:
+        for closable in outdated:
+            self.background.start(closable.close())
 
     def prepare(self, *, download_requested: bool = False) -> None:
-        """Fetches what the settings need, then readies the active document."""
+        """Readies the active document, and again once what the settings need has been fetched."""
 
-        async def fetch_then_warm() -> None:
-            settings = self.workspaces.settings
-            if settings.enabled or download_requested:
-                await self.downloads.fetch_missing(settings, requested=download_requested)
-            self.activate(*self._active)
+        async def fetch() -> None:
+            if self.workspaces.settings.enabled or download_requested:
+                fetched = await self.downloads.fetch_missing(requested=download_requested)
+                if fetched:
+                    self.activate(*self._active)
 
-        self.background.start(fetch_then_warm())
+        self.activate(*self._active)
+        self.background.start(fetch())
 
     def open(self, item: types.TextDocumentItem) -> None:
-        folders = self.workspaces.folders
-        document = self.documents.open(item, folders[0] if folders else _scratch_folder())
-        self._follow(item.uri)
+        path = path_of(item.uri) or untitled_path(item, self.untitled_folder)
+        document = self.documents.open(item, path)
+        self._buffer_changed(item.uri)
         # Some clients never say which document is active.
         uri, position = self._active
         if uri == item.uri or not self.documents.get(uri):
@@ -59,35 +81,43 @@ class Editor:
 
     def change(self, uri: str, changes: Sequence[types.TextDocumentContentChangeEvent]) -> None:
         self.documents.change(uri, changes)
-        self._follow(uri)
+        self._buffer_changed(uri)
 
     def close_document(self, uri: str) -> None:
         if document := self.documents.get(uri):
             self.workspaces.buffer_changed(document.path, None)
         self.documents.close(uri)
+        self._recheck_active_file()
 
     def activate(self, uri: str, position: types.Position) -> None:
         self._active = (uri, position)
         document = self.documents.get(uri)
+        self._recheck_active_file()
         if self._warming:
             self._warming.cancel()
         if self.ghost_text.show_readiness(document) and document:
             self._warming = self.background.start(self.ghost_text.warm(document, position))
 
+    def cursor_moved(self) -> None:
+        """The suggestion is out of play, so its verdict gives way to the file's."""
+        if self.status.has_verdict:
+            self.ghost_text.show_readiness(self.documents.get(self._active[0]))
+
     async def close(self) -> None:
         await self.background.close()
         await self.workspaces.close()
 
-    def _follow(self, uri: str) -> None:
-        if (document := self.documents.get(uri)) and uri.startswith("file:"):
+    def _buffer_changed(self, uri: str) -> None:
+        if (document := self.documents.get(uri)) and document.is_file:
             self.workspaces.buffer_changed(document.path, document.text)
+            self._recheck_active_file()
+
+    def _recheck_active_file(self) -> None:
+        self._file_state.follow(self.documents.get(self._active[0]))
+
+    def _verdicts_changed(self) -> None:
+        self.server.protocol.notify("aiLsp/verdictsChanged")
+        self._recheck_active_file()
 
     def _warn(self, message: str) -> None:
         self.server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
-
-
-def _scratch_folder() -> Path:
-    """An empty project for untitled documents, when no folder is open."""
-    folder = data_folder() / "untitled"
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder.resolve()

@@ -14,17 +14,25 @@ from pygls.protocol import (
 )
 
 from ai_lsp import __version__
+from ai_lsp.server import notebooks
 
 _DOCUMENT_EVENTS = (
     types.TEXT_DOCUMENT_DID_OPEN,
     types.TEXT_DOCUMENT_DID_CHANGE,
     types.TEXT_DOCUMENT_DID_CLOSE,
+    types.NOTEBOOK_DOCUMENT_DID_OPEN,
+    types.NOTEBOOK_DOCUMENT_DID_CHANGE,
+    types.NOTEBOOK_DOCUMENT_DID_CLOSE,
 )
 
 
 def create_language_server() -> LanguageServer:
     server = LanguageServer(
-        "ai-lsp", __version__, protocol_cls=_Utf16Protocol, converter_factory=_converter
+        "ai-lsp",
+        __version__,
+        notebook_document_sync=notebooks.SYNC,
+        protocol_cls=_Utf16Protocol,
+        converter_factory=_converter,
     )
     # pygls also ends lines at form feeds and U+2028, which would shift the editor's edits.
     for event in _DOCUMENT_EVENTS:

@@ -1,25 +1,80 @@
-"""What the status bar says. Every state comes with a reason."""
+"""What the status bar says. Every state comes with a reason.
+
+It tells of one subject at a time: an outside agent's held edit, else the suggestion in play, else
+the active file. So a PASS never seems to vouch for text that the gate has not seen.
+"""
 
 import logging
 from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 from pygls.lsp.server import LanguageServer
 
-from ai_lsp.domain.verdicts import Status
+from ai_lsp.domain.verdicts import Status, Verdict
+from ai_lsp.server.workspaces import Workspaces
 
 State = Status | Literal["working", "idle", "off"]
 
 _log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class _Line:
+    subject: Literal["suggestion", "own suggestion", "file", "agent"]
+    state: State
+    reason: str
+
+
 class StatusBar:
-    def __init__(self, server: LanguageServer, model: Callable[[], str]) -> None:
-        self._server = server
-        self._model = model
+    def __init__(self, server: LanguageServer, workspaces: Workspaces) -> None:
+        self._server, self._workspaces = server, workspaces
+        self._suggestion = _Line("suggestion", "idle", "")
+        self._file: Verdict | None = None
+        self._agent: _Line | None = None
+        self.on_idle: Callable[[], None] = lambda: None
+
+    @property
+    def has_verdict(self) -> bool:
+        """Whether a suggestion's verdict is on show."""
+        return isinstance(self._suggestion.state, Status)
+
+    @property
+    def is_idle(self) -> bool:
+        return self._suggestion.state == "idle"
 
     def show(self, state: State, reason: str) -> None:
-        if state != "working":
+        """The state of ghost text."""
+        if state == "working":
+            self._agent = None
+        elif reason != self._suggestion.reason:
             _log.info("%s: %s", state, reason)
-        status = {"state": str(state), "reason": reason, "model": self._model()}
-        self._server.protocol.notify("aiLsp/status", status)
+        self._suggestion = _Line("suggestion", state, reason)
+        self._send()
+        if self.is_idle:
+            self.on_idle()
+
+    def show_file(self, verdict: Verdict | None) -> None:
+        if verdict != self._file:
+            self._file = verdict
+            self._send()
+
+    def show_agent_hold(self, reason: str | None) -> None:
+        self._agent = _Line("agent", Status.HOLD, reason) if reason else None
+        self._send()
+
+    def _send(self) -> None:
+        line, rival = self._agent or self._suggestion, self._workspaces.options.rival
+        if line.state == "idle" and self._file:
+            reason = f"This file: {self._file.reason}\nGhost text: {line.reason}"
+            line = _Line("file", self._file.status, reason)
+        elif line is self._suggestion and self.has_verdict and rival:
+            reason = f"{line.reason}\nGhost text from {rival} is not checked."
+            line = _Line("own suggestion", line.state, reason)
+        self._server.protocol.notify("aiLsp/status", asdict(line) | self._about_model())
+
+    def _about_model(self) -> dict[str, object]:
+        if self._workspaces.settings.gate_only:
+            return {"model": "", "remote": False}
+        model = self._workspaces.model
+        return {"model": model.description, "remote": getattr(model, "is_remote", False)}

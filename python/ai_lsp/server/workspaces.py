@@ -1,17 +1,20 @@
-"""The settings, the model and each folder's checkers, renewed when the settings change."""
+"""The settings, the model and each folder's services, renewed when the settings change."""
 
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from ai_lsp.checkers.pool import Checkers
 from ai_lsp.completion.pipeline import Pipeline
 from ai_lsp.domain.errors import InputError
+from ai_lsp.gate.edits import Gate
 from ai_lsp.index.workspace import WorkspaceIndex
 from ai_lsp.models.base import CompletionModel
 from ai_lsp.models.providers import create_model
 from ai_lsp.server.documents import Documents
+from ai_lsp.server.options import EditorOptions
 from ai_lsp.settings.consent import downloads_allowed
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import load_settings
@@ -23,19 +26,35 @@ _log = logging.getLogger(__name__)
 Assembly = Callable[[CompletionModel, Checkers, WorkspaceIndex | None], Pipeline]
 
 
+@dataclass
+class _Folder:
+    checkers: Checkers
+    index: WorkspaceIndex | None = None
+
+    @cached_property
+    def gate(self) -> Gate:
+        return Gate(self.checkers)
+
+    async def close(self) -> None:
+        if self.index:
+            await self.index.close()
+        await self.checkers.close()
+
+
 class Workspaces:
+    """The methods that take news return what it outdates, for the caller to close."""
+
     def __init__(
         self, documents: Documents, flags: Mapping[str, object], warn: Callable[[str], None]
     ) -> None:
         self.folders: list[Path] = []
+        self.options = EditorOptions()
         self.settings = Settings()
+        self.keys: dict[str, str] = {}
         self._documents, self._flags, self._warn = documents, flags, warn
-        self._editor_settings: Mapping[str, object] = {}
-        self._interpreter = ""
         self._problems_told: set[str] = set()
         self._model: CompletionModel | None = None
-        self._checkers: dict[Path, Checkers] = {}
-        self._indexes: dict[Path, WorkspaceIndex] = {}
+        self._in_use: dict[Path, _Folder] = {}
         self._pipelines: dict[Path, Pipeline] = {}
         self._assemble: Assembly = Pipeline
 
@@ -48,40 +67,31 @@ class Workspaces:
         enclosing = [folder for folder in self.folders if path.is_relative_to(folder)]
         return max(enclosing, key=lambda folder: len(folder.parts), default=None) or find_root(path)
 
-    def checkers(self, root: Path) -> Checkers:
-        if root not in self._checkers:
-            self._checkers[root] = Checkers(
-                root,
-                self._load(root),
-                buffers=self._documents.buffers,
-                may_install=lambda: bool(downloads_allowed()),
-            )
-        return self._checkers[root]
+    def settings_of(self, root: Path | None) -> Settings:
+        editor = self.options.settings
+        settings = load_settings(root, editor=editor, flags=self._flags, on_problem=self._tell_once)
+        interpreter = settings.python_interpreter or self.options.interpreter
+        return replace(settings, python_interpreter=interpreter)
+
+    def gate(self, path: Path) -> Gate:
+        return self._folder(self.root_of(path)).gate
 
     def index(self, root: Path) -> WorkspaceIndex | None:
         """Only an open folder is indexed: the root of a stray file may be the whole home."""
-        if root not in self._indexes and root in self.folders:
-            index = self._indexes[root] = WorkspaceIndex(root, self.checkers(root).settings)
+        folder = self._folder(root)
+        if folder.index is None and root in self.folders:
+            folder.index = WorkspaceIndex(root, folder.checkers.settings)
             for path, text in self._documents.buffers().items():
                 if path.is_relative_to(root):
-                    index.update(path, text)
-            index.start()
-        return self._indexes.get(root)
-
-    def buffer_changed(self, path: Path, text: str | None) -> None:
-        """None says that the buffer was closed."""
-        for root, index in self._indexes.items():
-            if text is None:
-                index.forget(path)
-            elif path.is_relative_to(root):
-                index.update(path, text.removeprefix("\ufeff"))
+                    folder.index.update(path, text)
+            folder.index.start()
+        return folder.index
 
     def pipeline(self, path: Path) -> Pipeline:
         root = self.root_of(path)
         if root not in self._pipelines:
-            self._pipelines[root] = self._assemble(
-                self.model, self.checkers(root), self.index(root)
-            )
+            checkers = self._folder(root).checkers
+            self._pipelines[root] = self._assemble(self.model, checkers, self.index(root))
         return self._pipelines[root]
 
     def assemble_with(self, assemble: Assembly) -> None:
@@ -89,53 +99,56 @@ class Workspaces:
         self._assemble = assemble
         self._drop_pipelines()
 
-    def configure(self, options: object) -> list[Closable]:
-        """Takes the editor's options, and returns what they outdate, for the caller to close."""
-        if isinstance(options, Mapping):
-            chosen = options.get("settings", options.get("aiLsp"))
-            self._editor_settings = chosen if isinstance(chosen, Mapping) else {}
-            self._interpreter = str(options.get("interpreter") or "")
-        return self.reload()
+    def buffer_changed(self, path: Path, text: str | None) -> None:
+        """None says that the buffer was closed."""
+        for root, folder in self._in_use.items():
+            if folder.index and text is None:
+                folder.index.forget(path)
+            elif folder.index and text is not None and path.is_relative_to(root):
+                folder.index.update(path, text.removeprefix("\ufeff"))
 
-    def reload(self) -> list[Closable]:
-        before, self.settings = self.settings, self._load(None)
+    def configure(self, options: EditorOptions, folders: list[Path]) -> list[Closable]:
+        is_new_window = (options.trusted, folders) != (self.options.trusted, self.folders)
+        self.options, self.folders = options, folders
+        before, self.settings = self.settings, self.settings_of(None)
         outdated: list[Closable] = [
-            self._checkers.pop(root)
-            for root, checkers in list(self._checkers.items())
-            if _without_pauses(checkers.settings) != _without_pauses(self._load(root))
+            self._in_use.pop(root)
+            for root, folder in list(self._in_use.items())
+            if is_new_window or _differ(folder.checkers.settings, self.settings_of(root))
         ]
-        outdated += [
-            self._indexes.pop(root)
-            for root in list(self._indexes)
-            if root not in self._checkers or root not in self.folders
-        ]
-        if self._model and _without_pauses(before) != _without_pauses(self.settings):
-            outdated.append(self._model)
-            self._model = None
         if outdated:
             self._drop_pipelines()
-        return outdated
+        return outdated + (self._drop_model() if _differ(before, self.settings) else [])
+
+    def use_keys(self, keys: dict[str, str]) -> list[Closable]:
+        before, self.keys = self.keys, keys
+        # A new model also forgets the back-off that a wrong key has earned.
+        return self._drop_model() if keys != before and self.settings.provider != "embedded" else []
 
     async def close(self) -> None:
+        for closable in (*self._drop_model(), *self._in_use.values()):
+            await closable.close()
+
+    def _folder(self, root: Path) -> _Folder:
+        if root not in self._in_use:
+            checkers = Checkers(
+                root,
+                self.settings_of(root),
+                buffers=self._documents.buffers,
+                may_install=lambda: bool(downloads_allowed()),
+                trusted=self.options.trusted,
+            )
+            self._in_use[root] = _Folder(checkers)
+        return self._in_use[root]
+
+    def _drop_model(self) -> list[Closable]:
+        model, self._model = self._model, None
         self._drop_pipelines()
-        while self._indexes:
-            await self._indexes.popitem()[1].close()
-        while self._checkers:
-            await self._checkers.popitem()[1].close()
-        if self._model:
-            await self._model.close()
+        return [model] if model else []
 
     def _drop_pipelines(self) -> None:
         while self._pipelines:
             self._pipelines.popitem()[1].stop()
-
-    def _load(self, root: Path | None) -> Settings:
-        settings = load_settings(
-            root, editor=self._editor_settings, flags=self._flags, on_problem=self._tell_once
-        )
-        return replace(
-            settings, python_interpreter=self._interpreter or settings.python_interpreter
-        )
 
     def _tell_once(self, problem: InputError) -> None:
         if str(problem) not in self._problems_told:
@@ -144,6 +157,8 @@ class Workspaces:
             self._warn(str(problem))
 
 
-def _without_pauses(settings: Settings) -> Settings:
+def _differ(old: Settings, new: Settings) -> bool:
     """Pausing is frequent, and no reason to restart anything."""
-    return replace(settings, enabled=True, paused_languages=(), trigger="automatic")
+    return new != replace(
+        old, enabled=new.enabled, paused_languages=new.paused_languages, trigger=new.trigger
+    )

@@ -52,6 +52,12 @@ def _about(scope: Scope, description: str, minimum: int = 0) -> dict[str, Any]:
 @dataclass(frozen=True)
 class Settings:
     enabled: bool = field(default=True, metadata=_about(Scope.WORKSPACE, "Offer ghost text."))
+    gate_only: bool = field(
+        default=False,
+        metadata=_about(
+            Scope.WORKSPACE, "Leave ghost text to another tool: run only the gate, with no model."
+        ),
+    )
     paused_languages: tuple[str, ...] = field(
         default=(),
         metadata=_about(Scope.WORKSPACE, "Language identifiers that get no ghost text."),

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from ai_lsp.domain.notebooks import notebook_behind
 from ai_lsp.domain.secrets import is_secret_file
 
 
 def why_private(path: Path, root: Path, exclude: Sequence[str], text: str = "") -> str | None:
     """Why the file must stay out of every prompt, or None if it need not."""
     # A link with a harmless name may lead to a private file.
-    for name in {path, path.resolve()}:
+    for name in {path, path.resolve(), notebook_behind(path) or path}:
         if is_secret_file(name, text):
             return "This file holds secrets, so it is never shown to a model."
         relative = name.relative_to(root if name.is_relative_to(root) else name.anchor)
