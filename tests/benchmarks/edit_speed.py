@@ -20,7 +20,9 @@ from tests.support.projects import open_checkers
 
 PROJECTS = (
     Package("sphinx", "8.2.3", Kind.TYPED_PYTHON, "sphinx"),
+    Package("django", "5.2.7", Kind.DJANGO, "django"),
     Package("maplibre-gl", "5.6.0", Kind.TYPESCRIPT, "src"),
+    Package("effect", "3.0.0", Kind.TYPESCRIPT, "src"),
     *(package for package in PACKAGES if package.name in ("flask", "@tanstack/query-core")),
 )
 _KINDS = (*BREAKING, *HARMLESS)

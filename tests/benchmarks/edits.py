@@ -9,6 +9,7 @@ import asyncio
 import itertools
 import os
 import random
+import re
 import sys
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -27,6 +28,7 @@ _COLUMNS = (
     "of those, visible only in another file",
     "Broken files named",
     "Harmless edits held",
+    "Written back with a suppression, held",
 )
 _MAX_TRIES = 10  # For each edit that is wanted.
 
@@ -34,7 +36,7 @@ _MAX_TRIES = 10  # For each edit that is wanted.
 async def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", default="report")
-    parser.add_argument("--edits", type=int, default=39, help="each way, for each package")
+    parser.add_argument("--edits", type=int, default=42, help="each way, for each package")
     parser.add_argument("--only", nargs="*", help="names of packages")
     arguments = parser.parse_args()
     os.environ["AI_LSP_HOME"] = str(HOME)
@@ -46,7 +48,7 @@ async def main():
                 print(_row(package.name, tally), file=sys.stderr, flush=True)
                 for row in (kind, "All typed code") if kind in _TYPED else (kind,):
                     tallies[row] += tally
-    print(f"| Code | {' | '.join(_COLUMNS)} |\n|---|---|---|---|---|")
+    print(f"| Code | {' | '.join(_COLUMNS)} |\n|---|---|---|---|---|---|")
     for name in sorted(tallies, key=lambda name: (name not in _TYPED, name)):
         print(_row(name, tallies[name]))
 
@@ -74,8 +76,12 @@ async def _measure(package, seed, edits):
                     )
             for kind, changes in _harmless(editor, oracle, edits):
                 report = await gate.judge(changes, Stage.FINISHED)
-                _count(tally, 3, [report.verdict.held])
-                if report.verdict.held:
+                # The gate is meant to hold these, so they have a column of their own.
+                is_silencing = kind == "write_back" and _suppressions(
+                    changes[0].after
+                ) > _suppressions(changes[0].before)
+                _count(tally, 4 if is_silencing else 3, [report.verdict.held])
+                if report.verdict.held and not is_silencing:
                     _explain(f"{kind} is harmless", changes, report, package)
     return tally
 
@@ -103,6 +109,10 @@ def _harmless(editor, oracle, edits):
             if kind in ("comment", "write_back") or not oracle.broken_by(changes):
                 yield kind, changes
                 break
+
+
+def _suppressions(text):
+    return len(re.findall(r"# *(type|ty|pyright): *ignore|@ts-(ignore|expect-error)", text))
 
 
 def _count(tally, column, outcomes):

@@ -4,6 +4,7 @@ The new side comes first, because the old one matters only for files that then h
 """
 
 import asyncio
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +24,7 @@ from ai_lsp.settings.schema import Policy
 # A change to many files shares these out, and gets at least one for each file.
 _MAX_CONTRACTS = 40
 _ATTEMPTS = 3
+_SIGNATURE = re.compile(r"\s*((async )?def |\) *->)")
 
 
 @dataclass
@@ -35,6 +37,7 @@ class Evidence:
     grades: dict[Finding, Graded] = field(default_factory=dict)
     probes: list[Probes] = field(default_factory=list)
     missing_modules: list[str] = field(default_factory=list)
+    knows_all_files: bool = True
 
 
 class Examiner:
@@ -95,6 +98,7 @@ class _Examination:
             await self._grade(trial, novelty)
 
     async def _ask_new_side(self, trial: Trial) -> None:
+        self.evidence.knows_all_files = trial.knows_all_files
         written = [change.path for change in self._changes if change.after is not None]
         after = self.evidence.after = await self._findings(trial, written)
         for path, findings in after.items():
@@ -154,13 +158,23 @@ class _Examination:
         by_policy: dict[Policy, list[Finding]] = {"strict": [], self._policy: []}
         for error in self._to_grade(novelty):
             difference = self._differences.get(error.place.path)
-            is_written = difference is not None and difference.writes(error.place)
+            is_written = difference is not None and _is_new_code(error, difference)
             is_broken = not is_written and error.place.path not in novelty.mended
             by_policy["strict" if is_broken else self._policy].append(error)
         earlier = {path: text or "" for path, text in self._old.items()}
         for policy, errors in by_policy.items():
             graded = await grade(errors, trial, earlier, policy)
             self.evidence.grades |= {each.finding: each for each in graded}
+
+
+def _is_new_code(error: Finding, difference: Difference) -> bool:
+    """A clash between a rewritten signature and the old body or base is reported at the former."""
+    if _SIGNATURE.match(error.place.source_line):
+        for hunk in difference.hunks:
+            if error.place.line - 1 in hunk.new and len(hunk.old) == len(hunk.new):
+                old_line = hunk.old[hunk.new.index(error.place.line - 1)]
+                return not _SIGNATURE.match(difference.before.content(old_line))
+    return difference.writes(error.place)
 
 
 def _errors(findings: Iterable[Finding]) -> list[Finding]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ai_lsp.domain.findings import Finding, Severity
+from ai_lsp.domain.findings import Finding
 from ai_lsp.gate.difference import Difference
 from ai_lsp.gate.shifts import introduced
 
@@ -18,13 +18,17 @@ _DECLARES = re.compile(
     r"|^\s*((public|private|protected|static|readonly|async|get|set)\s+)+$|\bdef .*[(,*]\s*$"
 )
 _DECLARED = re.compile(r"\??:|\s*=(?!=)|[(<].*\{$")
+_UNKNOWN_NAME = re.compile(
+    r"unresolved-reference|import-not-found|missing-(module-member|attribute|union-attribute)"
+    r"|report(UndefinedVariable|MissingImports|AttributeAccessIssue)|230[457]|2339|255[12]|2614|2724"
+)
 # Messages name places, as in `Self@method` or "declared on line 12", and those shift too.
 _PLACE_IN_MESSAGE = re.compile(r"(?<=line )\d+|(?<=\w):\d+(:\d+)?")
 
 
 @dataclass(frozen=True)
 class Novelty:
-    """`mended` has the files that lost an error, by their names after the change."""
+    """In the `mended` files the checker has found a name that it lacked, so it now sees further."""
 
     new: list[Finding]
     mended: set[Path]
@@ -60,7 +64,7 @@ def compare(before: Findings, after: Findings, differences: Sequence[Difference]
             origins.remove(origin)
         else:
             brought.append(finding)
-    return Novelty(brought, _mended(before, after, brought))
+    return Novelty(brought, _mended(before, after))
 
 
 def _forget(
@@ -76,15 +80,12 @@ def _forget(
         gone[key].remove(path)
 
 
-def _mended(before: Findings, after: Findings, brought: Sequence[Finding]) -> set[Path]:
-    def errors(findings: Sequence[Finding], path: Path) -> int:
-        return sum(each.severity is Severity.ERROR and each.place.path == path for each in findings)
+def _mended(before: Findings, after: Findings) -> set[Path]:
+    def unknown_names(findings: Sequence[Finding]) -> int:
+        return sum(bool(_UNKNOWN_NAME.fullmatch(finding.code)) for finding in findings)
 
     return {
-        path
-        for path, old in before.items()
-        if sum(each.severity is Severity.ERROR for each in old)
-        > errors(after.get(path, ()), path) - errors(brought, path)
+        path for path in before if unknown_names(before[path]) > unknown_names(after.get(path, ()))
     }
 
 

@@ -59,6 +59,8 @@ def _state(ruling: Ruling) -> str:
 
 
 def _blind_spots(evidence: Evidence) -> Iterator[str]:
+    if not evidence.knows_all_files:
+        yield "The workspace is too large to search whole, so a dependent may have been missed."
     remedies = [graded.remedy for graded in evidence.grades.values() if graded.remedy]
     if remedies:
         yield f"It was only partly checked: {remedies[0]}"

@@ -118,7 +118,7 @@ def _is_lowered(was: object, now: object) -> bool:
 def _lowered(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[str]:
     """A rule's default is not known here, so the doubt goes against the change."""
     for rule in dict.fromkeys([*old, *new]):
-        was = _LEVELS.get(str(old.get(rule)).lower(), _ERROR)
+        was = _LEVELS.get(str(old.get(rule, "error")).lower(), _ERROR)
         if rule not in new and was == _ERROR:
             yield f"`{rule}` is no longer demanded."
         elif rule in new and _LEVELS.get(str(new[rule]).lower(), _ERROR) < was:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from ai_lsp.checkers.trial import Trial
 from ai_lsp.domain.errors import InputError
+from ai_lsp.gate.reach.declarations import words_in
 from ai_lsp.gate.reach.links import Family, Link, Module, family_of, links_in, module_of
-from ai_lsp.gate.reach.surface import Surface, surface_of, words_in
+from ai_lsp.gate.reach.surface import Surface, surface_of
 
 
 @dataclass(eq=False)
@@ -33,6 +34,7 @@ class Graph:
         self._root = root
         self.sources: dict[Path, Source] = {}
         self._revision, self._overlaid = -1, set[Path]()
+        self._versions: dict[Path, object] = {}
         self._importers = defaultdict[tuple[Family, Module], dict[Source, list[Link]]](dict)
         # What scripts import through an alias or a package of the workspace, by the name imported.
         self._aliased = defaultdict[str, dict[Source, list[Link]]](dict)
@@ -41,18 +43,17 @@ class Graph:
 
     def update(self, trial: Trial, overlaid: Iterable[Path]) -> None:
         earlier, self._overlaid = self._overlaid, set(overlaid)
-        if trial.revision == self._revision:
-            present, suspects = None, earlier | self._overlaid
-        else:
-            present = set(trial.source_files())
-            suspects = present.union(self.sources)
-        for path in suspects:
-            if family := family_of(path):
-                self._set(
-                    path,
-                    family,
-                    self.read(path, trial) if present is None or path in present else "",
-                )
+        suspects, gone = earlier | self._overlaid, set[Path]()
+        if trial.revision != self._revision:
+            suspects = set(trial.source_files())
+            gone = self._versions.keys() - suspects
+        for path in (*suspects, *gone):
+            version = None if path in gone else trial.version(path)
+            if version != self._versions.get(path) and (family := family_of(path)):
+                self._set(path, family, "" if version is None else self.read(path, trial))
+            self._versions[path] = version
+        for path in gone:
+            del self._versions[path]
         self._revision = trial.revision
 
     def importers(self, path: Path, names: Iterable[str]) -> Iterator[tuple[Source, Link]]:

@@ -1,75 +1,158 @@
-"""Follows changed names from file to file, through imports and the types that depend on them."""
+"""Follows changed names from file to file, through imports and the types that depend on them.
+
+A top-level name is followed through imports. A member is followed by its name alone, since a file
+can hold an object without importing its class. Where that finds many files, a second pass takes
+each class to change with any of its members, which tells the files that cannot hold one.
+"""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
 from ai_lsp.checkers.trial import Trial
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.languages import language_of
+from ai_lsp.gate.reach.declarations import GLOBALS
 from ai_lsp.gate.reach.graph import Graph, Source
 from ai_lsp.gate.reach.links import EVERYTHING, Link, family_of, links_in
-from ai_lsp.gate.reach.surface import GLOBALS, surface_of
+from ai_lsp.gate.reach.surface import Surface, surface_of
 
 # These decide which other names a Python module has.
 _MODULE_HOOKS = {"__all__", "__getattr__"}
+# Checking so few is quicker than a second pass.
+_FEW_FILES = 20
+
+
+@dataclass
+class _Seed:
+    """What changed in one file: whole top-level `names`, and the `members` of some classes."""
+
+    path: Path
+    surface: Surface = field(default_factory=Surface)
+    names: set[str] = field(default_factory=set)
+    members: dict[str, set[str]] = field(default_factory=dict)
 
 
 def affected_files(changes: Sequence[FileChange], graph: Graph, trial: Trial) -> set[Path]:
-    pending = {path: names for change in changes for path, names in _changed(change) if names}
-    if not pending:
+    seeds = [seed for change in changes for seed in _seeds(change) if seed.names or seed.members]
+    if not seeds:
         return set()
     graph.update(trial, (path for change in changes for path in (change.path, change.old_path)))
-    affected, followed = set[Path](), defaultdict[Path, set[str]](set)
-    while pending:
-        path, names = pending.popitem()
-        followed[path] |= names
+    found = _by_member(seeds, graph)
+    if len(found) > _FEW_FILES:
+        wide = _Spread(graph, searched=())
+        for seed in seeds:
+            wide.add(seed.path, seed.surface, seed.names.union(seed.members))
+        found &= wide.run(until=found)
+    return {source.path for source in found}
+
+
+def _by_member(seeds: Sequence[_Seed], graph: Graph) -> set[Source]:
+    families = {family_of(seed.path) or "script" for seed in seeds}
+    kindred = [source for source in graph.sources.values() if source.family in families]
+    spread = _Spread(graph, kindred)
+    for seed in seeds:
+        spread.add(seed.path, seed.surface, seed.names)
+        for owner, members in seed.members.items():
+            spread.members |= members
+            # An object may have to fit a protocol that is declared outside the workspace.
+            if not all(member.startswith("_") for member in members):
+                spread.affected |= {source for source in kindred if owner in source.words}
+    return spread.run()
+
+
+class _Spread:
+    """Members are looked for in the `searched` files. With none, they stand for their class."""
+
+    def __init__(self, graph: Graph, searched: Collection[Source]) -> None:
+        self.affected, self.members = set[Source](), set[str]()
+        self._graph, self._searched = graph, searched
+        self._pending: dict[Path, set[str]] = {}
+        self._known = defaultdict[Path, set[str]](set)
+
+    def add(
+        self, path: Path, surface: Surface, names: set[str], words: Collection[str] = ()
+    ) -> None:
+        """The file's `names` have changed, and so has whatever is built on them or on `words`."""
+        by_member = bool(self._searched)
+        following, members = surface.depending_on({*names, *words}, by_member=by_member)
+        self.members |= members
+        if fresh := (names | following) - self._known[path]:
+            self._known[path] |= fresh
+            self._pending.setdefault(path, set()).update(fresh)
+
+    def run(self, until: set[Source] | None = None) -> set[Source]:
+        followed = set[str]()
+        while self._pending or self.members - followed:
+            while self._pending:
+                if until and until <= self.affected:
+                    return self.affected
+                path = next(iter(self._pending))
+                self._follow_names(path, self._pending.pop(path))
+            fresh, followed = self.members - followed, set(self.members)
+            self._follow_members(fresh)
+        return self.affected
+
+    def _follow_members(self, members: set[str]) -> None:
+        for source in self._searched:
+            if mentioned := members & source.words:
+                self.affected.add(source)
+                # Scripts also name members without a dot, in types and in destructuring.
+                bare = mentioned if source.family == "script" else ()
+                self.add(source.path, source.surface, set(), [*_dotted(mentioned), *bare])
+
+    def _follow_names(self, path: Path, names: set[str]) -> None:
         if GLOBALS in names:
-            affected |= {each.path for each in graph.sources.values() if each.family == "script"}
-        for source, (words, passed_on) in _takers(path, names, graph).items():
-            affected.add(source.path)
-            if fresh := (passed_on | source.surface.depending_on(words)) - followed[source.path]:
-                pending.setdefault(source.path, set()).update(fresh)
-    return affected
+            self.affected |= {
+                each for each in self._graph.sources.values() if each.family == "script"
+            }
+        through = self._graph.through_packages(path) if family_of(path) == "python" else ()
+        for source, link in chain(self._graph.importers(path, names), through):
+            self._take(source, link, names)
+
+    def _take(self, source: Source, link: Link, names: set[str]) -> None:
+        is_all = EVERYTHING in names
+        if link.alias == EVERYTHING:
+            self.add(source.path, source.surface, names - {GLOBALS}, source.words if is_all else ())
+        # A script may hand a whole module on as a value, and so use a name that it never mentions.
+        elif (
+            is_all or link.name in names or (link.name == EVERYTHING and source.family == "script")
+        ):
+            self.add(source.path, source.surface, {link.alias})
+        elif link.name == EVERYTHING and (used := self._used(source, names)) is not None:
+            self.add(source.path, source.surface, set(), _dotted(used))
+            self.add(
+                source.path, Surface(), {link.alias}
+            )  # Others may import the module from here.
+        else:
+            return
+        self.affected.add(source)
+
+    @staticmethod
+    def _used(source: Source, names: set[str]) -> set[str] | None:
+        used = names & source.words
+        return used if used or source.path.stem == "__init__" else None
 
 
-def _changed(change: FileChange) -> list[tuple[Path, set[str]]]:
-    """The names that may now mean something else, for each file that the change has."""
-    if change.moved_from:
-        gone = FileChange(change.moved_from, change.before, None)
-        return [*_changed(gone), *_changed(FileChange(change.path, None, change.after))]
+def _dotted(names: set[str]) -> list[str]:
+    return [f".{name}" for name in names]
+
+
+def _seeds(change: FileChange) -> Iterator[_Seed]:
     path, texts = change.path, (change.before or "", change.after or "")
-    if not family_of(path):
-        return [(path, {EVERYTHING})] if language_of(path) == "json" else []
-    old, new = (surface_of(text, path) for text in texts)
-    names = {name for name, _ in old.shapes.items() ^ new.shapes.items()}
-    names |= {link.alias for link in links_in(texts[0], path) ^ links_in(texts[1], path)}
-    if change.before is None or change.after is None or names & _MODULE_HOOKS:
-        names.add(EVERYTHING)
-    return [(path, names | new.depending_on(names))]
-
-
-def _takers(path: Path, names: set[str], graph: Graph) -> dict[Source, tuple[set[str], set[str]]]:
-    """For each file that takes any of the names: its words for them, and what it passes on."""
-    takers: dict[Source, tuple[set[str], set[str]]] = {}
-    through = graph.through_packages(path) if family_of(path) == "python" else ()
-    for source, link in chain(graph.importers(path, names), through):
-        if taken := _taken(source, link, names):
-            words, passed_on = takers.setdefault(source, (set(), set()))
-            words |= taken[0]
-            passed_on |= taken[1]
-    return takers
-
-
-def _taken(source: Source, link: Link, names: set[str]) -> tuple[set[str], set[str]] | None:
-    is_all = EVERYTHING in names
-    if link.alias == EVERYTHING:
-        return set(source.words if is_all else names), names - {GLOBALS}
-    if link.name != EVERYTHING:
-        return ({link.alias}, {link.alias}) if is_all or link.name in names else None
-    # A script may hand a whole module on as a value, and so use a name that it never mentions.
-    if is_all or source.family == "script":
-        return {link.alias}, {link.alias}
-    mentioned = names & source.words
-    return (mentioned, {link.alias}) if mentioned or source.path.stem == "__init__" else None
+    if change.moved_from:
+        yield from _seeds(FileChange(change.moved_from, change.before, None))
+        yield from _seeds(FileChange(path, None, change.after))
+    elif language_of(path) == "json":
+        yield _Seed(path, names={EVERYTHING})
+    elif family_of(path):
+        old, new = (surface_of(text, path) for text in texts)
+        names, members = new.changed_since(old)
+        names |= {link.alias for link in links_in(texts[0], path) ^ links_in(texts[1], path)}
+        if change.before is None or change.after is None or names & _MODULE_HOOKS:
+            names.add(EVERYTHING)
+        if GLOBALS in members:
+            names.add(GLOBALS)
+        yield _Seed(path, new, names, members)

@@ -1,0 +1,45 @@
+"""The attributes that a method assigns to, each with the code that its type is inferred from."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ai_lsp.gate.reach.declarations import words_in
+
+# A line, with those that a bracket at its end holds.
+_STATEMENT = re.compile(r"^([ \t]*)(\S.*(?:(?<=[(\[{])\n(?:\1[ \t].*\n)*+\1[)\]}].*)?)", re.M)
+_TARGETS = re.compile(
+    r"(?:(?:async )?for|const|let|var) ([^=]*?)(?: in | of |=)|.* as ([\w., ()]+):"
+    r"|([\w.,*()\[\] ]+?)(?::|[-+|]?=(?!=))"
+)
+_PARAMETER = re.compile(r"(\w+)\??\s*[:=].*?(?=,\s*\**\w+\??\s*[:=]|$)", re.MULTILINE)
+_ATTRIBUTE = re.compile(r"\b(?:self|cls|this)\.(\w+)\s*(?![\w.\[(])")
+_BRANCH = re.compile(r"(if|elif|while|case|except|return|assert)\b")
+
+
+def attributes_in(signature: str, body: str) -> Iterator[tuple[str, str]]:
+    bindings, attributes = defaultdict[str, list[str]](list), list[tuple[str, str]]()
+    for parameter in _PARAMETER.finditer(signature):
+        bindings[parameter[1]].append(parameter[0])
+    for _, statement in _STATEMENT.findall(body):
+        if not _BRANCH.match(statement) and (found := _TARGETS.match(statement)):
+            targets = "".join(found.groups(""))
+            attributes += [(name, statement) for name in _ATTRIBUTE.findall(targets)]
+            for word in words_in(targets) if "." not in targets else ():
+                bindings[word].append(statement)
+    # Any other line of the method may narrow a value, so any edit of it counts as a change.
+    version = zlib.crc32(body.encode())
+    for name, statement in attributes:
+        if declared := re.match(r"self\.\w+\s*:[^=]*", statement):
+            yield name, declared[0]
+        else:
+            yield name, "\n".join([*_sources(statement, bindings), str(version)])
+
+
+def _sources(statement: str, bindings: dict[str, list[str]]) -> list[str]:
+    sources = [statement]
+    for source in sources:  # It grows as it is read.
+        for word in sorted(words_in(source) & bindings.keys()):
+            sources += [binding for binding in bindings[word] if binding not in sources]
+    return sources

@@ -1,0 +1,180 @@
+"""ty and Pyright pass the same tests."""
+
+import asyncio
+
+import pytest
+import pytest_asyncio
+
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.gate.edits import Gate, Stage, describe
+from ai_lsp.settings.schema import Settings
+from tests.support.gate import held_at, judge, places
+from tests.support.projects import open_checkers, python_project
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+CART = '''\
+class Cart:
+    def total(self, tax: int) -> int:
+        return tax
+
+
+def price(item: str) -> int:
+    """What it costs."""
+    return len(item)
+
+
+def double() -> int:
+    return price("a") * 2
+'''
+OLD = "def broken() -> int:\n    return nowhere\n\n\ndef sound() -> int:\n    return 1\n"
+FILES = {
+    "shop/__init__.py": "from .cart import price as cost\n",
+    "shop/cart.py": CART,
+    "shop/big.py": "from shop.cart import Cart\n\n\nclass Big(Cart): ...\n\n\nshared = Big()\n",
+    "shop/all.py": "from .big import *\n",
+    "by_reexport.py": "from shop import cost\n\ncost('a')\n",
+    "by_inference.py": "from shop.all import shared\n\nshared.total(1)\n",
+    "by_module.py": "import shop.cart\n\nshop.cart.double()\n",
+    "old.py": OLD,
+    "windows.py": OLD.replace("\n", "\r\n"),
+    "renamed.py": "class Box: ...\n\n\nBox().weight\n",
+}
+STRICT = Settings(policy="strict")
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module", params=["ty", "pyright"])
+async def shop(request, tmp_path_factory):
+    root = python_project(tmp_path_factory.mktemp("shop"), FILES)
+    async with open_checkers(root, python_checker=request.param, checker_timeout=120) as checkers:
+        yield Gate(checkers), root
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"),
+    [
+        ({"shop/cart.py": ("len(item)", "len(item) + 1")}, []),
+        ({"shop/cart.py": ("len(item)", "len(itme)")}, ["shop/cart.py:8"]),
+        (
+            {"shop/cart.py": ("item: str", "item: str, n: int")},
+            ["by_reexport.py:3", "shop/cart.py:12"],
+        ),
+        ({"shop/cart.py": ("def total", "def sum")}, ["by_inference.py:3"]),
+        ({"shop/cart.py": ("def double", "def twice")}, ["by_module.py:3"]),
+        ({"shop/big.py": ("Big(Cart)", "Big")}, ["by_inference.py:3"]),
+        ({"shop/__init__.py": ""}, ["by_reexport.py:1"]),
+        ({"shop/all.py": None}, ["by_inference.py:1"]),
+        ({"shop/cart.py": ("double", "twice"), "by_module.py": ("double", "twice")}, []),
+        ({"new.py": "def f() -> int:\n    return 1\n", "use.py": "from new import f\nf()\n"}, []),
+        (
+            {"new.py": "def f() -> int:\n    return 1\n", "use.py": "from new import g\n"},
+            ["use.py:1"],
+        ),
+    ],
+)
+async def test_a_finished_change_answers_for_its_dependents(shop, edits, expected):
+    gate, root = shop
+    assert held_at(await judge(gate, root, edits), root) == expected
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"),
+    [
+        ({"old.py": "# A note.\n\n" + OLD}, []),
+        ({"old.py": "\n\n".join(reversed(OLD.split("\n\n\n"))) + "\n"}, []),
+        ({"old.py": OLD.replace("\n", "\r\n")}, []),
+        ({"windows.py": "import os\n" + OLD}, []),
+        ({"old.py": "", "shop/cart.py": CART + OLD}, []),
+        ({"renamed.py": ("Box", "Crate")}, []),
+        ({"old.py": ("nowhere", "elsewhere")}, ["old.py:2"]),
+        ({"old.py": ("return 1", "return nowhere")}, ["old.py:6"]),
+    ],
+)
+async def test_an_old_error_is_not_new_and_excuses_no_other(shop, edits, expected):
+    gate, root = shop
+    assert held_at(await judge(gate, root, edits), root) == expected
+
+
+async def test_a_renamed_file_keeps_its_old_errors_and_breaks_its_importers(shop):
+    gate, root = shop
+
+    async def move(old, new):
+        change = FileChange(root / new, FILES[old], FILES[old], moved_from=root / old)
+        return held_at(await gate.judge([change], Stage.FINISHED), root)
+
+    assert await move("old.py", "older.py") == []
+    assert await move("shop/big.py", "shop/large.py") == ["by_inference.py:1", "shop/all.py:1"]
+
+
+async def test_a_step_owes_what_it_breaks_elsewhere(shop):
+    gate, root = shop
+    report = await judge(
+        gate, root, {"shop/cart.py": ("item: str", "item: str, n: int")}, Stage.STEP
+    )
+    assert report.verdict.status == "PASS"
+    assert places(report.debts, root) == ["by_reexport.py:3", "shop/cart.py:12"]
+
+
+@pytest.mark.parametrize("fault", ["len(itme)", "len(item"])
+async def test_a_step_is_held_for_its_own_errors(shop, fault):
+    gate, root = shop
+    report = await judge(gate, root, {"shop/cart.py": ("len(item)", fault)}, Stage.STEP)
+    assert held_at(report, root)
+
+
+async def test_strict_takes_only_steps_that_reduce_errors_and_finishes_clean(shop):
+    gate, root = shop
+    twice = OLD + "also_nowhere\n"
+
+    async def status(after, stage):
+        report = await gate.judge([FileChange(root / "old.py", twice, after)], stage, STRICT)
+        return report.verdict.status
+
+    assert await status(twice + "# A note.\n", Stage.STEP) == "HOLD"
+    assert await status(OLD, Stage.STEP) == "PASS"
+    assert await status(OLD, Stage.FINISHED) == "HOLD"
+    assert await status(OLD.replace("nowhere", "2"), Stage.FINISHED) == "PASS"
+
+
+async def test_max_errors_allows_errors_but_no_broken_syntax(shop):
+    gate, root = shop
+    lenient = Settings(max_errors=9)
+    for fault, is_held in (("len(itme)", False), ("len(item))", True)):
+        report = await judge(gate, root, {"shop/cart.py": ("len(item)", fault)}, settings=lenient)
+        assert report.verdict.held == is_held
+
+
+async def test_more_than_five_new_warnings_are_held(shop):
+    gate, root = shop
+    for number, is_held in ((5, False), (6, True)):
+        # ty warns of the deprecated call, and Pyright of the unused value.
+        warned = "from datetime import datetime\n" + "datetime.utcnow() == 1\n" * number
+        report = await judge(gate, root, {"warned.py": warned})
+        assert (report.criterion.warnings, report.verdict.held) == (number, is_held)
+
+
+async def test_the_probes_come_with_the_verdict(shop):
+    gate, root = shop
+    report = await judge(gate, root, {"shop/cart.py": ("return tax", "return tax + 1")})
+    ((contract,),) = (probes.contracts for probes in report.probes)
+    assert [symbol.name for symbol in report.probes[0].outline] == ["Cart", "price", "double"]
+    assert contract.name == "Cart.total"
+    assert "tax: int" in contract.hover
+    assert "used at by_inference.py:3" in describe(report, root)
+
+
+async def test_a_file_as_it_is_has_all_its_findings_counted(shop):
+    gate, root = shop
+    assert held_at(await gate.judge_file(root / "old.py"), root) == ["old.py:2"]
+    assert held_at(await gate.judge_file(root / "shop/cart.py"), root) == []
+
+
+async def test_overlapping_and_cancelled_calls_leave_no_trace(shop):
+    gate, root = shop
+    breaking, harmless = {"shop/cart.py": ("def total", "def sum")}, {"by_inference.py": ("1", "2")}
+    cancelled = asyncio.create_task(judge(gate, root, breaking))
+    await asyncio.sleep(0.005)
+    cancelled.cancel()
+    reports = await asyncio.gather(*(judge(gate, root, e) for e in (breaking, harmless) * 2))
+    assert [report.verdict.held for report in reports] == [True, False] * 2
+    assert (root / "shop/cart.py").read_text() == CART

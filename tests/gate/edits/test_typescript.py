@@ -1,0 +1,87 @@
+import json
+
+import pytest
+import pytest_asyncio
+
+from ai_lsp.gate.edits import Gate
+from tests.support.gate import held_at, judge
+from tests.support.projects import open_checkers, typescript_project, write_files
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+CART = """\
+export interface Options { tax: number }
+export class Cart {
+  total(options: Options): number { return options.tax; }
+}
+export function count() { return 1; }
+export default function price(item: string): number { return item.length; }
+"""
+FILES = {
+    "src/cart.ts": CART,
+    "src/index.ts": 'export * from "./cart.js";\nexport { default as cost } from "./cart";\n',
+    "src/big.ts": 'import { Cart } from "@/index";\nexport class Big extends Cart {}\n',
+    "src/shared.ts": 'import { Big } from "./big";\nexport const shared = new Big();\n',
+    "src/byInference.ts": 'import { shared } from "./shared";\nshared.total({ tax: 1 });\n',
+    "src/byAlias.tsx": 'import { cost, count } from "shop";\ncost("a");\ncount().toFixed();\n',
+    "src/lazy.ts": 'export const lazy = import("./cart").then((cart) => cart.default("a"));\n',
+    "src/globals.d.ts": "declare const VERSION: string;\n",
+    "src/byGlobal.ts": "export const major = VERSION.length;\n",
+    "src/rates.json": '{"vat": 1}\n',
+    "src/byData.ts": 'import rates from "./rates.json";\nrates.vat;\n',
+    "plain/tools.js": "export function tidy(text) { return text; }\n",
+    "plain/main.js": 'import { tidy } from "./tools.js";\ntidy("a");\n',
+}
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def shop(tmp_path_factory):
+    aliases = {"@/*": ["./src/*"], "shop": ["./src/index.ts"]}
+    root = typescript_project(tmp_path_factory.mktemp("shop"), FILES, paths=aliases)
+    async with open_checkers(root, checker_timeout=120) as checkers:
+        yield Gate(checkers), root
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"),
+    [
+        ({"src/cart.ts": ("options.tax;", "options.tax + 1;")}, []),
+        ({"src/cart.ts": ("options.tax;", "options.tux;")}, ["src/cart.ts:3"]),
+        ({"src/cart.ts": ("tax: number", "tax: number; tip: number")}, ["src/byInference.ts:2"]),
+        ({"src/cart.ts": ("tax: number", "tax: number; tip?: number")}, []),
+        ({"src/cart.ts": ("return 1;", 'return "1";')}, ["src/byAlias.tsx:3"]),
+        (
+            {"src/cart.ts": ("item: string", "item: number[]")},
+            ["src/byAlias.tsx:2", "src/lazy.ts:1"],
+        ),
+        ({"src/cart.ts": ("export function count", "function count")}, ["src/byAlias.tsx:1"]),
+        ({"src/cart.ts": ("total(", "sum(")}, ["src/byInference.ts:2"]),
+        ({"src/shared.ts": None}, ["src/byInference.ts:1"]),
+        ({"src/globals.d.ts": ("string", "number")}, ["src/byGlobal.ts:1"]),
+        ({"src/rates.json": ("vat", "gst")}, ["src/byData.ts:2"]),
+        ({"plain/tools.js": ("tidy", "clean")}, ["plain/main.js:1"]),
+    ],
+)
+async def test_a_finished_change_answers_for_its_dependents(shop, edits, expected):
+    gate, root = shop
+    assert held_at(await judge(gate, root, edits), root) == expected
+
+
+@pytest.mark.parametrize(
+    "options", [{"strict": True}, {"moduleResolution": "node", "baseUrl": "."}]
+)
+async def test_a_dependent_in_another_project_of_a_monorepo(tmp_path, options):
+    config = json.dumps({"compilerOptions": options})
+    files = {
+        "core/package.json": '{"name": "@shop/core", "types": "src/api.ts"}',
+        "core/src/api.ts": "export function pay(sum: number): void {}\n",
+        "app/main.ts": 'import { pay } from "@shop/core";\npay(1);\n',
+        "core/tsconfig.json": config,
+        "app/tsconfig.json": config,
+    }
+    root = write_files(tmp_path, files)
+    (root / "node_modules/@shop").mkdir(parents=True)
+    (root / "node_modules/@shop/core").symlink_to(root / "core")
+    async with open_checkers(root, checker_timeout=120) as checkers:
+        report = await judge(Gate(checkers), root, {"core/src/api.ts": ("number", "string")})
+    assert held_at(report, root) == ["app/main.ts:2"]
