@@ -85,9 +85,12 @@ def write(name, text):
     return Edit("write", str(name), text)
 
 
-def git(root, *arguments):
+def git(root, *arguments, date="2020-01-01T12:00"):
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    return subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True)
+    env = os.environ | ({"GIT_COMMITTER_DATE": date} if date else {})
+    subprocess.run(
+        ["git", *identity, *arguments], cwd=root, env=env, check=True, capture_output=True
+    )
 
 
 def commit(root):
@@ -169,6 +172,31 @@ async def test_the_repository_is_left_alone(agent):
     await agent.shell({"part_1.py": FAULT})
     assert (await agent.stop()).refusal
     assert repository() == before
+
+
+async def test_a_branch_that_it_checks_out_is_not_its_work_but_its_own_commit_is(agent):
+    commit(agent.root)
+    git(agent.root, "checkout", "-b", "theirs")
+    write_files(agent.root, dict.fromkeys(("one.py", "two.py"), "print(theirs)  # noqa\n"))
+    commit(agent.root)
+    git(agent.root, "checkout", "-")
+    await agent.prompt()
+    git(agent.root, "checkout", "theirs")
+    await agent.edit(replace("two.py", ("print", "A = 1\nprint")))
+    await agent.shell({"cart.py": FAULT})
+    git(agent.root, "commit", "-am", "Mine", date=None)
+    refusal = (await agent.stop()).refusal
+    assert "brings 1 new error" in refusal
+    assert "cart.py:1" in refusal
+
+
+async def test_amending_the_users_commit_does_not_make_it_the_agents(agent):
+    commit(agent.root)
+    write_files(agent.root, {"draft.py": FAULT})
+    commit(agent.root)
+    await agent.edit(replace("draft.py", ("print", "A = 1\nprint")))
+    git(agent.root, "commit", "--amend", "-am", "More", date=None)
+    assert await agent.stop() == FINE
 
 
 async def test_a_deleted_file_breaks_its_importer_and_a_moved_one_keeps_its_old_errors(agent):

@@ -80,7 +80,8 @@ def test_an_agent_that_mends_nothing_is_let_go(name, root):
     run = run_agent(name, root, script)
     assert len(run["turns"]) == 5, run["output"]
     assert "tell the user what is still broken" in run["turns"][-1]["request"]
-    assert "This is still broken" in run["output"]
+    # `codex exec` prints no hook's message.
+    assert "This is still broken" in run["output"] or name == "codex"
 
 
 @pytest.mark.parametrize("name", ["claude", "copilot"])

@@ -106,7 +106,7 @@ class Codex(Program):
         write_files(home, {".codex/config.toml": settings})
         sandbox = ["--sandbox", "danger-full-access" if may_edit else "read-only"]
         trust = ["--skip-git-repo-check", "--dangerously-bypass-hook-trust"]
-        return ["exec", "--json", *trust, *sandbox, GOAL], {}
+        return ["exec", *trust, *sandbox, GOAL], {}
 
     def _patch(self, body):
         return ["apply_patch", f"*** Begin Patch\n{body}*** End Patch\n"]

@@ -1,8 +1,8 @@
 """Which changes on disk are an agent's.
 
-From a prompt to its stop, all are: a shell can write anywhere. Between turns, none are. A turn
-that was interrupted passes on to the next those files that are still as the agent left them.
-Every method blocks, and none is for two threads.
+From a prompt to its stop, all are, since a shell can write anywhere, except what older commits
+brought. Between turns, none are. A turn that was interrupted passes on to the next those files
+that are still as the agent left them. Every method blocks, and none is for two threads.
 """
 
 import contextlib
@@ -16,6 +16,7 @@ from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.gate.baseline import MAX_CHANGED_FILES, change_between, with_renames
 from ai_lsp.hosts.contract.archive import Archive, Manifest, content_of, may_copy
+from ai_lsp.hosts.contract.history import arrivals, head_of
 from ai_lsp.hosts.contract.safeguards import safeguards_on_disk
 from ai_lsp.hosts.contract.sessions import Session
 from ai_lsp.settings.schema import Settings
@@ -42,6 +43,7 @@ class Ledger:
         found |= {name: old[name] for name in owed if name in old}
         session.found = self._archive.keep(json.dumps(found, sort_keys=True).encode())
         session.found_ns, session.found_besides, session.written = began, {}, owed
+        session.commit, session.arrived = head_of(self._root), {}
         session.safeguards, session.is_working = safeguards_on_disk(self._root), True
 
     def end_turn(self, session: Session) -> None:
@@ -76,9 +78,13 @@ class Ledger:
 
     def claim_all(self, session: Session) -> None:
         """After a command, or at a stop: whatever differs from the start is the agent's."""
+        session.arrived = {}
         found = self._found(session)
         tracked = {*found, *session.found_besides, *session.written}
         now = self._archive.scan(_user_settings(), tracked)
+        if now != found:
+            session.arrived = arrivals(self._root, session.commit, session.found_ns, found, now)
+            found = self._found(session)
         moved = set(found.values())
         session.written = {
             name: digest
@@ -116,8 +122,8 @@ class Ledger:
         self._archive.forget_all_but(set(filter(None, wanted)))
 
     def _found(self, session: Session) -> Manifest:
-        besides = {name: digest for name, digest in session.found_besides.items() if digest}
-        return self._manifest(session.found) | besides
+        found = {**self._manifest(session.found), **session.found_besides, **session.arrived}
+        return {name: digest for name, digest in found.items() if digest}
 
     def _is_older(self, name: str, session: Session) -> bool:
         stamp = stamp_of(self._root / name)

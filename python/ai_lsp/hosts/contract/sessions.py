@@ -21,6 +21,8 @@ class Session:
     found: str = ""  # The hash of the manifest of the workspace as the agent found it.
     found_ns: int = 0
     found_besides: dict[str, str | None] = field(default_factory=dict)  # Files that git ignores.
+    commit: str = ""
+    arrived: dict[str, str | None] = field(default_factory=dict)  # From commits before the turn.
     written: dict[str, str | None] = field(default_factory=dict)  # As the agent last left them.
     safeguards: dict[str, list[str]] = field(default_factory=dict)
     read: list[str] = field(default_factory=list)
