@@ -7,8 +7,10 @@ import subprocess
 import pytest
 from filelock import FileLock
 
+from ai_lsp.gate.edits import Gate
 from ai_lsp.settings.schema import CustomChecker
 from tests.support.caches import CACHE
+from tests.support.gate import held_at, judge
 from tests.support.projects import errors_in, open_checkers, write_files
 
 FILES = {
@@ -52,3 +54,15 @@ async def test_gopls(tmp_path, gopls, monkeypatch):
 
         write_files(tmp_path, {"tax/tax.go": renamed})
         assert await errors_in(checkers, "main.go") == ["Rate"]
+
+
+async def test_the_gate_holds_a_change_that_breaks_a_go_caller(tmp_path, gopls, monkeypatch):
+    monkeypatch.setenv("GOPROXY", "off")
+    languages = {"go": CustomChecker((str(gopls),), (".go",))}
+    root = write_files(tmp_path, FILES)
+    async with open_checkers(root, languages=languages, checker_timeout=120) as checkers:
+        gate = Gate(checkers)
+        assert held_at(await judge(gate, root, {"tax/tax.go": ("Rate", "Share")}), root) == [
+            "main.go:5"
+        ]
+        assert held_at(await judge(gate, root, {"tax/tax.go": ("1", "2")}), root) == []

@@ -26,7 +26,9 @@ def find_interpreter(project: Path, survey: Survey, configured: Sequence[Path] =
         return _chosen(chosen, survey.root, survey.programs)
     folders = [project, *(above for above in project.parents if above.is_relative_to(survey.root))]
     for environment in (*configured, *_environments(folders, survey)):
-        if found := environment if environment.is_file() else _interpreter_in(environment):
+        # Only a setting may name the program itself: a file called .env is none.
+        is_program = environment in configured and environment.is_file()
+        if found := environment if is_program else _interpreter_in(environment):
             return found
     return _on_path(project, survey.programs, os.environ.get("PATH", ""))
 

@@ -35,7 +35,7 @@ def locate(given: Path) -> tuple[Path, Path]:
     A name that begins in the current workspace may not leave it, by `..` or through a link.
     """
     current, absolute = find_root(Path.cwd()), given.absolute()
-    if absolute.is_relative_to(current):
+    if absolute.is_relative_to(current) and not Path.home().is_relative_to(current):
         inside(absolute, current)
     path = Path(os.path.realpath(absolute.parent), absolute.name)
     root = find_root(path.parent)

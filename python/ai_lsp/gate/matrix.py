@@ -1,5 +1,6 @@
 """How each kind of file is gated."""
 
+import re
 from collections.abc import Callable
 from enum import Enum, auto
 from pathlib import Path
@@ -8,6 +9,9 @@ from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.languages import language_of
 from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.gate.paths import inside
+
+# Helm charts and Jinja templates become YAML only when they are rendered.
+_TEMPLATE = re.compile(r"^[ \t]*\{[{%]-? *(if|range|with|define|include|for|set)\b", re.MULTILINE)
 
 
 class Treatment(Enum):
@@ -26,6 +30,8 @@ def treatment_of(change: FileChange, root: Path, covers: Callable[[Path], bool])
         if any(is_secret_file(relative, text or "") for text in (change.before, change.after)):
             return Treatment.SECRET
     if not covers(path) and not (change.moved_from and covers(change.moved_from)):
+        return Treatment.UNCHECKED
+    if language_of(path) == "yaml" and _TEMPLATE.search(change.after or ""):
         return Treatment.UNCHECKED
     if change.unreadable:
         # Lock files and data sets outgrow the limit, and are no fault of the change.

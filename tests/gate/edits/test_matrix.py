@@ -35,13 +35,15 @@ async def test_each_kind_of_file_gets_its_gate(gate, root):
         ("web/tsconfig.json", '{\n  // Why.\n  "files": [],\n}', "PASS"),
         ("site.yaml", "a: !Ref b\n---\nc: 1\n", "PASS"),
         ("site.yml", "a: [1\n", "HOLD"),
+        ("chart.yaml", "{{- if .Values.on }}\na: 1\n{{- end }}\n", "UNCHECKED"),
         ("CART.PY", "nowhere\n", "HOLD"),
         ("notes.md", "# Notes\n", "UNCHECKED"),
         (".env.example", "PIN=\n", "UNCHECKED"),
         (".env.local", "PIN=1\n", "HOLD"),
         ("huge.py", "x = 1\n" * 400_000, "HOLD"),
     ):
-        assert (await judge(gate, root, {name: text})).verdict.status == status, name
+        verdict = (await judge(gate, root, {name: text})).verdict
+        assert (verdict.status, bool(verdict.findings)) == (status, status == "HOLD"), name
 
 
 async def test_secrets_and_excluded_files_are_never_quoted(gate, root):
@@ -51,7 +53,7 @@ async def test_secrets_and_excluded_files_are_never_quoted(gate, root):
         report = await judge(gate, root, edits)
         Journal(root).record(report, "test")
         told = describe(report, root) + json.dumps(as_json(report, root))
-        assert report.verdict.held
+        assert report.verdict.findings
         assert "# 1234" not in told
         assert "PIN" not in told + Journal(root).path.read_text()
     with pytest.raises(InputError, match="secrets"):

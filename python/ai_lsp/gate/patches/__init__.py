@@ -21,7 +21,7 @@ _PREFIX = re.compile(r"[abciow12]/|(old|new|orig)/")
 
 
 def changes_from_patch(patch: bytes, root: Path, folder: Path | None = None) -> list[FileChange]:
-    """Names are relative to `root`, or else to `folder`. A file may be patched several times."""
+    """Git's names are relative to `root`, and others' to `folder` if they fit there."""
     if len(patch) > MAX_PATCH_BYTES:
         raise InputError("The patch is larger than the limit of 20 MB.")
     tree = _Tree(root, folder or root)
@@ -101,13 +101,13 @@ class _Tree:
         """The existing file that the name stands for, with or without its first folder."""
         stripped = name.partition("/")[2] if not Path(name).is_absolute() else ""
         tails = (stripped, name) if _PREFIX.match(name) else (name, stripped)
-        for path in (base / tail for tail in tails if tail for base in (self._root, self._folder)):
+        for path in (base / tail for tail in tails if tail for base in (self._folder, self._root)):
             if self._patched.get(path) is not None or _exists_below(path, self._root):
                 return [self._path(path)]
         return []
 
     def _new_file(self, name: str) -> Path:
-        return self._path(self._root / (name.partition("/")[2] if _PREFIX.match(name) else name))
+        return self._path(self._folder / (name.partition("/")[2] if _PREFIX.match(name) else name))
 
     def _path(self, path: Path) -> Path:
         """It keeps a link's own name, which may mark it as secret."""

@@ -10,6 +10,7 @@ from ai_lsp.checkers.trial import Trial
 from ai_lsp.domain.errors import InputError
 from ai_lsp.gate.reach.declarations import words_in
 from ai_lsp.gate.reach.links import Family, Link, Module, family_of, links_in, module_of
+from ai_lsp.gate.reach.packages import ExternalPackages
 from ai_lsp.gate.reach.surface import Surface, surface_of
 
 
@@ -39,7 +40,7 @@ class Graph:
         # What scripts import through an alias or a package of the workspace, by the name imported.
         self._aliased = defaultdict[str, dict[Source, list[Link]]](dict)
         self._module_names = Counter[str]()
-        self._installed: dict[tuple[Path, Module], bool] = {}
+        self._is_external = ExternalPackages().has
 
     def update(self, trial: Trial, overlaid: Iterable[Path]) -> None:
         earlier, self._overlaid = self._overlaid, set(overlaid)
@@ -104,22 +105,8 @@ class Graph:
             for link in new.links:
                 if family == "python" or link.module[:1] == path.parts[:1]:
                     self._importers[family, link.module].setdefault(new, []).append(link)
-                elif not self._is_installed(link.module, path.parent):
+                elif not self._is_external(link.module, path.parent):
                     self._aliased[link.name].setdefault(new, []).append(link)
-
-    def _is_installed(self, module: Module, folder: Path) -> bool:
-        """Whether it is someone else's package, and no link back into the workspace."""
-        package = module[: 2 if module[0].startswith("@") else 1]
-        if (folder, package) not in self._installed:
-            found = folder.joinpath("node_modules", *package)
-            if package[0] and found.exists():
-                is_installed = "node_modules" in found.resolve().parts
-            elif folder != folder.parent:
-                is_installed = self._is_installed(package, folder.parent)
-            else:
-                is_installed = module[0].startswith("node:")
-            self._installed[folder, package] = is_installed
-        return self._installed[folder, package]
 
 
 def _pairs(importers: dict[Source, list[Link]]) -> Iterator[tuple[Source, Link]]:

@@ -57,6 +57,7 @@ def _by_member(seeds: Sequence[_Seed], graph: Graph) -> set[Source]:
         spread.add(seed.path, seed.surface, seed.names)
         for owner, members in seed.members.items():
             spread.members |= members
+            spread.edited |= members
             # An object may have to fit a protocol that is declared outside the workspace.
             if not all(member.startswith("_") for member in members):
                 spread.affected |= {source for source in kindred if owner in source.words}
@@ -68,20 +69,22 @@ class _Spread:
 
     def __init__(self, graph: Graph, searched: Collection[Source]) -> None:
         self.affected, self.members = set[Source](), set[str]()
+        self.edited = set[str]()  # The members that the change itself has altered.
         self._graph, self._searched = graph, searched
         self._pending: dict[Path, set[str]] = {}
         self._known = defaultdict[Path, set[str]](set)
+        self._seen = defaultdict[Path, set[str]](set)
 
     def add(
         self, path: Path, surface: Surface, names: set[str], words: Collection[str] = ()
     ) -> None:
         """The file's `names` have changed, and so has whatever is built on them or on `words`."""
         by_member = bool(self._searched)
-        following, members = surface.depending_on({*names, *words}, by_member=by_member)
+        unseen = names.union(words) - self._seen[path]
+        self._seen[path] |= unseen
+        following, members = surface.depending_on(unseen, by_member=by_member)
         self.members |= members
-        if fresh := (names | following) - self._known[path]:
-            self._known[path] |= fresh
-            self._pending.setdefault(path, set()).update(fresh)
+        self._pass_on(path, names | following)
 
     def run(self, until: set[Source] | None = None) -> set[Source]:
         followed = set[str]()
@@ -95,12 +98,17 @@ class _Spread:
             self._follow_members(fresh)
         return self.affected
 
+    def _pass_on(self, path: Path, names: set[str]) -> None:
+        if fresh := names - self._known[path]:
+            self._known[path] |= fresh
+            self._pending.setdefault(path, set()).update(fresh)
+
     def _follow_members(self, members: set[str]) -> None:
         for source in self._searched:
             if mentioned := members & source.words:
                 self.affected.add(source)
-                # Scripts also name members without a dot, in types and in destructuring.
-                bare = mentioned if source.family == "script" else ()
+                # An interface names an edited member without a dot.
+                bare = mentioned & self.edited if source.family == "script" else ()
                 self.add(source.path, source.surface, set(), [*_dotted(mentioned), *bare])
 
     def _follow_names(self, path: Path, names: set[str]) -> None:
@@ -123,9 +131,7 @@ class _Spread:
             self.add(source.path, source.surface, {link.alias})
         elif link.name == EVERYTHING and (used := self._used(source, names)) is not None:
             self.add(source.path, source.surface, set(), _dotted(used))
-            self.add(
-                source.path, Surface(), {link.alias}
-            )  # Others may import the module from here.
+            self._pass_on(source.path, {link.alias})  # Others may import the module from here.
         else:
             return
         self.affected.add(source)

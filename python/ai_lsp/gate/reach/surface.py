@@ -1,6 +1,6 @@
 """What other files can see of a file: its top-level names, and the text that their types come from.
 
-Comments are no part of it, nor is the body of a function that declares what it returns.
+Comments are no part of it, nor is a function's body, unless its result is inferred from it.
 """
 
 import re
@@ -124,27 +124,30 @@ _TOKEN = re.compile(r"(?:(?<!\.)\.)?[\w$]+")
 _DEFINITION = re.compile(r"\bdef +")
 _MODULE_SYNTAX = re.compile(r"^\s*(import|export)\b", re.MULTILINE)
 _FUNCTIONS = "function_declaration function_expression arrow_function method_definition"
-_QUERIES = {
-    "python": """
-        (comment) @comment
-        (expression_statement . (string) @comment .)
-        (function_definition return_type: (_) body: (_) @body)""",
-    "typescript": "(comment) @comment"
-    + "".join(f"({kind} return_type: (_) body: (_) @body)" for kind in _FUNCTIONS.split()),
-    "javascript": "(comment) @comment",
-}
-# A body that declares globals.
-_PYTHON_LEAK = re.compile(rb"\bglobal \w")
+_SCRIPT_QUERY = "(comment) @comment" + "".join(f"({kind}) @function" for kind in _FUNCTIONS.split())
+_PYTHON_QUERY = """
+    (comment) @comment
+    (expression_statement . (string) @comment .)
+    (function_definition) @function"""
+_GIVES_VALUE = re.compile(rb"\breturn[ \t(]+[^\s;}]|\byield\b")
+_DECLARES_GLOBAL = re.compile(rb"\bglobal \w")
 
 
 def _hidden(root: Node, language: str, source: bytes) -> Iterator[tuple[int, int]]:
-    for kind, nodes in QueryCursor(_query(language)).captures(root).items():
-        for start, end in ((node.start_byte, node.end_byte) for node in nodes):
-            if kind == "body":
-                is_visible = language == "python" and bool(_PYTHON_LEAK.search(source[start:end]))
-            else:  # JavaScript has its types in comments.
-                is_visible = language.startswith("javascript") and source.startswith(b"/**", start)
-            if not is_visible:
+    found = QueryCursor(_query(language)).captures(root)
+    for comment in found.get("comment", ()):
+        # JavaScript has its types in comments.
+        if not (
+            language.startswith("javascript") and source.startswith(b"/**", comment.start_byte)
+        ):
+            yield comment.byte_range
+    for function in found.get("function", ()):
+        if body := function.child_by_field_name("body"):
+            start, end = body.byte_range
+            is_inferred = not function.child_by_field_name("return_type") and (
+                not body.type.endswith("block") or _GIVES_VALUE.search(source, start, end)
+            )
+            if not is_inferred and not _DECLARES_GLOBAL.search(source, start, end):
                 yield start, end
 
 
@@ -152,4 +155,4 @@ def _hidden(root: Node, language: str, source: bytes) -> Iterator[tuple[int, int
 def _query(language: str) -> Query:
     found = grammar(language)
     assert found
-    return Query(found, _QUERIES[language.removesuffix("react")])
+    return Query(found, _PYTHON_QUERY if language == "python" else _SCRIPT_QUERY)

@@ -1,0 +1,63 @@
+"""The search for dependents must miss none, and is worth nothing if it finds every file."""
+
+import pytest
+
+from ai_lsp.gate.reach import Reach
+from tests.support.gate import changes_to
+from tests.support.projects import open_checkers, write_files
+
+CART = """\
+class Cart:
+    def __init__(self) -> None:
+        self.size = 0
+
+    def total(self) -> int:
+        return 1
+
+    def guess(self):
+        return 2
+
+
+def make() -> Cart:
+    return Cart()
+"""
+TILL = """\
+from cart import make
+
+
+class Till:
+    def __init__(self) -> None:
+        current = make()
+        self.due = current.total()
+        self.label = ""
+"""
+FILES = {
+    "cart.py": CART,
+    "till.py": TILL,
+    "by_size.py": "import cart\ncart.make().size\n",
+    "by_guess.py": "from cart import (  # (sic)\n    make as new,\n)\nnew().guess()\n",
+    "by_due.py": "from till import Till\nTill().due\n",
+    "by_label.py": "from till import Till\nTill().label\n",
+    "payable.py": "class P(Protocol):\n    def total(self) -> int: ...\ndef pay(it: P): ...\n",
+    "by_protocol.py": "from payable import pay\nfrom cart import make\npay(make())\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        (("return 1", "return 3  # Why."), ""),
+        (("return 2", "return ''"), "by_guess"),
+        (("size = 0", "size = ''"), "by_size"),
+        (("total(self) -> int", "total(self) -> str"), "by_due by_protocol payable till"),
+        (("def make", "def build"), "by_due by_guess by_protocol by_size till"),
+    ],
+)
+async def test_python(tmp_path, edit, expected):
+    changes = changes_to(write_files(tmp_path, FILES), {"cart.py": edit})
+    async with (
+        open_checkers(tmp_path) as checkers,
+        checkers.trial({change.path: change.after for change in changes}) as trial,
+    ):
+        found = await Reach(tmp_path).dependents(changes, trial)
+    assert [path.stem for path in found] == expected.split()
