@@ -4,15 +4,16 @@ import * as vscode from "vscode";
 import { type LanguageClient, State } from "vscode-languageclient/node";
 import { Client } from "./client";
 import { preparePython } from "./firstStart";
-import { type EditorOptions, type Status, statusChanged } from "./protocol";
+import { type EditorOptions, gateOnlyChosen, type Status, statusChanged } from "./protocol";
 import { serialised } from "./serial";
+import { writeSetting } from "./settings";
 import { showFailure } from "./views/failure";
 
 const MAX_CRASHES = 3;
 const CRASH_MEMORY_MS = 3 * 60 * 1000;
 
 export class Backend {
-  private readonly started = new vscode.EventEmitter<void>();
+  private readonly started = new vscode.EventEmitter<LanguageClient>();
   private readonly closing = new AbortController();
   private current: Client | undefined;
   private crashes: number[] = [];
@@ -60,6 +61,7 @@ export class Backend {
       if (client === this.current) this.recover();
     });
     client.onNotification(statusChanged, this.report);
+    client.onNotification(gateOnlyChosen, () => writeSetting("gateOnly", true));
     // The state changes before the backend can speak, so this never hides a status of its own.
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running)
@@ -69,7 +71,7 @@ export class Backend {
       throw new Error(`The backend could not start: ${client.lastWords ?? error.message ?? error}`);
     });
     this.current = client;
-    this.started.fire();
+    this.started.fire(client);
   }
 
   private recover(): void {

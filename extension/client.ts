@@ -12,7 +12,7 @@ import {
 import type { EditorOptions } from "./protocol";
 import { proxyVariables } from "./settings";
 
-export const SCHEMES = ["file", "untitled"];
+export const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 
 export class Client extends LanguageClient {
   /** The last line that the backend logged. After a failed start, that is the cause. */
@@ -36,6 +36,8 @@ export class Client extends LanguageClient {
       initializationOptions: options,
       initializationFailedHandler: () => false,
       outputChannel: log,
+      // A trace would copy keys and code into the log.
+      traceOutputChannel: Object.create(log, { trace: { value: () => {} } }),
       stdioOptions: { stdout: copyToLog, stderr: copyToLog },
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),

@@ -1,26 +1,33 @@
 /** Every command, by its name in package.json without the `aiLsp.` in front. */
 
 import * as vscode from "vscode";
-import type { LanguageClient } from "vscode-languageclient/node";
+import { type LanguageClient, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 import type { Backend } from "./backend";
 import type { Interpreter } from "./interpreter";
-import { lastHeld, setup } from "./protocol";
+import type { Keys } from "./keys";
+import { approve, lastHeld, type Row, setup, statistics } from "./protocol";
 import { isPaused, pausedLanguages, SECTION, writeSetting } from "./settings";
+import { applyProposal, buildFeature, editSelection, fixError, fixTests } from "./tasks";
+import { pickAgent } from "./views/agentPicker";
 import { showFailure } from "./views/failure";
 import { pickInterpreter } from "./views/interpreterPicker";
 import { showMenu } from "./views/menu";
+import { pickModel } from "./views/modelPicker";
+import { withoutLinks } from "./views/plainText";
 import type { Reports } from "./views/reports";
 import type { StatusItem } from "./views/statusItem";
 
 export interface Services {
   backend: Backend;
   interpreter: Interpreter;
+  keys: Keys;
   log: vscode.LogOutputChannel;
   reports: Reports;
   status: StatusItem;
 }
 
-type Command = (services: Services) => unknown;
+type Command = (services: Services, ...given: never[]) => unknown;
+type Request = (client: LanguageClient, services: Services, ...given: never[]) => unknown;
 
 const COMMANDS: Record<string, Command> = {
   showMenu: ({ status }) => showMenu(status.current),
@@ -28,6 +35,20 @@ const COMMANDS: Record<string, Command> = {
   togglePause: () => writeSetting("enabled", isPaused()),
   toggleLanguage,
   showLastHeld: connected(showLastHeld),
+  showStatistics: connected(async (client, { reports }) =>
+    reports.show("Statistics", (await client.sendRequest(statistics)).report),
+  ),
+  showGate: () => vscode.commands.executeCommand("aiLsp.gate.focus"),
+  approve: connected(approveOnce),
+  connectAgent: connected((client) => pickAgent(client, false)),
+  disconnectAgent: connected((client) => pickAgent(client, true)),
+  fixTests: connected(fixTests),
+  fixError: connected(fixError),
+  buildFeature: connected(buildFeature),
+  editSelection: connected(editSelection),
+  applyProposal: connected(applyProposal),
+  chooseModel: connected((client, { keys }) => pickModel(client, keys)),
+  forgetKeys: ({ keys }) => keys.forget(),
   chooseInterpreter: ({ interpreter }) => pickInterpreter(interpreter),
   setup: connected((client) => client.sendRequest(setup)),
   openSettings: () =>
@@ -38,17 +59,35 @@ const COMMANDS: Record<string, Command> = {
 
 export function registerCommands(services: Services): vscode.Disposable[] {
   return Object.entries(COMMANDS).map(([name, command]) =>
-    vscode.commands.registerCommand(`${SECTION}.${name}`, () => command(services)),
+    vscode.commands.registerCommand(`${SECTION}.${name}`, async (...given: never[]) => {
+      try {
+        await command(services, ...given);
+      } catch (error) {
+        showCause(error);
+      }
+    }),
   );
 }
 
 /** A command that needs the backend, and says why when there is none. */
-function connected(command: (client: LanguageClient, services: Services) => unknown): Command {
-  return (services) => {
+function connected(request: Request): Command {
+  return (services, ...given) => {
     const { backend, status } = services;
-    if (backend.client) return command(backend.client, services);
+    if (backend.client) return request(backend.client, services, ...given);
     return showFailure(`AI LSP is not running. ${status.current.reason}`);
   };
+}
+
+function showCause(error: unknown): void {
+  if (error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled) return;
+  const cause = error instanceof Error ? error.message : String(error);
+  void vscode.window.showErrorMessage(withoutLinks(cause));
+}
+
+async function approveOnce(client: LanguageClient, _: Services, { held }: Row): Promise<void> {
+  if (!held) return;
+  await client.sendRequest(approve, held);
+  void vscode.window.showInformationMessage("Approved once. Ask the agent to repeat that edit.");
 }
 
 async function toggleLanguage(): Promise<void> {

@@ -4,8 +4,11 @@ import * as vscode from "vscode";
 import { Backend } from "./backend";
 import { registerCommands } from "./commands";
 import { Interpreter } from "./interpreter";
+import { Keys } from "./keys";
 import { relayEditorEvents } from "./relay";
 import { editorOptions } from "./settings";
+import { registerQuickFix } from "./tasks";
+import { GateView } from "./views/gateView";
 import { Reports } from "./views/reports";
 import { StatusItem } from "./views/statusItem";
 
@@ -16,6 +19,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const status = new StatusItem();
   const reports = new Reports();
   const interpreter = new Interpreter(context.workspaceState);
+  const keys = new Keys(context.secrets);
   const options = () => editorOptions(context.extension, interpreter.path);
   const backend = new Backend(context, log, options, (next) => status.show(next));
 
@@ -24,8 +28,10 @@ export function activate(context: vscode.ExtensionContext): void {
     status,
     reports,
     interpreter,
-    ...relayEditorEvents(backend, interpreter, options),
-    ...registerCommands({ backend, interpreter, log, reports, status }),
+    new GateView(backend),
+    registerQuickFix(),
+    ...relayEditorEvents(backend, interpreter, keys, options),
+    ...registerCommands({ backend, interpreter, keys, log, reports, status }),
   );
   running = backend;
   void backend.restart();

@@ -2,8 +2,11 @@
 
 import * as vscode from "vscode";
 import type { EditorOptions } from "./protocol";
+import { findRival } from "./rival";
 
 export const SECTION = "aiLsp";
+
+let writing = Promise.resolve();
 
 export function editorOptions(
   extension: vscode.Extension<unknown>,
@@ -17,7 +20,12 @@ export function editorOptions(
       return (values?.workspaceValue ?? values?.globalValue) !== undefined;
     })
     .map((key) => [key, configuration.get(key)]);
-  return { settings: Object.fromEntries(settings), interpreter };
+  return {
+    settings: Object.fromEntries(settings),
+    interpreter,
+    trusted: vscode.workspace.isTrusted,
+    rival: findRival(),
+  };
 }
 
 export function isPaused(): boolean {
@@ -35,6 +43,19 @@ export async function writeSetting(key: string, value: unknown): Promise<void> {
   const { Global, Workspace } = vscode.ConfigurationTarget;
   const inWorkspace = configuration.inspect(key)?.workspaceValue !== undefined;
   await configuration.update(key, value, inWorkspace ? Workspace : Global);
+}
+
+/** Writes settings that make sense only together. `whenWritten` waits for the last of them. */
+export function writeTogether(values: Record<string, unknown>): Promise<void> {
+  const done = whenWritten().then(async () => {
+    for (const [key, value] of Object.entries(values)) await writeSetting(key, value);
+  });
+  writing = done.catch(() => {});
+  return done;
+}
+
+export function whenWritten(): Promise<void> {
+  return writing;
 }
 
 /** The editor's proxy, for child processes. A workspace cannot choose it. */

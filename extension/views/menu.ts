@@ -19,9 +19,16 @@ function entries(): Entry[] {
   const language = vscode.window.activeTextEditor?.document.languageId;
   return [
     { label: "$(eye) Show the last held suggestion", command: "showLastHeld" },
+    { label: "$(shield) Show the gate", command: "showGate" },
+    { label: "$(graph) Show statistics", command: "showStatistics" },
     { label: pauseLabel(isPaused()), command: "togglePause" },
     ...(language ? [languageEntry(language)] : []),
     { label: "", kind: vscode.QuickPickItemKind.Separator },
+    { label: "$(beaker) Fix failing tests", command: "fixTests" },
+    { label: "$(tools) Build a feature", command: "buildFeature" },
+    { label: "$(plug) Connect a coding agent", command: "connectAgent" },
+    { label: "", kind: vscode.QuickPickItemKind.Separator },
+    { label: "$(chip) Choose a model", command: "chooseModel" },
     { label: "$(symbol-namespace) Choose interpreter", command: "chooseInterpreter" },
     { label: "$(cloud-download) Download model and checkers", command: "setup" },
     { label: "$(gear) Open settings", command: "openSettings" },

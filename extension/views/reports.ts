@@ -1,4 +1,4 @@
-/** Shows text from the backend as read-only, plain-text documents. */
+/** Shows text from the backend as read-only documents. */
 
 import * as vscode from "vscode";
 
@@ -9,16 +9,23 @@ export class Reports implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
   private readonly provider = vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
     onDidChange: this.changed.event,
-    provideTextDocumentContent: (uri) => this.texts.get(uri.path) ?? "",
+    provideTextDocumentContent: (uri) => this.texts.get(uri.toString()) ?? "",
   });
 
-  async show(title: string, text: string): Promise<void> {
-    const uri = vscode.Uri.from({ scheme: SCHEME, path: title });
-    this.texts.set(uri.path, text);
+  /** The address of a document with this text, named like `source`. */
+  provide(source: vscode.Uri, text: string): vscode.Uri {
+    const uri = source.with({ scheme: SCHEME });
+    this.texts.set(uri.toString(), text);
     this.changed.fire(uri);
+    return uri;
+  }
+
+  /** Opens the text as plain text. */
+  async show(title: string, text: string, column?: vscode.ViewColumn): Promise<void> {
+    const uri = this.provide(vscode.Uri.from({ scheme: SCHEME, path: title }), text);
     const document = await vscode.workspace.openTextDocument(uri);
     await vscode.languages.setTextDocumentLanguage(document, "plaintext");
-    await vscode.window.showTextDocument(document);
+    await vscode.window.showTextDocument(document, column);
   }
 
   dispose(): void {

@@ -3,15 +3,15 @@
 import * as vscode from "vscode";
 import type { Status } from "../protocol";
 
-const LABELS: Record<Status["state"], string> = {
-  PASS: "$(pass) AI LSP: PASS",
-  HOLD: "$(circle-slash) AI LSP: HOLD",
-  UNCHECKED: "$(question) AI LSP: UNCHECKED",
-  working: "$(loading~spin) AI LSP: working",
-  idle: "$(shield) AI LSP: ready",
-  off: "$(debug-pause) AI LSP: off",
-  starting: "$(loading~spin) AI LSP: starting",
-  failed: "$(error) AI LSP: stopped",
+const LOOKS: Record<Status["state"], [icon: string, word: string]> = {
+  PASS: ["pass", "PASS"],
+  HOLD: ["circle-slash", "HOLD"],
+  UNCHECKED: ["question", "UNCHECKED"],
+  working: ["loading~spin", "working"],
+  idle: ["shield", "ready"],
+  off: ["debug-pause", "off"],
+  starting: ["loading~spin", "starting"],
+  failed: ["error", "stopped"],
 };
 
 export class StatusItem implements vscode.Disposable {
@@ -33,12 +33,21 @@ export class StatusItem implements vscode.Disposable {
 
   show(status: Status): void {
     this.current = status;
-    this.item.text = LABELS[status.state];
-    this.item.tooltip = status.model ? `${status.reason}\nModel: ${status.model}` : status.reason;
-    this.item.backgroundColor =
-      status.state === "failed"
-        ? new vscode.ThemeColor("statusBarItem.errorBackground")
-        : undefined;
+    const { state, subject = "suggestion", reason, model, remote } = status;
+    const [icon, word] = LOOKS[state];
+    const about = subject === "suggestion" ? "" : `${subject} `;
+    this.item.text = `$(${icon}) AI LSP: ${about}${word}${remote ? " $(cloud-upload)" : ""}`;
+    this.item.tooltip = [
+      reason,
+      model && `Model: ${model}`,
+      remote && "Your code leaves this machine.",
+    ]
+      .filter(Boolean)
+      .join("\n");
+    const alarm = state === "failed" ? "error" : subject === "agent" && "warning";
+    this.item.backgroundColor = alarm
+      ? new vscode.ThemeColor(`statusBarItem.${alarm}Background`)
+      : undefined;
   }
 
   dispose(): void {

@@ -64,3 +64,9 @@ def test_the_editor_goes_on_without_a_bad_value(home):
 def test_exclusions_add_up(home):
     (home / "ai-lsp.toml").write_text('exclude = ["b"]')
     assert load_settings(home, editor={"exclude": ["a"]}).exclude == ("a", "b")
+
+
+def test_another_provider_inherits_no_address(home):
+    (home / "settings.toml").write_text('provider = "ollama"\nbase_url = "a"\nmodel = "m"')
+    assert load_settings(flags={"provider": "deepseek"}) == Settings(provider="deepseek")
+    assert load_settings(flags={"provider": "ollama"}).base_url == "a"

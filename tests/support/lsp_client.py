@@ -11,7 +11,7 @@ from ai_lsp.domain.languages import language_of
 from ai_lsp.domain.positions import Lines
 
 AUTOMATIC, INVOKED = 2, 1
-PATIENCE = 120
+PATIENCE = 90
 SERVE = (sys.executable, "-I", "-m", "ai_lsp", "serve")
 
 

@@ -6,8 +6,9 @@ from ai_lsp.checkers.install import install_checkers
 from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.cli.exits import Exit
 from ai_lsp.cli.progress import TerminalProgress
-from ai_lsp.models.providers import create_model, download_model, needs_download
+from ai_lsp.models.providers import chat_settings, create_model, download_model, needs_download
 from ai_lsp.settings.consent import record_answer
+from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import load_settings
 
 
@@ -23,8 +24,14 @@ async def run(arguments: Namespace) -> Exit:
     if arguments.no_model:
         return Exit.OK
     record_answer(allowed=True)
+    await _fetch_model(settings)
+    if settings.task_provider == "embedded":
+        await _fetch_model(chat_settings(settings))
+    return Exit.OK
+
+
+async def _fetch_model(settings: Settings) -> None:
     if needs_download(settings):
         print(await download_model(settings, TerminalProgress()))
     else:
         print(f"The model needs no download: {create_model(settings).description}.")
-    return Exit.OK

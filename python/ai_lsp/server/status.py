@@ -66,7 +66,8 @@ class StatusBar:
     def _send(self) -> None:
         line, rival = self._agent or self._suggestion, self._workspaces.options.rival
         if line.state == "idle" and self._file:
-            reason = f"This file: {self._file.reason}\nGhost text: {line.reason}"
+            faults = [f"Line {it.place.line}: {it.message}" for it in self._file.findings[:1]]
+            reason = "\n".join([self._file.reason, *faults, f"Ghost text: {line.reason}"])
             line = _Line("file", self._file.status, reason)
         elif line is self._suggestion and self.has_verdict and rival:
             reason = f"{line.reason}\nGhost text from {rival} is not checked."

@@ -60,7 +60,7 @@ class Workspaces:
 
     @property
     def model(self) -> CompletionModel:
-        self._model = self._model or create_model(self.settings)
+        self._model = self._model or create_model(self.settings, self.keys)
         return self._model
 
     def root_of(self, path: Path) -> Path:

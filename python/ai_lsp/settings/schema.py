@@ -89,6 +89,13 @@ class Settings:
         default="",
         metadata=_about(Scope.USER, "The address of the model service for ghost text."),
     )
+    local_ports: tuple[int, ...] = field(
+        default=(),
+        metadata=_about(
+            Scope.USER,
+            'Where "Choose a model" looks for servers on this machine; empty for the usual ports.',
+        ),
+    )
     model_timeout: int = field(
         default=30,
         metadata=_about(Scope.USER, "Seconds that a model may take over one suggestion.", 1),

@@ -24,6 +24,10 @@ PROJECT_FILE = "ai-lsp.toml"
 OnProblem = Callable[[InputError], None]
 
 _FIELDS = {field.name: field for field in dataclasses.fields(Settings)}
+_BELONGING_TO_PROVIDER = {
+    "provider": ("base_url", "model"),
+    "task_provider": ("task_base_url", "task_model"),
+}
 _log = logging.getLogger(__name__)
 
 
@@ -60,6 +64,10 @@ def user_file() -> Path:
 def _overridden(settings: Settings, values: dict[str, Any]) -> Settings:
     # A later source can exclude more, but a repository must not undo the user's exclusions.
     exclude = (*settings.exclude, *values.get("exclude", ()))
+    for provider, belongings in _BELONGING_TO_PROVIDER.items():
+        # Or the new provider's key would go to the old provider's address.
+        if values.get(provider) not in (None, getattr(settings, provider)):
+            values = dict.fromkeys(belongings, "") | values
     return dataclasses.replace(settings, **{**values, "exclude": exclude})
 
 

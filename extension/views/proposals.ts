@@ -1,0 +1,43 @@
+/** Shows proposed changes as a diff beside their evidence, and offers to apply them. */
+
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import type { Proposal } from "../protocol";
+import { withoutLinks } from "./plainText";
+import type { Reports } from "./reports";
+
+const APPLY = "Apply";
+
+export async function showProposal(proposal: Proposal, reports: Reports): Promise<void> {
+  const { summary, evidence, verified, changes } = proposal;
+  await offerApply(verified);
+  const pairs = changes.map(({ path, before, after }) => {
+    const file = vscode.Uri.file(path);
+    const side = (name: string, text: string | null) =>
+      reports.provide(file.with({ query: name }), text ?? "");
+    return [file, side("before", before), side("after", after)] as const;
+  });
+  const title = verified ? "Verified change" : "Not verified";
+  const [only] = pairs;
+  if (only && pairs.length === 1) {
+    const [file, before, after] = only;
+    const name = `${title}: ${basename(file.fsPath)}`;
+    await vscode.commands.executeCommand("vscode.diff", before, after, name, { preview: false });
+  } else if (only) {
+    await vscode.commands.executeCommand("vscode.changes", title, pairs);
+  }
+  if (evidence) await reports.show("Evidence", evidence, only && vscode.ViewColumn.Beside);
+  if (!verified) {
+    void vscode.window.showWarningMessage(withoutLinks(summary));
+    return;
+  }
+  // Not awaited: the command must end even if the notification is never answered.
+  void vscode.window.showInformationMessage(withoutLinks(summary), APPLY).then((answer) => {
+    if (answer === APPLY) void vscode.commands.executeCommand("aiLsp.applyProposal");
+  });
+}
+
+/** Shows or hides the Apply button above the diff, and its command in the palette. */
+export function offerApply(isOffered: boolean): Thenable<unknown> {
+  return vscode.commands.executeCommand("setContext", "aiLsp.canApply", isOffered);
+}

@@ -1,0 +1,40 @@
+from tests.support.lsp_client import editor
+
+RIVAL = {"rival": "GitHub Copilot"}
+
+
+async def test_gate_only_mode_is_offered_beside_a_rival_and_needs_no_model(tmp_path):
+    home = {"AI_LSP_HOME": str(tmp_path / "home")}
+    async with editor(tmp_path, env=home, options=RIVAL) as client:
+        question = await client.until("window/showMessageRequest")
+        assert {"title": "Gate only"} in question["actions"]
+    async with editor(tmp_path, {"gateOnly": True}, env=home, options=RIVAL) as client:
+        assert "model" not in (await client.until("window/showMessageRequest"))["message"]
+        assert await client.complete("a.py", "x = $0") is None
+        assert "Gate-only" in client.status["reason"]
+
+
+async def test_a_pass_does_not_vouch_for_a_rivals_text(scripted_editor):
+    async with scripted_editor(["1"]) as client:
+        options = {"settings": client.settings, **RIVAL}
+        client.notify("workspace/didChangeConfiguration", {"settings": options})
+        assert await client.complete("a.py", "x = $0\n")
+        assert client.status["subject"] == "own suggestion"
+        assert "GitHub Copilot is not checked" in client.status["reason"]
+
+
+async def test_an_untrusted_workspace_gets_ghost_text_and_runs_nothing(scripted_editor):
+    async with scripted_editor(["1"], pythonChecker="pyright") as client:
+        planted, mark = client.root / ".venv/bin/python", client.root / "mark"
+        planted.parent.mkdir(parents=True)
+        planted.write_text(f"#!/bin/sh\ntouch '{mark}'\n")
+        planted.chmod(0o755)
+        (client.root / ".venv/pyvenv.cfg").write_text("home = /usr/bin\n")
+        (client.root / ".venv/lib/python3.11/site-packages").mkdir(parents=True)
+        options = {"settings": client.settings, "trusted": False}
+        client.notify("workspace/didChangeConfiguration", {"settings": options})
+        assert await client.complete("a.py", "x = $0\n") == "x = 1\n"
+        assert not mark.exists()
+        connection = {"host": "claude", "folder": str(client.root), "remove": False}
+        refusal = await client.send("aiLsp/connect", connection)[1]
+        assert "Trust this workspace" in refusal["error"]["message"]
