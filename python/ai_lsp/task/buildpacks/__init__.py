@@ -1,0 +1,114 @@
+"""Finds a project's tests, runs them, and reads each one's result.
+
+Results come from reporters inside the runners, through files: nothing that a test prints counts.
+"""
+
+import asyncio
+import contextlib
+import shlex
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ai_lsp.settings.schema import TaskPermissions
+from ai_lsp.task.buildpacks import layout
+from ai_lsp.task.buildpacks.instruments import instrument
+from ai_lsp.task.buildpacks.needs import unmet_need
+from ai_lsp.task.buildpacks.results import Outcome, TestRun, read_reports
+from ai_lsp.task.buildpacks.table import BUILDPACKS, Suite
+from ai_lsp.task.commands import RefusedCommand, parse_command
+from ai_lsp.task.copy import WorkCopy
+from ai_lsp.task.sandbox import Sandbox
+
+__all__ = ["Outcome", "TestPlan", "TestRun", "detect"]
+
+
+def detect(copy: WorkCopy, permissions: TaskPermissions) -> "TestPlan | None":
+    """None for a project without tests. It runs nothing of the project's."""
+    files = [path.relative_to(copy.root) for path in copy.files()]
+    found = {language: suites(copy, files) for language, suites in BUILDPACKS.items()}
+    languages = tuple(language for language, suites in found.items() if suites)
+    if permissions.test_command.strip():
+        return TestPlan(copy.root, languages, (Suite(parse_command(permissions.test_command)),))
+    suites = tuple(suite for language in languages for suite in found[language])
+    return TestPlan(copy.root, languages, suites) if suites else None
+
+
+@dataclass(frozen=True)
+class TestPlan:
+    __test__ = False
+
+    root: Path
+    languages: tuple[str, ...]
+    suites: tuple[Suite, ...]
+
+    @property
+    def commands(self) -> tuple[str, ...]:
+        return tuple(shlex.join(suite.command) for suite in self.suites)
+
+    def is_test_file(self, path: Path) -> bool:
+        return layout.is_test_file(self._relative(path))
+
+    def is_test_configuration(self, path: Path) -> bool:
+        """Whether the file can decide which tests run, and how. Manifests can."""
+        named = {Path(word) for suite in self.suites for word in suite.command}
+        return layout.is_test_configuration(self._relative(path)) or self._relative(path) in named
+
+    async def run(self, sandbox: Sandbox) -> TestRun:
+        """Runs every suite on the start plus the patch, and leaves no trace in the copy."""
+        async with _pristine(sandbox.copy):
+            runs = [await _run_suite(suite, sandbox) for suite in self.suites]
+        return _joined(runs)
+
+    def _relative(self, path: Path) -> Path:
+        return path.relative_to(self.root) if path.is_relative_to(self.root) else path
+
+
+async def _run_suite(suite: Suite, sandbox: Sandbox) -> TestRun:
+    shown = shlex.join(suite.command)
+    check = f"({shown})"
+    try:
+        result = await sandbox.run_tests(*instrument(suite.command, sandbox))
+    except RefusedCommand as refusal:
+        advice = f"The tests cannot run: {refusal} Install it, or set the project's `test_command`."
+        return TestRun({check: "failed"}, advice, completed=False, unmet_need=advice)
+    report = read_reports(sandbox.reports, sandbox.copy.root)
+    results = dict(report.results)
+    if not report.has_started and not suite.must_report:
+        results[check] = "failed" if result.status else "passed"
+        completed = not result.timed_out
+    else:
+        completed = report.has_started and report.has_finished and not result.timed_out
+        # A failure that no test owns, such as a build's, must not go unseen.
+        is_unexplained = "failed" not in results.values() or " [build failed]" in result.output
+        if not completed or (result.status and is_unexplained):
+            results[check] = "failed"
+    output = result.output.replace(f"{sandbox.copy.root}/", "")
+    need = unmet_need(output, report.ports, sandbox) if "failed" in results.values() else None
+    return TestRun(results, f"$ {shown}\n{output}", completed, need)
+
+
+def _joined(runs: Sequence[TestRun]) -> TestRun:
+    return TestRun(
+        {name: outcome for run in runs for name, outcome in run.results.items()},
+        "\n".join(run.output for run in runs),
+        all(run.completed for run in runs),
+        next((run.unmet_need for run in runs if run.unmet_need), None),
+    )
+
+
+@contextlib.asynccontextmanager
+async def _pristine(copy: WorkCopy) -> AsyncIterator[None]:
+    """Works in a thread, and waits for it even when cancelled: git must not run twice at once."""
+    stack = contextlib.ExitStack()
+    entering = asyncio.ensure_future(asyncio.to_thread(stack.enter_context, copy.pristine()))
+    try:
+        await asyncio.shield(entering)
+        yield
+    finally:
+        await asyncio.wait([entering])
+        leaving = asyncio.ensure_future(asyncio.to_thread(stack.close))
+        try:
+            await asyncio.shield(leaving)
+        finally:
+            await asyncio.wait([leaving])

@@ -1,0 +1,90 @@
+"""Tells a suite that fails because of the sandbox from one that fails because of the code.
+
+A need stops the task, so each takes evidence that the thing exists outside the sandbox.
+"""
+
+import contextlib
+import json
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import psutil
+
+from ai_lsp.task.sandbox import Sandbox, environment
+
+_REFUSED = re.compile(
+    r"refused|Connect call failed|Error 111|Errno (111|61)\b|connect EPERM|not permitted"
+    r"|(could not|can't|cannot|failed to|unable to) connect",
+    re.IGNORECASE,
+)
+_PORT = re.compile(r"""(?:(?:localhost|127\.0\.0\.1|::1\]?)['"]?[:,] ?|\bport[ =]|PGSQL\.)(\d+)""")
+# PostgreSQL, MySQL, Redis, MongoDB, RabbitMQ, Kafka, Elasticsearch, Memcached, SQL Server.
+_SERVICE_PORTS = frozenset({5432, 3306, 6379, 27017, 5672, 9092, 9200, 11211, 1433})
+_COMPLAINT = re.compile(
+    r"KeyError|environ|\benv\b|getenv|variable|not set|unset|be set|missing|required|undefined",
+    re.IGNORECASE,
+)
+_NO_RUNNER = re.compile(
+    r"No module named (pytest)$|\b(vitest|jest|mocha|tsc|tsx): (?:command )?not found", re.MULTILINE
+)
+
+
+def unmet_need(output: str, dialled: Iterable[int], sandbox: Sandbox) -> str | None:
+    if runner := _NO_RUNNER.search(output):
+        return (
+            f"The tests need {runner[1] or runner[2]}, which is not installed. "
+            "Install the project's dependencies, then start again."
+        )
+    wanted: dict[str, Sequence[object]] = {
+        "ports": _ports(output, dialled, sandbox),
+        "variables": _variables(output, sandbox),
+    }
+    if not any(wanted.values()):
+        return None
+    needs = [
+        *(f"local port {port}" for port in wanted["ports"]),
+        *(f"the variable {name}" for name in wanted["variables"]),
+    ]
+    entry = json.dumps(
+        {
+            kind: [*getattr(sandbox.permissions, kind), *more]
+            for kind, more in wanted.items()
+            if more
+        }
+    )
+    unset = " A variable must also be set where AI LSP starts." * bool(wanted["variables"])
+    return (
+        f"The tests need {' and '.join(needs)}, which the sandbox withholds. To allow that, give "
+        f"{sandbox.copy.original} the entry {entry} in your user setting `task_permissions`.{unset}"
+    )
+
+
+def _ports(output: str, dialled: Iterable[int], sandbox: Sandbox) -> list[int]:
+    lines = [line for line in output.splitlines() if _REFUSED.search(line)]
+    if not sandbox.isolation or not lines:
+        return []
+    named = {int(port) for line in lines for port in _PORT.findall(line)}
+    ports = {*named, *dialled} - set(sandbox.permissions.ports)
+    with contextlib.suppress(psutil.AccessDenied):  # macOS does not tell.
+        sockets = psutil.net_connections("tcp")
+        listening = {one.laddr.port for one in sockets if one.laddr and one.status == "LISTEN"}
+        ports &= listening | _SERVICE_PORTS
+    return sorted(ports)
+
+
+def _variables(output: str, sandbox: Sandbox) -> list[str]:
+    copy = sandbox.copy
+    passed = environment.variables(copy, sandbox.permissions, Path(), Path())
+    withheld = {*os.environ, *_dotenv_names(copy.withheld)} - {*passed, "PATH", "PWD"}
+    complaints = "\n".join(line for line in output.splitlines() if _COMPLAINT.search(line))
+    return sorted(withheld.intersection(re.findall(r"\b[A-Z][A-Z0-9_]{2,}\b", complaints)))
+
+
+def _dotenv_names(files: Iterable[Path]) -> Iterable[str]:
+    for path in files:
+        if path.name.startswith(".env") and path.is_file():
+            with contextlib.suppress(OSError):
+                text = path.read_text(errors="replace")
+                yield from re.findall(r"^(?:export +)?(\w+) *=", text, re.MULTILINE)

@@ -1,0 +1,94 @@
+"""Each test's result, from the files that the reporters wrote.
+
+A runner's process writes one file of JSON lines: `{"test", "outcome"}` for each result,
+`{"port"}` for a local port that a failed test dialled, and at last `{"finished": true}`.
+For Jest and Vitest, their own JSON report lies beside it.
+"""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+Outcome = Literal["passed", "failed", "skipped"]
+
+_MAX_REPORT_BYTES = 256 * 1024**2
+_OUTCOMES: dict[str, Outcome] = {"passed": "passed", "failed": "failed"}
+
+
+@dataclass(frozen=True)
+class TestRun:
+    """Ids are `FILE::NAME`. A file that does not load is `FILE`, a whole command `(COMMAND)`."""
+
+    __test__ = False
+
+    results: Mapping[str, Outcome]
+    output: str
+    completed: bool
+    unmet_need: str | None = None
+
+    def outcome_of(self, test: str) -> Outcome | None:
+        """For an id of another run. A file or command that is mended has become its tests."""
+        if test in self.results:
+            return self.results[test]
+        prefix = "" if test.startswith("(") else f"{test}::"
+        parts = {outcome for name, outcome in self.results.items() if name.startswith(prefix)}
+        order: tuple[Outcome, ...] = ("failed", "passed", "skipped")
+        return next((outcome for outcome in order if outcome in parts), None)
+
+
+@dataclass
+class Report:
+    results: dict[str, Outcome] = field(default_factory=dict)
+    ports: set[int] = field(default_factory=set)
+    has_started: bool = False
+    has_finished: bool = True
+
+
+def read_reports(folder: Path, root: Path) -> Report:
+    report = Report()
+    seen: Counter[str] = Counter()
+    for path in sorted(folder.glob("*.jsonl")):
+        report.has_started, finished = True, False
+        try:
+            for record in _records(path, root):
+                finished = record.get("finished") is True
+                if "port" in record:
+                    report.ports.add(int(record["port"]))
+                if "test" in record:
+                    # Namesakes are numbered, so that none can hide another's failure.
+                    seen[name := str(record["test"])] += 1
+                    name += f" #{seen[name]}" if seen[name] > 1 else ""
+                    report.results[name] = _OUTCOMES.get(record["outcome"], "skipped")
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            finished = False
+        report.has_finished &= finished
+    return report
+
+
+def _records(path: Path, root: Path) -> Iterable[dict[str, Any]]:
+    if (jest := path.with_suffix(".json")).exists():
+        return _jest_records(json.loads(_read(jest)), root)
+    return map(json.loads, _read(path).splitlines())
+
+
+def _jest_records(report: Any, root: Path) -> Iterator[dict[str, Any]]:
+    for file in report["testResults"]:
+        name = Path(os.path.relpath(file["name"], root)).as_posix()
+        tests = file["assertionResults"]
+        for test in tests:
+            titles = (title for title in (*test["ancestorTitles"], test["title"]) if title)
+            yield {"test": "::".join((name, *titles)), "outcome": test["status"]}
+        if file["status"] == "failed" and all(test["status"] != "failed" for test in tests):
+            yield {"test": name, "outcome": "failed"}
+    yield {"finished": True}
+
+
+def _read(path: Path) -> bytes:
+    """The sandbox wrote it, so it may be a link to a private file, or a pipe."""
+    if path.is_symlink() or not path.is_file() or path.stat().st_size > _MAX_REPORT_BYTES:
+        raise ValueError(path)
+    return path.read_bytes()

@@ -1,0 +1,35 @@
+"""Lends the original's node_modules, package by package, so that workspace links can differ."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+from ai_lsp.task.copy.mirror import Mirror
+
+_CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
+
+
+def lend_node_modules(mirror: Mirror, files: Iterable[str]) -> None:
+    manifests = (PurePosixPath(name) for name in files if name.endswith("package.json"))
+    for project in {folder for manifest in manifests for folder in manifest.parents}:
+        modules = mirror.original / project / "node_modules"
+        if not modules.is_dir():
+            continue
+        store = modules.resolve()
+        mirror.borrowed.add(store)
+        for entry in _entries(modules):
+            target = Path(os.path.realpath(entry))
+            is_installed = target.is_relative_to(store) or "node_modules" in target.parts
+            if not is_installed and target.is_relative_to(mirror.original):
+                target = mirror.counterpart(target)
+            elif (target / "package.json").is_file():  # As after `npm link`.
+                mirror.borrowed.add(target)
+            mirror.lend(entry.relative_to(mirror.original).as_posix(), target)
+
+
+def _entries(modules: Path) -> Iterator[Path]:
+    for entry in modules.iterdir():
+        if entry.is_dir() and (entry.name == ".bin" or entry.name.startswith("@")):
+            yield from entry.iterdir()
+        elif entry.name not in _CACHES:
+            yield entry

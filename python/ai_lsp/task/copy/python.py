@@ -1,0 +1,159 @@
+"""Makes a twin of the project's Python environment, in which the project itself is the copy.
+
+Packages are links to the installed ones. Whatever names the original is rewritten: `.pth` files,
+the import hooks of editable installs, and the scripts that start an interpreter.
+"""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import urllib.parse
+import urllib.request
+from collections.abc import Iterator
+from pathlib import Path
+
+from ai_lsp.checkers.interpreters import find_interpreter, site_folders
+from ai_lsp.checkers.programs import Programs
+from ai_lsp.checkers.survey import Survey
+from ai_lsp.domain.errors import InputError
+from ai_lsp.settings.schema import Settings
+from ai_lsp.system.processes import child_environment
+from ai_lsp.task.copy.mirror import Mirror, link
+
+_SCRIPTS, _PYTHON = ("Scripts", "python.exe") if sys.platform == "win32" else ("bin", "python")
+_REDIRECTION = re.compile(r".*\.(pth|egg-link)|_.*(editable|finder).*\.py")
+_PYTHON_SCRIPT = re.compile(rb"#![^\n]*python|#!/bin/sh\n'''exec'")
+_ASK_FOR_SITES = (
+    "import json, site; print(json.dumps([site.getusersitepackages(), *site.getsitepackages()]))"
+)
+
+
+def lend_python(mirror: Mirror, project: Path, twin: Path, settings: Settings) -> Path | None:
+    """The twin's interpreter, or None for a project without Python."""
+    if not any(any(name.endswith(".py") for name in files) for *_, files in os.walk(mirror.top)):
+        return None
+    interpreter = find_interpreter(project, Survey(mirror.original, settings, Programs()))
+    prefix, sites = site_folders(interpreter)
+    python = twin / _SCRIPTS / _PYTHON
+    if (prefix / "pyvenv.cfg").is_file() and sites:
+        site = twin / sites[0].relative_to(prefix)
+        _repeat_environment(mirror, interpreter, prefix, python)
+    else:
+        sites = _new_environment(mirror, interpreter, twin)
+        site = site_folders(python)[1][0]
+    site.mkdir(parents=True, exist_ok=True)
+    mirror.borrowed.update(sites)
+    for installed in sites:
+        _lend_packages(mirror, installed, site, prefix)
+    for script in (prefix / _SCRIPTS).glob("*"):
+        _lend_script(mirror, script, interpreter, python)
+    return python
+
+
+def _repeat_environment(mirror: Mirror, interpreter: Path, prefix: Path, python: Path) -> None:
+    twin = python.parent.parent
+    link(python, interpreter.resolve())
+    link(python.with_stem("python3"), interpreter.resolve())
+    shutil.copyfile(prefix / "pyvenv.cfg", twin / "pyvenv.cfg")
+    for data in ("share", "etc", "include"):
+        if (prefix / data).is_dir():
+            link(twin / data, prefix / data)
+    mirror.borrowed.add(prefix)
+
+
+def _new_environment(mirror: Mirror, interpreter: Path, twin: Path) -> list[Path]:
+    """For an interpreter that is in no virtual environment. Returns its package folders."""
+    if mirror.counterpart(interpreter) != interpreter and mirror.counterpart(interpreter).exists():
+        raise InputError(f"{interpreter} is part of the repository. Set `python_interpreter`.")
+
+    def ask(*arguments: str) -> bytes:
+        command = [str(interpreter), "-I", "-S", *arguments]
+        return subprocess.check_output(
+            command, env=child_environment(), stdin=subprocess.DEVNULL, timeout=120
+        )
+
+    try:
+        ask("-m", "venv", "--without-pip", str(twin))
+        return [path for path in map(Path, json.loads(ask("-c", _ASK_FOR_SITES))) if path.is_dir()]
+    except (subprocess.SubprocessError, ValueError) as error:
+        raise InputError(f"{interpreter} cannot make a virtual environment.") from error
+
+
+def _lend_packages(mirror: Mirror, installed: Path, site: Path, prefix: Path) -> None:
+    own = dict(_installed_from_project(mirror, installed))
+    for entry in installed.iterdir():
+        place = site / entry.name
+        if os.path.lexists(place) or entry.name == "__pycache__":
+            continue
+        if _REDIRECTION.fullmatch(entry.name) and entry.is_file():
+            text = entry.read_bytes().decode(errors="surrogateescape")
+            place.write_bytes(
+                _redirected(text, entry, mirror, prefix).encode(errors="surrogateescape")
+            )
+        elif entry.is_symlink() and not entry.resolve().is_relative_to(prefix.resolve()):
+            link(place, _redirect(entry.resolve(), mirror, prefix))
+        else:
+            link(place, own.get(entry.name, entry))
+
+
+def _installed_from_project(mirror: Mirror, installed: Path) -> Iterator[tuple[str, Path]]:
+    """After a plain `pip install .`, tests would import a snapshot of the code."""
+    for origin in installed.glob("*.dist-info/direct_url.json"):
+        found = re.search(r'"url":\s*"file:([^"]*)"', origin.read_text(errors="replace"))
+        record = origin.with_name("RECORD")
+        if not found or not record.is_file():
+            continue
+        folder = Path(urllib.request.url2pathname(urllib.parse.urlparse(found[1]).path)).resolve()
+        if folder.is_relative_to(mirror.original):
+            lines = record.read_text(errors="replace").splitlines()
+            for name in {re.split("[/,]", line)[0] for line in lines} - {"", ".."}:
+                for sources in (".", "lib", "python", "src"):
+                    if (source := mirror.counterpart(folder / sources / name)).exists():
+                        yield name, source
+
+
+def _redirected(text: str, file: Path, mirror: Mirror, prefix: Path) -> str:
+    def in_quotes(found: re.Match[str]) -> str:
+        path = Path(found[2].replace("\\\\", "\\"))
+        is_path = path.is_absolute() and len(path.parts) > 2
+        return repr(str(_redirect(path, mirror, prefix))) if is_path else found[0]
+
+    lines = []
+    for line in text.splitlines():
+        if file.suffix == ".py" or line.startswith(("import ", "import\t", "#")):
+            lines.append(re.sub(r"""(['"])(.*?)\1""", in_quotes, line))
+        elif line.strip():
+            lines.append(str(_redirect(file.parent / line.rstrip(), mirror, prefix)))
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _redirect(path: Path, mirror: Mirror, prefix: Path) -> Path:
+    path = Path(os.path.realpath(path))
+    is_installed = prefix.is_relative_to(mirror.original) and path.is_relative_to(prefix)
+    if path.is_relative_to(mirror.original) and not is_installed:
+        return mirror.counterpart(path)
+    # Another project in editable form. A hook names a module without its suffix.
+    mirror.borrowed.update(one for one in (path, Path(f"{path}.py")) if one.exists())
+    return path
+
+
+def _lend_script(mirror: Mirror, script: Path, interpreter: Path, python: Path) -> None:
+    place = python.with_name(script.name)
+    if os.path.lexists(place) or not script.is_file() or not os.access(script, os.R_OK):
+        return
+    if sys.platform == "win32":  # A launcher has its interpreter's path inside.
+        if script.suffix == ".exe":
+            place.write_bytes(script.read_bytes().replace(bytes(interpreter), bytes(python)))
+        return
+    with script.open("rb") as file:
+        starts_python = _PYTHON_SCRIPT.match(file.read(500))
+    if starts_python:
+        place.write_text(f'#!/bin/sh\nexec {shlex.join([str(python), str(script)])} "$@"\n')
+        place.chmod(0o755)
+        mirror.borrowed.add(script.parent)
+    elif script.parent.with_name("pyvenv.cfg").exists() or script.name in ("ruff", "ty"):
+        link(place, python if script.name.startswith("python3.") else script)

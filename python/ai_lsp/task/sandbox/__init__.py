@@ -1,0 +1,98 @@
+"""Runs a task's commands on the copy, within limits and, where the system can, isolated."""
+
+import asyncio
+import contextlib
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ai_lsp.settings.schema import TaskPermissions
+from ai_lsp.task.commands import RefusedCommand
+from ai_lsp.task.copy import WorkCopy
+from ai_lsp.task.copy.storage import delete
+from ai_lsp.task.sandbox import allowlist, environment, toolchains
+from ai_lsp.task.sandbox.isolation import Confinement, Isolation, isolation, why_no_isolation
+from ai_lsp.task.sandbox.running import CommandResult, run_command
+
+__all__ = ["CommandResult", "Isolation", "Sandbox", "isolation", "why_no_isolation"]
+
+
+class Sandbox:
+    """Commands run one at a time, each with a new home and temporary folder."""
+
+    def __init__(
+        self,
+        copy: WorkCopy,
+        permissions: TaskPermissions,
+        timeout: float,
+        isolation: Isolation | None,
+    ) -> None:
+        self.copy, self.permissions = copy, permissions
+        self.timeout, self.isolation = timeout, isolation
+        # Files that a command leaves here can be read until the next one starts.
+        self.reports = copy.folder / "scratch/reports"
+        self._search_path = environment.search_path(copy)
+        found = {name: self._find(name) for name in allowlist.names(permissions)}
+        self._programs = {name: program for name, program in found.items() if program}
+        self.allowed_commands = tuple(self._programs)
+        self._turn = asyncio.Lock()
+
+    async def run(self, argv: Sequence[str]) -> CommandResult:
+        """Runs what the model or the repository asks for, or raises `RefusedCommand`."""
+        allowlist.check(argv, self.allowed_commands, self.copy)
+        return await self._run(argv, "commands", {})
+
+    async def run_tests(self, argv: Sequence[str], variables: Mapping[str, str]) -> CommandResult:
+        """Runs a buildpack's or the user's command, with build caches that no other can spoil."""
+        return await self._run(argv, "tests", variables)
+
+    async def _run(
+        self, argv: Sequence[str], purpose: str, variables: Mapping[str, str]
+    ) -> CommandResult:
+        if not (program := self._programs.get(argv[0]) or self._find(argv[0])):
+            raise RefusedCommand(f"`{argv[0]}` is not installed.")
+        scratch, cache = self.reports.parent, self.copy.folder / "caches" / purpose
+        async with self._turn, contextlib.AsyncExitStack() as stack:
+            await asyncio.to_thread(self._prepare, scratch, cache)
+            command = [str(program), *argv[1:]]
+            env = environment.variables(self.copy, self.permissions, scratch, cache)
+            env |= {"PATH": self._search_path, **variables}
+            descriptors: Sequence[int] = ()
+            if self.isolation:
+                confinement = self._confinement(program, scratch, cache)
+                command, descriptors = await stack.enter_async_context(
+                    self.isolation.confine(command, confinement)
+                )
+            return await run_command(command, self.copy.root, env, self.timeout, descriptors)
+
+    def _prepare(self, scratch: Path, cache: Path) -> None:
+        delete(scratch)
+        for folder in (scratch / "home", scratch / "tmp", self.reports, cache, self.copy.root):
+            folder.mkdir(parents=True, exist_ok=True)
+        toolchains.furnish(scratch / "home")
+
+    def _confinement(self, program: Path, scratch: Path, cache: Path) -> Confinement:
+        copy = self.copy
+        lent = (copy.python.parent.parent,) if copy.python else ()
+        installed = toolchains.folders([program, *self._programs.values()], copy.python)
+        # A stray link or PATH entry must not open the whole of a private folder.
+        private = (Path.home().resolve(), copy.original_top, copy.folder.parent)
+        readable = {
+            path
+            for path in (*installed, *copy.borrowed)
+            if not any(folder.is_relative_to(path.resolve()) for folder in private)
+            and not path.is_relative_to(copy.folder)
+        }
+        return Confinement(
+            folder=copy.root,
+            writable=(copy.root, scratch, cache),
+            readable=(copy.top, *lent, *sorted(readable)),
+            hidden=private,
+            temporary=scratch / "tmp",
+            ports=self.permissions.ports,
+        )
+
+    def _find(self, name: str) -> Path | None:
+        is_path = Path(name).name != name
+        found = shutil.which(self.copy.root / name if is_path else name, path=self._search_path)
+        return Path(found).absolute() if found else None

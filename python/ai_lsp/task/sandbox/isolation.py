@@ -1,0 +1,49 @@
+"""Finds the system's means of isolating a command, by trying it."""
+
+import functools
+import subprocess
+import sys
+
+from ai_lsp.checkers.programs import Programs
+from ai_lsp.task.sandbox.bubblewrap import Bubblewrap
+from ai_lsp.task.sandbox.confinement import Confinement, Isolation
+from ai_lsp.task.sandbox.seatbelt import Seatbelt
+
+__all__ = ["Confinement", "Isolation", "isolation", "why_no_isolation"]
+
+
+def isolation() -> Isolation | None:
+    found = _find()
+    return None if isinstance(found, str) else found
+
+
+def why_no_isolation() -> str:
+    """A sentence for the user; empty where there is isolation."""
+    found = _find()
+    return found if isinstance(found, str) else ""
+
+
+def _find() -> Isolation | str:
+    if sys.platform == "darwin":
+        return _tried(Seatbelt())
+    if sys.platform != "linux":
+        return "This system has no sandbox that AI LSP can use. Under WSL 2, bubblewrap works."
+    if program := Programs().find("bwrap"):
+        return _tried(Bubblewrap(program))
+    return "bubblewrap is not installed. Your system's package is called `bubblewrap`."
+
+
+@functools.cache
+def _tried(candidate: Isolation) -> Isolation | str:
+    try:
+        trial = subprocess.run(
+            candidate.trial(),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=60,
+            check=False,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return f"{candidate.name} does not start: {error}."
+    cause = trial.stderr.decode(errors="replace").strip().partition("\n")[0]
+    return f"{candidate.name} does not work here: {cause}" if trial.returncode else candidate
