@@ -100,12 +100,15 @@ class _Examination:
     async def _ask_new_side(self, trial: Trial) -> None:
         self.evidence.knows_all_files = trial.knows_all_files
         written = [change.path for change in self._changes if change.after is not None]
-        after = self.evidence.after = await self._findings(trial, written)
+        after, dependents = await asyncio.gather(
+            self._findings(trial, written), self._reach.dependents(self._changes, trial)
+        )
+        self.evidence.after = after
         for path, findings in after.items():
             if findings:
                 project = await trial.project(path)
                 self.evidence.missing_modules += unchecked_parts(findings, project)
-        after |= await self._findings(trial, await self._reach.dependents(self._changes, trial))
+        after |= await self._findings(trial, dependents)
         created = [each for each in self._differences.values() if each.change.before is None]
         await self._probe(trial, self._new, created)
 

@@ -34,7 +34,7 @@ class Gate:
     """
 
     def __init__(self, checkers: Checkers) -> None:
-        self._checkers, self._root = checkers, checkers.root
+        self.root, self.settings, self._checkers = checkers.root, checkers.settings, checkers
         self._examiner, self._approvals = Examiner(checkers), Approvals(checkers.root)
         self.probe_cache = self._examiner.cache
 
@@ -51,7 +51,7 @@ class Gate:
         `settings` are those from before the work. A caller that only asks, and writes nothing on
         a PASS, leaves a person's approval unspent.
         """
-        settings = settings or self._checkers.settings
+        settings = settings or self.settings
         case = Case(changes, self._checkers, self._approvals)
         waivers = self._approvals.waivers()
         try:
@@ -61,19 +61,19 @@ class Gate:
             ruling = rule_on_change(evidence, checked, stage, settings)
         except CheckerError as error:
             evidence, ruling = Evidence(), Ruling([str(error)])
-        _add(ruling, case.unwaived(objections(case.files, self._root), waivers))
+        _add(ruling, case.unwaived(objections(case.files, self.root), waivers))
         report = summarize(case, evidence, ruling, settings)
         if report.verdict.held and self._is_approved(case, ruling, spends_approval):
             report = replace(report, verdict=_APPROVED, needs_approval=False)
-        return Discretion(self._root, settings.exclude).report(report)
+        return Discretion(self.root, settings.exclude).report(report)
 
     async def judge_file(self, path: Path) -> Report:
         """The file as it is, in its buffer or on disk, with all its findings counted."""
-        settings, text = self._checkers.settings, await self._text(path)
+        settings, text = self.settings, await self._text(path)
         case = Case([FileChange(path, None, text)], self._checkers, self._approvals)
         evidence, ruling = Evidence(), Ruling()
         if case.treated(Treatment.SECRET):
-            _add(ruling, objections(case.files, self._root))
+            _add(ruling, objections(case.files, self.root))
         elif case.treated(Treatment.CHECKED):
             try:
                 evidence = await self._examiner.file(case.paths[0])
@@ -81,21 +81,21 @@ class Gate:
             except CheckerError as error:
                 ruling = Ruling([str(error)])
         report = summarize(case, evidence, ruling, settings, is_change=False)
-        return Discretion(self._root, settings.exclude).report(report)
+        return Discretion(self.root, settings.exclude).report(report)
 
     async def probe(self, path: Path, offset: int | None) -> Probes:
         """The outline, and the contract of the name at `offset`. It may raise `CheckerError`."""
-        exclude = self._checkers.settings.exclude
-        if reason := why_private(path, self._root, exclude, await self._text(path)):
+        exclude = self.settings.exclude
+        if reason := why_private(path, self.root, exclude, await self._text(path)):
             raise InputError(f"{path.name} is not probed. {reason}")
-        if not self._checkers.covers(path := inside(path, self._root)):
+        if not self._checkers.covers(path := inside(path, self.root)):
             return Probes(path, ())
         async with self._checkers.trial({}) as trial:
             probes = await Prober(self.probe_cache, trial, {}).at(path, offset)
-        return Discretion(self._root, exclude).probes(probes)
+        return Discretion(self.root, exclude).probes(probes)
 
     async def _text(self, path: Path) -> str:
-        real = inside(path, self._root)
+        real = inside(path, self.root)
         async with self._checkers.trial({}) as trial:
             text = trial.text(real)
         return read_text(real) if text is None else text

@@ -20,7 +20,8 @@ _DECLARES = re.compile(
 _DECLARED = re.compile(r"\??:|\s*=(?!=)|[(<].*\{$")
 _UNKNOWN_NAME = re.compile(
     r"unresolved-reference|import-not-found|missing-(module-member|attribute|union-attribute)"
-    r"|report(UndefinedVariable|MissingImports|AttributeAccessIssue)|230[457]|2339|255[12]|2614|2724"
+    r"|report(UndefinedVariable|MissingImports|AttributeAccessIssue)"
+    r"|1192|230[4-7]|2339|2459|255[12]|261[34]|2724"
 )
 # Messages name places, as in `Self@method` or "declared on line 12", and those shift too.
 _PLACE_IN_MESSAGE = re.compile(r"(?<=line )\d+|(?<=\w):\d+(:\d+)?")

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ai_lsp.gate.reach.declarations import words_in
 
@@ -18,7 +19,12 @@ _ATTRIBUTE = re.compile(r"\b(?:self|cls|this)\.(\w+)\s*(?![\w.\[(])")
 _BRANCH = re.compile(r"(if|elif|while|case|except|return|assert)\b")
 
 
-def attributes_in(signature: str, body: str) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=4096)  # An edit leaves most of a file's methods as they were.
+def attributes_in(signature: str, body: str) -> tuple[tuple[str, str], ...]:
+    return tuple(_attributes(signature, body))
+
+
+def _attributes(signature: str, body: str) -> Iterator[tuple[str, str]]:
     bindings, attributes = defaultdict[str, list[str]](list), list[tuple[str, str]]()
     for parameter in _PARAMETER.finditer(signature):
         bindings[parameter[1]].append(parameter[0])

@@ -67,7 +67,7 @@ class Surface:
         return users
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=512)
 def surface_of(text: str, path: Path) -> Surface:
     language = language_of(path)
     tree = parse(text, language)
