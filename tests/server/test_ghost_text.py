@@ -1,7 +1,9 @@
 import asyncio
 
 from tests.support.lsp_client import INVOKED
+from tests.support.lsp_client import editor as start_editor
 from tests.support.model_service import Raw, Stall
+from tests.support.projects import python_project
 
 SHOUT = "def shout(text: str) -> str:\n    return text.$0\n"
 SHOUTED = SHOUT.replace("$0", "upper()")
@@ -116,3 +118,44 @@ async def test_cancelling_stops_the_model(scripted_editor):
         editor.notify("$/cancelRequest", {"id": request_id})
         assert (await response)["error"]["code"] == -32800
         assert await asyncio.to_thread(editor.service.requests[0].abandoned.wait, 20)
+
+
+async def test_accepting_adds_the_missing_import_once_and_is_counted(scripted_editor):
+    source = '"""Docs."""\r\nimport os\r\n\r\nx = $0\r\n'
+    async with scripted_editor(["math.pi", "nope()"]) as editor:
+        editor.answers["workspace/applyEdit"] = {"applied": True}
+        [item] = await editor.items("a.py", editor.edit("a.py", source))
+        assert "import math" in editor.status["reason"]
+        command = {key: item["command"][key] for key in ("command", "arguments")}
+        editor.edit("a.py", editor.accepted("a.py", item))
+        await editor.request("workspace/executeCommand", command)
+        [edit] = editor.sent("workspace/applyEdit")[0]["edit"]["changes"][editor.uri("a.py")]
+        imported = editor.accepted("a.py", {"range": edit["range"], "insertText": edit["newText"]})
+        assert imported == '"""Docs."""\r\nimport os\r\nimport math\r\n\r\nx = math.pi\r\n'
+
+        assert await editor.complete("b.py", SHOUT) is None
+        report = (await editor.request("aiLsp/statistics"))["report"]
+        for line in ("Shown: 1", "Accepted: 1", "Held: 1", "ty missing-attribute", "model: "):
+            assert line in report
+
+        editor.edit("a.py", imported)
+        await editor.request("workspace/executeCommand", command)
+        assert len(editor.sent("workspace/applyEdit")) == 1
+
+
+async def test_asking_gives_several_items_to_cycle_through(scripted_editor):
+    async with scripted_editor(["upper()", "lower()", "upper()"]) as editor:
+        items = await editor.items("a.py", editor.edit("a.py", SHOUT), INVOKED)
+        assert [item["insertText"] for item in items] == ["upper()", "lower()"]
+
+
+async def test_the_draft_serves_while_the_model_is_missing(tmp_path):
+    body = "    folder = os.path.dirname(path)\n    name = os.path.basename(path)\n"
+    source = f"import os\ndef a(path):\n{body}def b(path):\n{body}"
+    # A home without a model, where the question about downloading stays unanswered.
+    empty_home = {"AI_LSP_HOME": str(tmp_path / "home")}
+    async with start_editor(python_project(tmp_path / "project"), env=empty_home) as editor:
+        begun = source.removesuffix("os.path.basename(path)\n") + "$0\n"
+        assert await editor.complete("a.py", begun) == source
+        assert await editor.complete("b.py", SHOUT) is None
+        assert "not downloaded" in editor.status["reason"]

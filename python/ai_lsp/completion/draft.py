@@ -38,10 +38,11 @@ def draft_odds(context: CompletionContext, index: WorkspaceIndex | None) -> dict
         for ending, weight in _in_other_files(context, above[-1] if above else "", index):
             votes[ending] += weight
     is_auto_closed = not rest.strip(")]}\"'`")
+    neighbours = (*above[-1:], *below[:1])
     return {
         ending: weight**_CONSENSUS
         for ending, weight in votes.items()
-        if is_auto_closed or ending.endswith(rest)
+        if stem + ending not in neighbours and (is_auto_closed or ending.endswith(rest))
     }
 
 

@@ -9,7 +9,12 @@ from dataclasses import dataclass
 from ai_lsp.completion.likelihood import probability
 from ai_lsp.completion.readings import Reading
 
-_MODEL_WEIGHT = 2.0
+# The chances that a candidate needs, chosen on the benchmark's tuning packages.
+LIKELY = 0.25
+LIKELY_DRAFT = 0.4  # With no probabilities from a model to weigh it against.
+SURE = 0.6  # For a draft to be shown without asking the model.
+
+_MODEL_WEIGHT = 4.0
 
 
 @dataclass(eq=False)
@@ -20,6 +25,8 @@ class Candidate:
     odds: float = 0.0
     reading: Reading | None = None
     probability: float = 0.0
+    # Its model gives no probabilities, so nothing speaks against it.
+    is_unrated: bool = False
     is_held: bool = False
 
 
@@ -27,19 +34,22 @@ class Ranking:
     def __init__(self, draft_odds: dict[str, float], suffix: str) -> None:
         self._suffix = suffix.strip()
         self._by_line: dict[str, Candidate] = {}
-        self._has_model = False
+        self.has_probabilities = False
         for text, odds in draft_odds.items():
             self._by_line.setdefault(self._key(text), Candidate(text)).odds += odds
 
-    def add(self, reading: Reading, trust: float = 1.0) -> Candidate:
-        """Where the model gives no probabilities, its word counts as certain."""
+    def add(self, reading: Reading, trust: float) -> Candidate:
+        """`trust` scales the probability that the model states."""
         key, chance = self._key(reading.text), probability(reading.first_line)
         known = self._by_line.get(key)
         if known is None or known.reading is None:
             odds = known.odds if known else 0.0
             known = self._by_line[key] = Candidate(reading.text, odds, reading)
-        known.probability = max(known.probability, trust * (1.0 if chance is None else chance))
-        self._has_model = True
+        known.probability, known.is_unrated = (
+            max(known.probability, trust * (chance or 0.0)),
+            chance is None,
+        )
+        self.has_probabilities |= chance is not None
         return known
 
     def best_first(self) -> list[tuple[Candidate, float]]:
@@ -47,10 +57,14 @@ class Ranking:
         held = sum(each.probability for each in self._by_line.values() if each.is_held)
         written = sum(each.probability for each in candidates)
         # Some doubt stays, however much of what the model expected has been ruled out.
-        model = _MODEL_WEIGHT * max(1 - held, written, 0.5) if self._has_model else 1.0
+        model = _MODEL_WEIGHT * max(1 - held, written, 0.5) if self.has_probabilities else 1.0
         total = model + sum(each.odds for each in candidates)
         chances = [
-            (each, (each.odds + _MODEL_WEIGHT * each.probability) / total) for each in candidates
+            (
+                each,
+                1.0 if each.is_unrated else (each.odds + _MODEL_WEIGHT * each.probability) / total,
+            )
+            for each in candidates
         ]
         return sorted(chances, key=lambda pair: -pair[1])
 

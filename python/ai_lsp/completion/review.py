@@ -7,7 +7,7 @@ from ai_lsp.agents.intent import CursorWindowIntentAgent
 from ai_lsp.checkers.pool import Checkers
 from ai_lsp.completion.fitting import fit, shortened
 from ai_lsp.completion.limits import refusal
-from ai_lsp.domain.completion import CompletionContext, Judged, Silence, Suggestion
+from ai_lsp.domain.completion import CompletionContext, Judged, Silence
 from ai_lsp.domain.constraints import SuffixConstraints
 from ai_lsp.domain.intent import EditIntent, Extent
 from ai_lsp.gate.ghost import check_suggestion
@@ -37,23 +37,17 @@ async def review(context: CompletionContext, raw: str, checkers: Checkers) -> Ju
     Nothing is mended here, so an invented name is a HOLD.
     """
     cursor = survey(context, checkers)
-    return cursor if isinstance(cursor, Silence) else await review_at(cursor, raw, checkers)
-
-
-async def review_at(
-    cursor: Cursor, raw: str, checkers: Checkers, *, cut_short: bool = False
-) -> Judged | Silence:
-    fitted = fit(cursor.context, raw, cursor.intent.extent, cursor.constraints, cut_short=cut_short)
-    return fitted if isinstance(fitted, Silence) else await check(cursor.context, fitted, checkers)
-
-
-async def check(context: CompletionContext, suggestion: Suggestion, checkers: Checkers) -> Judged:
-    """The suggestion if it passes, else its leading lines if they do, else its HOLD."""
-    whole = Judged(suggestion, await check_suggestion(checkers, context, suggestion))
+    if isinstance(cursor, Silence):
+        return cursor
+    fitted = fit(context, raw, cursor.intent.extent, cursor.constraints)
+    if isinstance(fitted, Silence):
+        return fitted
+    whole = Judged(fitted, await check_suggestion(checkers, context, fitted))
     return await passing_lines(context, whole, checkers)
 
 
 async def passing_lines(context: CompletionContext, whole: Judged, checkers: Checkers) -> Judged:
+    """The suggestion if it passed, else its leading lines if they do, else its HOLD."""
     attempt = whole
     while attempt.verdict.held:
         faults = attempt.verdict.findings

@@ -3,7 +3,7 @@
 from ai_lsp.completion.examination import Examined, Examiner
 from ai_lsp.completion.fitting import fit
 from ai_lsp.completion.offers import Offer, Source
-from ai_lsp.completion.ranking import Candidate, Ranking
+from ai_lsp.completion.ranking import LIKELY, LIKELY_DRAFT, Candidate, Ranking
 from ai_lsp.completion.readings import Reading
 from ai_lsp.completion.review import Cursor
 from ai_lsp.domain.completion import Judged, Silence, Suggestion
@@ -26,15 +26,18 @@ class Search:
         outcome = await self._outcome(self._ranking.add(reading, trust))
         return outcome if isinstance(outcome, Silence) else outcome.judged
 
-    async def offers(
-        self, count: int, *, model_floor: float, draft_floor: float, source: Source = Source.MODEL
-    ) -> list[Offer]:
-        """The best candidates that pass, of those whose chance reaches their floor."""
+    async def drafts(self, floor: float = LIKELY_DRAFT) -> list[Offer]:
+        """The best draft, before the model has spoken."""
+        return await self.offers(1, floor, Source.DRAFT)
+
+    async def offers(self, count: int, floor: float, source: Source) -> list[Offer]:
+        """The best candidates that pass. An unlikely draft is left out whatever the floor."""
+        draft_floor = max(floor, LIKELY if self._ranking.has_probabilities else LIKELY_DRAFT)
         while True:
             found: dict[Suggestion, Offer] = {}
             for candidate, chance in self._ranking.best_first():
-                floor = model_floor if candidate.reading else draft_floor
-                if chance < floor or not self._may_check(candidate):
+                is_likely = chance >= (floor if candidate.reading else draft_floor)
+                if not (is_likely and self._may_check(candidate)):
                     continue
                 outcome = await self._outcome(candidate)
                 if candidate.is_held:
@@ -59,13 +62,11 @@ class Search:
         return self._outcomes[candidate]
 
     async def _examine(self, candidate: Candidate) -> Examined | Silence:
-        context, intent, constraints = (
-            self.cursor.context,
-            self.cursor.intent,
-            self.cursor.constraints,
-        )
+        cursor, context = self.cursor, self.cursor.context
         cut_short = bool(candidate.reading and candidate.reading.cut_short)
-        fitted = fit(context, candidate.text, intent.extent, constraints, cut_short=cut_short)
+        fitted = fit(
+            context, candidate.text, cursor.intent.extent, cursor.constraints, cut_short=cut_short
+        )
         if isinstance(fitted, Silence):
             return fitted
         if fitted not in self._by_suggestion:

@@ -44,6 +44,10 @@ class CompletionModel(Protocol):
     def description(self) -> str:
         """The model and where it runs, for the status tooltip."""
 
+    @property
+    def is_remote(self) -> bool:
+        """Whether code leaves this machine."""
+
     def stream(self, request: InfillRequest) -> AsyncGenerator[Piece]:
         """The text that follows `request.before`. Closing the generator stops the model."""
 

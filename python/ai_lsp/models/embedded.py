@@ -19,6 +19,8 @@ _ECHO_TOKENS = 16
 
 
 class EmbeddedModel:
+    is_remote = False
+
     def __init__(self, engine: Engine, timeout: float) -> None:
         self._engine = engine
         self._timeout = timeout

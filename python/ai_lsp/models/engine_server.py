@@ -23,13 +23,13 @@ def serve(options: dict[str, Any]) -> None:
     # Only the address may reach the parent's pipe, whatever the library prints.
     answer = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    server = xllamacpp.Server(_parameters(options))
+    server = xllamacpp.Server(engine_parameters(options))
     print(server.listening_address, file=answer, flush=True)
     sys.stdin.read()
     os._exit(0)  # An orderly end would wait for the request that is running.
 
 
-def _parameters(options: dict[str, Any]) -> Any:
+def engine_parameters(options: dict[str, Any]) -> Any:
     parameters = xllamacpp.CommonParams()
     parameters.model.path = options["path"]
     parameters.hostnames = ["127.0.0.1"]

@@ -90,7 +90,9 @@ class GhostText:
 
     def _explain_pause(self, document: Document | None) -> bool:
         settings = self._workspaces.settings
-        if not settings.enabled:
+        if settings.gate_only:
+            self._status.show("idle", "Gate-only mode leaves suggestions to another tool.")
+        elif not settings.enabled:
             self._status.show("off", "Ghost text is paused.")
         elif document and document.language in settings.paused_languages:
             self._status.show("off", f"Ghost text is paused for {document.language}.")

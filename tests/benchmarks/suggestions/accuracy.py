@@ -148,7 +148,11 @@ def _report(groups):
     ratio = times(pairs(right(PRODUCT), right(HEALED)))
     print(f"AI LSP is exactly right {ratio} times as often as the token-healed model alone.\n")
     print_table(
-        ("Of those shown, by the checker's command line", "A certain error of its own", "Any new error"),
+        (
+            "Of those shown, by the checker's command line",
+            "A certain error of its own",
+            "Any new error",
+        ),
         ((label, *faults(row)) for label, row in ((HEALED, HEALED), ("AI LSP", PRODUCT))),
     )
     print_table(

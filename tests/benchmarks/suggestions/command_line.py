@@ -50,7 +50,12 @@ class CommandLine:
         if name.endswith(".py"):
             command = [ty_program(), "check", "--python=.venv", "--output-format=concise", name]
         else:
-            command = [node_program(), TYPESCRIPT.modules / "typescript/bin/tsc", "--pretty", "false"]
+            command = [
+                node_program(),
+                TYPESCRIPT.modules / "typescript/bin/tsc",
+                "--pretty",
+                "false",
+            ]
         try:
             result = subprocess.run(command, cwd=self._root, capture_output=True, text=True)
         finally:

@@ -1,0 +1,64 @@
+"""How long single answers take, from the request's first byte to the response's last."""
+
+import time
+from dataclasses import asdict, replace
+
+from ai_lsp.completion.techniques import Techniques
+from tests.benchmarks.suggestions import workbench
+from tests.benchmarks.suggestions.workbench import ask
+
+# The model's first text is shown if it passes, so that an answer is one request to the engine.
+_MODEL_ONLY = Techniques(draft=False, quiet=False, prefetch=False, guidance=False, rivals=False)
+_TYPED_THROUGH = 3
+
+
+async def measure(client, holes, seconds):
+    """Adds to the lists in `seconds`, by kind of answer."""
+    await ask(client, "benchmark/use", {"techniques": None, "new_window": True})
+    for hole in holes:
+        with workbench.opened(client, hole):
+            # The engine has read up to the previous key, as it has while someone types.
+            place = {"uri": client.uri(hole.name), "offset": len(hole.before) - 1}
+            await _use(client, replace(_MODEL_ONLY, retrieval=False))
+            await ask(client, "benchmark/warm", place)
+            [warming] = (await ask(client, "benchmark/calls"))[-1:]
+            text, elapsed = await _answer(client, hole, "")
+            [call] = await ask(client, "benchmark/calls")
+            await ask(client, "benchmark/bare", _bare(warming, 1))
+            bare = await ask(client, "benchmark/bare", _bare(call, call["written"]))
+            seconds["model"].append((elapsed, bare))
+            await _type_through(client, hole, text, seconds)
+            await _use(client, Techniques(prefetch=False))
+            await _draft(client, hole, seconds)
+
+
+async def _type_through(client, hole, text, seconds):
+    for length in range(1, min(len(text), _TYPED_THROUGH + 1)):
+        seconds["Typed through"].append((await _answer(client, hole, text[:length]))[1])
+    if text:
+        seconds["Cached, after backspacing"].append((await _answer(client, hole, ""))[1])
+
+
+async def _draft(client, hole, seconds):
+    _, elapsed = await _answer(client, hole, "")
+    if not await ask(client, "benchmark/calls"):
+        seconds["Drafted"].append(elapsed)
+
+
+async def _answer(client, hole, typed):
+    client.edit(hole.name, hole.before + typed + hole.after)
+    params = client.completion_params(
+        hole.name, client.position(hole.name, len(hole.before + typed))
+    )
+    began = time.perf_counter()
+    items = (await ask(client, "textDocument/inlineCompletion", params))["items"]
+    return items[0]["insertText"] if items else "", time.perf_counter() - began
+
+
+async def _use(client, techniques):
+    await ask(client, "benchmark/use", {"techniques": asdict(techniques)})
+
+
+def _bare(call, tokens):
+    """The same prompt and tokens, without streaming and without probabilities."""
+    return call["body"] | {"n_predict": tokens, "n_probs": 0, "return_progress": False}
