@@ -4,8 +4,10 @@ import argparse
 import asyncio
 import contextlib
 import inspect
+import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import httpx2
 import psutil
@@ -198,3 +200,21 @@ async def test_the_engine_does_not_outlive_a_killed_parent():
         async with asyncio.timeout(30):
             while orphan.status() != psutil.STATUS_ZOMBIE:
                 await asyncio.sleep(0.05)
+
+
+async def test_choices_steer_the_next_word(model):
+    asked = replace(request("import os\n\nfolder = os.ge"), choices=("tcwdb", "tlogin"))
+    pieces = [piece async for piece in model.stream(asked)]
+    assert re.match(r"(tcwdb|tlogin)\W", "".join(piece.text for piece in pieces))
+    assert all(piece.logprob <= 0 for piece in pieces if piece.text)
+
+
+async def test_an_idle_engine_is_unloaded_and_loaded_again_on_demand():
+    engine = LocalEngine(await small_model_settings(model_timeout=120), idle_seconds=0.5)
+    async with running(engine) as model:
+        await say(model, ADD)
+        idle = newest_engine()
+        async with asyncio.timeout(60):
+            while idle.is_running():
+                await asyncio.sleep(0.05)
+        assert (await say(model, ADD)).startswith("rn")

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 
 from hypothesis import given
@@ -60,3 +61,12 @@ def test_a_window_is_always_the_text_around_the_cursor(moves):
         window = around(windows, before, after)
         assert before.endswith(window.prefix) and after.startswith(window.suffix)
         assert min(len(before), 800) <= len(window.prefix) <= 6000
+
+
+def test_notes_stand_above_the_cursors_line_and_leave_the_rest_as_it_was():
+    windows = Windows()
+    plain = InfillRequest("def f():\n    a = 1\n    b = ", "", "python", "a.py", 8)
+    before = windows.around(plain)
+    noted = windows.around(replace(plain, notes=("b = g(a)\nimport os",)))
+    assert noted.prefix == "def f():\n    a = 1\n    # b = g(a)import os\n    b = "
+    assert (noted.settled, windows.around(plain)) == (before.settled, before)

@@ -53,7 +53,7 @@ class ScriptedModel:
 
 class Typist:
     def __init__(self, model, checkers, index):
-        self.model, self.root = model, checkers.root
+        self.model, self.checkers, self.index, self.root = model, checkers, index, checkers.root
         self.pipeline = Pipeline(model, checkers, index)
 
     async def sees(self, source, effort=Effort.AUTOMATIC, name="a.py"):

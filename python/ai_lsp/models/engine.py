@@ -47,8 +47,7 @@ class LocalEngine:
         self, settings: Settings, backoff: Backoff | None = None, idle_seconds: float = 15 * 60
     ) -> None:
         self._settings = settings
-        # No request outlasts its time limit, so none is running when the model is unloaded.
-        self._idle_seconds = idle_seconds + settings.model_timeout
+        self._idle_seconds, self._awaiting = idle_seconds, 0
         self._unloading: asyncio.Task[None] | None = None
         self._backoff = backoff or Backoff()
         self._start: asyncio.Task[EngineProcess] | None = None
@@ -120,8 +119,11 @@ class LocalEngine:
                 await first
                 self._heard()
 
-    async def _unload_when_idle(self) -> None:
+    async def _unload_when_idle(self, start: asyncio.Task[EngineProcess]) -> None:
+        await asyncio.wait([start])
         await asyncio.sleep(self._idle_seconds)
+        while self._awaiting:
+            await asyncio.sleep(self._idle_seconds)
         self._unloading = None
         await self.close()
 
@@ -138,7 +140,7 @@ class LocalEngine:
             self._start = asyncio.create_task(EngineProcess.start(self._model.path, threads))
         if self._unloading:
             self._unloading.cancel()
-        self._unloading = asyncio.create_task(self._unload_when_idle())
+        self._unloading = asyncio.create_task(self._unload_when_idle(self._start))
         start = self._start
         if not start.done():
             await asyncio.wait([start], timeout=deadline - asyncio.get_running_loop().time())
@@ -173,9 +175,11 @@ class LocalEngine:
     @contextlib.contextmanager
     def _counting_silence(self) -> Iterator[None]:
         began = time.monotonic()
+        self._awaiting += 1
         try:
             yield
         finally:
+            self._awaiting -= 1
             # Requests that wait side by side must not count the same seconds twice.
             now = time.monotonic()
             self._silent_seconds += now - max(began, self._counted_until)

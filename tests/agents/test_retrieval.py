@@ -1,0 +1,65 @@
+"""What reaches the model from beyond its window, and what never does."""
+
+from ai_lsp.agents.retrieval import RetrievalAgent
+from ai_lsp.completion.review import survey
+from tests.support.cursors import context_at
+from tests.support.projects import python_project
+from tests.support.scripted_model import token, typist
+
+FILES = {
+    "money.py": "def convert(amount: float, currency: str) -> float: ...\n",
+    "report.py": "import shop\nordered = shop.sort_invoices(shop.invoices, newest_first=True)\n",
+}
+CALL = "from money import convert\nconvert($0)\n"
+SIMILAR = "import shop\nlatest = shop.sort_invoices(shop.inv$0\n"
+LINE = FILES["report.py"].splitlines()[1]
+
+
+async def notes_at(user, source, seconds=60):
+    cursor = survey(context_at(source, "python", user.root / "a.py"), user.checkers)
+    agent = RetrievalAgent(user.checkers, user.index, seconds)
+    return await agent.retrieve(cursor.context, cursor.intent, cursor.constraints)
+
+
+async def test_the_intent_says_what_is_fetched(tmp_path):
+    async with typist(python_project(tmp_path, FILES), ["\n"], indexed=True) as user:
+        assert "convert(amount: float, currency: str) -> float" in await notes_at(user, CALL)
+        assert await notes_at(user, SIMILAR) == (LINE,)
+        assert await notes_at(user, "weather = $0\n") == ()
+        assert await notes_at(user, SIMILAR.replace("latest", "# latest")) == ()
+        assert await notes_at(user, f'x = """\n{SIMILAR}"""\n') == ()
+
+
+async def test_it_keeps_to_its_deadline_and_its_budget(tmp_path):
+    parameters = ", ".join(f"option_{number}: int" for number in range(30))
+    root = python_project(tmp_path, FILES | {"wide.py": f"def convert({parameters}): ...\n"})
+    async with typist(root, []) as user:
+        assert await notes_at(user, CALL, seconds=0) == ()
+        assert await notes_at(user, CALL.replace("money", "wide")) == ()
+        assert await notes_at(user, CALL)
+
+
+async def test_nothing_comes_from_a_private_file(tmp_path):
+    root = python_project(tmp_path, FILES)
+    async with typist(root, ["\n"], indexed=True, exclude=tuple(FILES)) as user:
+        assert await notes_at(user, CALL) == ()
+        assert await notes_at(user, SIMILAR) == ()
+
+
+async def test_a_note_that_the_model_repeats_is_never_shown(tmp_path):
+    root = python_project(tmp_path, FILES | {"shop.py": "def __getattr__(name): ...\n"})
+    async with typist(root, [f"oices)  # {LINE}\n"], indexed=True) as user:
+        assert await user.sees(SIMILAR) == ["oices)"]
+        assert user.model.requests[0].notes == (LINE,)
+
+
+async def test_the_embedded_model_gets_notes_only_when_it_is_unsure(tmp_path):
+    def model(request):
+        return [
+            token("oices, 1)\n" if request.notes else "oice)\n", 0.9 if request.notes else 0.01)
+        ]
+
+    root = python_project(tmp_path, FILES | {"shop.py": "def __getattr__(name): ...\n"})
+    async with typist(root, model, indexed=True, provider="embedded") as user:
+        assert await user.sees(SIMILAR) == ["oices, 1)"]
+        assert [request.notes for request in user.model.requests[:2]] == [(), (LINE,)]
