@@ -106,6 +106,14 @@ async def test_a_renamed_file_keeps_its_old_errors_and_breaks_its_importers(shop
     assert await move("shop/big.py", "shop/large.py") == ["by_inference.py:1", "shop/all.py:1"]
 
 
+async def test_a_doubtful_error_that_a_mended_name_reveals_does_not_count(shop):
+    gate, root = shop
+    before = "debit.alters_data = True\n"
+    change = FileChange(root / "old.py", before, "def debit(): ...\n" + before)
+    report = await gate.judge([change], Stage.FINISHED)
+    assert (held_at(report, root), places(report.notes, root)) == ([], ["old.py:2"])
+
+
 async def test_a_step_owes_what_it_breaks_elsewhere(shop):
     gate, root = shop
     report = await judge(

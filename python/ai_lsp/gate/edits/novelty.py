@@ -1,7 +1,7 @@
 """Which findings a change brings. An old one stays old if its code shifts, moves or is renamed."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -65,7 +65,7 @@ def compare(before: Findings, after: Findings, differences: Sequence[Difference]
             origins.remove(origin)
         else:
             brought.append(finding)
-    return Novelty(brought, _mended(before, after))
+    return Novelty(brought, _mended(before, after, renames))
 
 
 def _forget(
@@ -81,12 +81,13 @@ def _forget(
         gone[key].remove(path)
 
 
-def _mended(before: Findings, after: Findings) -> set[Path]:
-    def unknown_names(findings: Sequence[Finding]) -> int:
-        return sum(bool(_UNKNOWN_NAME.fullmatch(finding.code)) for finding in findings)
+def _mended(before: Findings, after: Findings, renames: Mapping[str, str]) -> set[Path]:
+    def unknown_names(findings: Sequence[Finding]) -> Counter[str]:
+        unknown = (finding for finding in findings if _UNKNOWN_NAME.fullmatch(finding.code))
+        return Counter(_reworded(finding, renames).message for finding in unknown)
 
     return {
-        path for path in before if unknown_names(before[path]) > unknown_names(after.get(path, ()))
+        path for path in before if unknown_names(before[path]) - unknown_names(after.get(path, ()))
     }
 
 
