@@ -24,6 +24,19 @@ RUST_BODY = "fn f(n: u32) -> u32 {\n    $0\n}\n"
 C_BODY = "int f(int n) {\n    $0\n}\n"
 
 PREFIX_ECHO = [
+    ("c", "#$0\n", "#include <stdio.h>", "include <stdio.h>"),
+    (PY, "# Compute the $0\n", "the total.", "total."),
+    (TS, 'const url = "https://exa$0";\n', 'https://example.com";', "mple.com"),
+    (JS, "// Adds.\n$0\n", "// Adds.\nconst add = 1;", "const add = 1;"),
+    (PY, "ok = a == $0\n", "== b", "b"),
+    ("go", "func f() {\n\tx := $0\n}\n", ":= 5", "5"),
+    (TS, "const r = await $0\n", "await fetch(u);", "fetch(u);"),
+    (PY, "@$0\ndef f(): ...\n", "@cache", "cache"),
+    ("cpp", "int f(V* v) {\n    return v->$0\n}\n", "v->size();", "size();"),
+    ("rust", "use std::$0\n", "std::io;", "io;"),
+    (TSX, 'const a = <div id="$0"></div>;\n', '<div id="box"></div>;', "box"),
+    ("rust", "fn f() -> Option<u8> {\n    Some($0)\n}\n", "Some(1)", "1"),
+    (PY, "p = os.path.dirname($0)\n", "p = os.path.dirname(__file__)", "__file__"),
     (PY, "total = sum(pri$0\n", "prices)", "ces)"),
     (PY, "def f(self):\n    n = len(self.it$0\n", "self.items)", "ems)"),
     (PY, "def f(self):\n    n = self.$0\n", "self.items", "items"),
@@ -169,6 +182,10 @@ CLOSER_BALANCE = [
 ]  # fmt: skip
 
 MID_LINE = [
+    (TS, "function f($0)$1\n", "n: number): void {\n  use(n);\n}", "n: number): void {"),
+    (TS, 'const s = a ? $0 : "no";\n', '"yes" : "never";', '"yes"'),
+    (TS, "const $0 = 5;\n", "limit = 10;", "limit"),
+    (TS, "xs.forEach($0)\n", "(x) => {\n  use(x);\n});", None),
     (PY, "f($0, high)\n", "low, limit)", "low"),
     (PY, "f($0, high)\n", "low,", "low"),
     (PY, "x = $0 + 1\n", "a\ny = 2", "a"),
@@ -220,6 +237,7 @@ BLOCK_END = [
 ]  # fmt: skip
 
 CHAT_WRAPPER = [
+    (TS, TS_BODY, "```ts\n// ... existing code ...\nreturn 1;\n```", "return 1;"),
     (PY, PY_RETURN, "`len(items)`", "len(items)"),
     (PY, PY_RETURN, "```len(items)```", "len(items)"),
     (PY, PY_RETURN, "```py\nlen(items)", "len(items)"),
@@ -333,6 +351,8 @@ UNICODE = [
 ]  # fmt: skip
 
 KEPT = [
+    (PY, "p = os.path.dirname($0)\n", "os.path.dirname(__file__)"),
+    ("rust", "fn f() -> Option<Option<u8>> {\n    Some($0)\n}\n", "Some(1)"),
     (PY, "x = f(g($0))\n", "h(i())"),
     (PY, "x = max($0)\n", "max(a, b), c"),
     (PY, "x = {$0}\n", '"a": {"b": 1}'),

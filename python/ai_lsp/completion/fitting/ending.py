@@ -70,6 +70,8 @@ def breaks_off(site: Site, suggestion: Suggestion) -> bool:
     if not opened[-1].multiline or site.suffix[suggestion.replaces :].strip():
         return True
     last = site.lines(suggestion.text)[-1]
+    if suggestion.replaces and len(last.after) - len(opened) > site.kept_by_suffix:
+        return True  # A closer of its own would take the place of one that the line still needs.
     if opened[-1].kind is not Kind.BRACKET:
         return "\n" in suggestion.text.strip() and opened[-1].offset < last.start
     return bool(last.code) and not _CAN_END_LINE.search(last.code)

@@ -11,12 +11,13 @@ from ai_lsp.syntax.lexing import Kind, Stack, Step, steps
 
 _PUNCTUATION = re.compile(r"[\s)\]}>/\"'`;,:]*")
 _SYMBOLS = re.compile(r"\W*")
+_CONTINUATION = re.compile(r"\s*([-+*/%=!<>&|:?]+)\s")
 _MOST_READINGS = 8
 
 
 def joined(site: Site, text: str) -> Suggestion:
     """The whole reply where some reading of it fits, and otherwise as much of it as does."""
-    text = _without_doubled_closers(site, text)
+    text = _without_rival_operand(site, _without_doubled_closers(site, text))
     best = least_damaging(site, readings_of(site, text))
     goes_on = bool(site.suffix[best.replaces :].strip())
     if ends := list(islice(_meeting_points(site, text), _MOST_READINGS)):
@@ -63,6 +64,17 @@ def _is_echo(text: str, covered: str, suffix: str) -> bool:
     splits_word = (covered[-1] + suffix[len(covered)]).isalnum()
     is_substantial = re.search(r"\w{3}", covered) is not None
     return at_end and (is_substantial or covered[-1] in ",;") and not splits_word
+
+
+def _without_rival_operand(site: Site, text: str) -> str:
+    """A reply that ends its statement where the line goes on has written its own version of it."""
+    operator = _CONTINUATION.match(site.suffix)
+    if not operator or not text.endswith(";") or site.in_text:
+        return text
+    rivals = re.finditer(rf"\s{re.escape(operator[1])}\s", text)
+    ends = [each.start() for each in rivals if site.open_after(text[: each.start()]) == site.open]
+    is_echo = text.endswith(site.suffix.strip())
+    return text[: ends[-1]] if ends and not is_echo else text
 
 
 def _without_doubled_closers(site: Site, text: str) -> str:
