@@ -9,6 +9,9 @@ from dataclasses import dataclass
 
 from ai_lsp.syntax.lexing import Kind, Stack, closers, open_at_end, steps
 
+# Stands for a value, a type or a name that is yet to come. No checker knows its type.
+PLACEHOLDER = " __"
+
 
 @dataclass(frozen=True)
 class Closed:
@@ -54,8 +57,6 @@ def line_start(text: str, offset: int) -> int:
     return text.rfind("\n", 0, offset) + 1
 
 
-# Stands for a value, a type or a name that is yet to come. No checker knows its type.
-_PLACEHOLDER = " __"
 _DANGLING = re.compile(
     r"(?:[=&|?*%^~]|=>|(?<!\+)\+|(?<!-)-|\s[<>/]"
     r"|(?<![\w.$])(?:and|or|not|in|is|if|else|await|new|typeof|instanceof|extends))$"
@@ -119,12 +120,12 @@ def _operand(code: str, below: str, language: str, abandoned: bool) -> str:
     indentation, _ = _next_code(below)
     if language == "python":
         if code.endswith("\\") and indentation <= _indentation_at(code, len(code)):
-            return "\n" + _PLACEHOLDER
+            return "\n" + PLACEHOLDER
         # Outside brackets, a Python line cannot be continued.
         lacks_operand = abandoned
     else:
         lacks_operand = abandoned or indentation < _indentation_at(code, len(code))
-    return _PLACEHOLDER if lacks_operand and _DANGLING.search(code[-12:]) else ""
+    return PLACEHOLDER if lacks_operand and _DANGLING.search(code[-12:]) else ""
 
 
 def _rest_of_python_statement(code: str, addition: str, below: str) -> str:

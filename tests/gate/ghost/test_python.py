@@ -3,6 +3,7 @@
 import pytest
 import pytest_asyncio
 
+from ai_lsp.domain.notebooks import script_above
 from ai_lsp.domain.verdicts import Status
 from tests.support.ghost import assert_holds, assert_passes, verdict_on
 from tests.support.projects import open_checkers, python_project, virtual_environment
@@ -213,3 +214,65 @@ async def test_findings_are_placed_in_the_accepted_text_earliest_first(checkers)
 async def test_the_replaced_suffix_is_gone(checkers):
     verdict = await verdict_on(checkers, "app.py", "if len($0)\n", '"a") > 0:', replaces=1)
     assert verdict.status is Status.PASS
+
+
+@pytest.mark.parametrize(
+    ("said", "naming"),
+    [
+        ("print(txet)  # type: ignore", "txet"),
+        ("math.tao  # ty: ignore[missing-attribute]", "tao"),
+        ("cart.grand_total()  # pyright: ignore", "grand_total"),
+        ("import left_pad  # type: ignore", "left_pad"),
+    ],
+)
+async def test_a_suppression_hides_no_invention(checkers, said, naming):
+    await assert_holds(checkers, "app.py", FUNCTION + "$0\n", said, naming)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "size: int = text  # type: ignore[assignment]",
+        "math._private  # type: ignore[attr-defined]",
+        "cart.note = text  # type: ignore[attr-defined]",
+        'print("# type: ignore")',
+    ],
+)
+async def test_code_that_needs_its_suppression_gets_through(checkers, said):
+    await assert_passes(checkers, "app.py", FUNCTION + "$0\n", said)
+
+
+async def test_the_users_own_suppression_stands(checkers):
+    await assert_passes(checkers, "app.py", FUNCTION + "print($0)  # type: ignore\n", "injected")
+
+
+async def test_an_invented_keyword_of_an_overloaded_function(checkers):
+    source = FUNCTION + "$0\n"
+    await assert_holds(checkers, "app.py", source, "sorted(text, reversed=True)", "")
+    await assert_holds(checkers, "app.py", source, 'text.split(",", limit=1)', "")
+    await assert_passes(checkers, "app.py", source, "sorted([cart, shape], reverse=True)")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "await asyncio.sleep(1)",
+        "async with asyncio.Lock():\n    display(1)",
+        "naps = [await asyncio.sleep(n) for n in (1, 2)]",
+    ],
+)
+async def test_a_notebook_may_await_outside_functions(checkers, said):
+    cell = script_above(["import asyncio"], "$0", "python")
+    verdict = await verdict_on(checkers, "notes.ipynb.py", cell, said)
+    assert verdict.reason.startswith("Checked by")
+
+
+async def test_await_is_held_elsewhere(checkers):
+    said = "await asyncio.sleep(1)"
+    await assert_holds(checkers, "app.py", "import asyncio\n$0", said, "await")
+    await assert_holds(checkers, "notes.ipynb.py", "import asyncio\ndef f():\n  $0", said, "await")
+
+
+async def test_unpacked_arguments_are_not_judged_by_their_type(checkers):
+    source = FUNCTION + "options = {text: text}\n    $0\n"
+    await assert_passes(checkers, "app.py", source, "cart.total(1, **options)")

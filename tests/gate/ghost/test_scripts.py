@@ -203,3 +203,63 @@ async def test_a_typescript_file_that_no_tsconfig_covers(checkers):
 async def test_a_plain_pass_is_not_called_partial(checkers):
     verdict = await verdict_on(checkers, "plain/app.js", "$0", "const same = (value) => value;")
     assert verdict.reason == "Checked by TypeScript."
+
+
+@pytest.mark.parametrize("name", ["typed/app.ts", "plain/app.js"])
+@pytest.mark.parametrize("directive", ["@ts-ignore", "@ts-expect-error", "@ts-nocheck"])
+async def test_a_suppression_hides_no_invention(checkers, name, directive):
+    await assert_holds(checkers, name, "$0\n", f"// {directive}\n[1].summed();", "summed")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        '// @ts-expect-error\nMath.abs("a");',
+        "// @ts-ignore\nwindow.ethereum.enable();",
+        "// @ts-expect-error the next line is yet to come",
+    ],
+)
+async def test_code_that_needs_its_suppression_gets_through(checkers, said):
+    await assert_passes(checkers, "typed/app.ts", "$0\n", said)
+
+
+@pytest.mark.parametrize("name", ["typed/app.ts", "plain/app.js"])
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("$0", "export const show = ({\n  title,\n  size = 1,"),
+        ("export const show = ($0)", "{ title, size }"),
+        ("[[1]].map($0", "([first]"),
+        ("[1].map(($0))", "item, index"),
+    ],
+)
+async def test_parameters_before_their_arrow(checkers, name, typed, said):
+    await assert_passes(checkers, name, f"{typed}\nexport const last = 1;\n", said)
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("$0", "export const sizes = new Map<\n  string,"),
+        ("$0", "export type Sizes = Record<\n  string,"),
+        ("$0", "export function load(): Promise<"),
+        ("$0", "export const later = new Promise<{\n  name: string;"),
+        ("$0", "export class Names extends Array<\n  string"),
+        ("export const sizes = new Map<\n  $0\n>();", "string,"),
+    ],
+)
+async def test_type_arguments_before_their_end(checkers, typed, said):
+    await assert_passes(checkers, "typed/app.ts", f"{typed}\nexport const last = 1;\n", said)
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("export const make = () => ($0)", "{ nope }"),
+        ("console.log($0)", "{ nope }"),
+        ("export const sum = ($0)", "1 + nope"),
+        ("$0", "export const sizes = new Map<\n  nope,"),
+    ],
+)
+async def test_what_may_follow_excuses_no_invention(checkers, typed, said):
+    await assert_holds(checkers, "typed/app.ts", f"{typed}\n", said, "nope")

@@ -8,8 +8,11 @@ from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.verdicts import Status, Verdict
-from ai_lsp.gate.ghost.blame import Blame, Insertion, blame
+from ai_lsp.gate.ghost.blame import Blame, blame
+from ai_lsp.gate.ghost.continuations import continuations
 from ai_lsp.gate.ghost.grammar import own_syntax_errors
+from ai_lsp.gate.ghost.notebooks import is_fine_in_notebook
+from ai_lsp.gate.ghost.suppressions import Unsuppressed
 from ai_lsp.gate.grading import Grade, grade, unchecked_parts
 from ai_lsp.syntax.grammars import grammar
 
@@ -31,16 +34,34 @@ async def check_suggestion(
     if context.language in _DATA_LANGUAGES or not checkers.covers(path):
         return _by_grammar(context, suggestion, path)
     try:
-        return await _by_checker(checkers, context, Insertion.of(context, suggestion), path)
+        return await _by_checker(checkers, context, suggestion, path)
     except CheckerError as error:
         return Verdict(Status.HOLD, (str(error),))
 
 
 async def _by_checker(
-    checkers: Checkers, context: CompletionContext, insertion: Insertion, path: Path
+    checkers: Checkers, context: CompletionContext, suggestion: Suggestion, path: Path
 ) -> Verdict:
+    """The PASS of any way in which the text may go on, or else the HOLD of the text as it is."""
+    holds = []
+    for insertion in continuations(context, suggestion):
+        verdict = await _judged(checkers, context, Unsuppressed.of(insertion, path), path)
+        if not verdict.held:
+            return verdict
+        holds.append(verdict)
+    return holds[0]
+
+
+async def _judged(
+    checkers: Checkers, context: CompletionContext, bare: Unsuppressed, path: Path
+) -> Verdict:
+    insertion = bare.insertion
     async with checkers.trial({path: insertion.text}, urgent=True) as trial:
-        findings = await trial.findings(path)
+        findings = [
+            finding
+            for finding in await trial.findings(path)
+            if not bare.excuses(finding) and not is_fine_in_notebook(finding, insertion.text)
+        ]
         project = await trial.project(path)
         suspects = blame(findings, insertion)
         graded = await grade(

@@ -12,6 +12,7 @@ from ai_lsp.checkers.trial import Trial
 from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.languages import language_of
 from ai_lsp.gate.grading.members import is_invented
+from ai_lsp.gate.grading.overloads import has_unknown_keyword
 from ai_lsp.gate.grading.sources import Sources
 from ai_lsp.gate.grading.static_types import is_static, is_union
 from ai_lsp.gate.grading.tables import Claim, Reading, read
@@ -64,6 +65,7 @@ _OPTIONAL_IMPORT = re.compile(
 )
 # The author has answered another checker already.
 _EXCUSED = re.compile(r"# *(type|pyright|ty): *ignore")
+_UNPACKED = re.compile(r"(^|[(,])\s*\*+\w?$")
 _OPERAND = re.compile(r"[^\W\d][\w.]*")
 _GLOBAL = r"(window|globalThis|global|self)\.{}\s*=(?!=)|/\*\s*globals?\s[^*]*{}"
 
@@ -89,6 +91,8 @@ async def _is_refuted(
 ) -> bool:
     """The evidence that takes another question to the checker."""
     reading, path = read(error, project), error.place.path
+    if reading.claim is Claim.NO_OVERLOAD:
+        return not await has_unknown_keyword(error, trial)
     if reading.claim is Claim.MISMATCH and not reading.wanted:
         # Of a union that cannot be called or indexed, checkers name only the member at fault.
         operand = _OPERAND.match(trial.text(path) or "", error.place.start)
@@ -109,7 +113,10 @@ def _is_borne_out(error: Finding, reading: Reading, project: Project, sources: S
         case Claim.MISSING_MEMBER:
             return is_invented(error, reading, sources)
         case Claim.MISMATCH:
-            return not _EXCUSED.search(error.place.source_line) and _is_mismatch(reading, sources)
+            # Unpacked arguments are each compared with every parameter that they might fill.
+            is_unpacked = _UNPACKED.search(error.place.source_line[: error.place.column])
+            is_excused = is_unpacked or _EXCUSED.search(error.place.source_line)
+            return not is_excused and _is_mismatch(reading, sources)
         case Claim.MISSING_IMPORT if sources.is_python:
             end = error.place.end
             return not _OPTIONAL_IMPORT.search(sources.changed_text, max(0, end - 400), end)

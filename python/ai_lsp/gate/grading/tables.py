@@ -15,6 +15,7 @@ class Claim(Enum):
     MISSING_IMPORT = auto()  # Gives `name`.
     MISSING_MEMBER = auto()  # Gives `name` and `owner`.
     MISMATCH = auto()  # Gives the type `given`, and may give the `wanted` one of a `name`.
+    NO_OVERLOAD = auto()
     MISSING_TYPES = auto()  # What a package's absent type declarations would lead to.
     DOUBTFUL = auto()  # No evidence is to be had.
 
@@ -60,6 +61,8 @@ _TY: _Table = (
     (Claim.CERTAIN, "missing-union-attribute", r"in union `<module '\S+'>( \| Unknown)?`"),
     (Claim.CERTAIN, "(missing|unknown)-argument|too-many-positional-arguments", ""),
     (Claim.CERTAIN, "parameter-already-assigned|positional-only-parameter-as-kwarg", ""),
+    (Claim.CERTAIN, "invalid-implicit-return.*", "always implicitly returns"),
+    (Claim.NO_OVERLOAD, "no-matching-overload", ""),
     (Claim.CERTAIN, "invalid-syntax.*|.*typed-dict.*-key|invalid-dataclass-field-order", ""),
     (
         Claim.MISSING_MEMBER,
@@ -99,6 +102,7 @@ _PYRIGHT: _Table = (
         "reportCallIssue",
         r"^(Arguments? missing|No parameter named|Expected \d+ .*positional|Parameter .* already)",
     ),
+    (Claim.NO_OVERLOAD, "reportCallIssue", "^No overloads for "),
     (Claim.CERTAIN, "reportGeneralTypeIssues", "is not a defined key|is an undefined item"),
     (
         Claim.MISSING_MEMBER,
