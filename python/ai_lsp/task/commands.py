@@ -46,7 +46,7 @@ _SYNTAX = {
         "Globs (`*`, `?`, `[`) are not expanded. Name the files or their folder, "
         "or put the argument in quotes if the program reads it itself."
     ),
-    r"[\r\n]|\\\r?\n": f"Several lines need a shell. {_SPLIT}",
+    r"\\?[\r\n]": f"Several lines need a shell. {_SPLIT}",
     r"\\\w": "A backslash outside quotes would be lost. Write paths with `/`, or use quotes.",
     r"\\\Z": "The command ends in a backslash. Remove it.",
     r"['\"]": "A quote is never closed. Close it, or put it inside the other kind of quotes.",

@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from ai_lsp.checkers.interpreters import site_folders
 from ai_lsp.task.buildpacks.table import package_scripts
 from ai_lsp.task.commands import program_name
 from ai_lsp.task.sandbox import Sandbox, environment
@@ -21,6 +22,10 @@ def instrument(command: Sequence[str], sandbox: Sandbox) -> tuple[list[str], dic
     """The command to run instead, and its additional variables."""
     allowed = environment.named_variables(sandbox.copy, sandbox.permissions)
     python_path = filter(None, (allowed.get("PYTHONPATH"), str(_REPORTERS)))
+    if sandbox.copy.python:  # A Makefile may set a PYTHONPATH of its own.
+        path_file = site_folders(sandbox.copy.python)[1][0] / "ai-lsp-reporters.pth"
+        if not path_file.exists():
+            path_file.write_bytes(bytes(_REPORTERS))
     variables = {
         "AI_LSP_REPORTS": str(sandbox.reports),
         "AI_LSP_ROOT": str(sandbox.copy.root),
@@ -51,8 +56,9 @@ def _with_reporter(command: list[str]) -> list[str]:
 
 def _node_options(command: Sequence[str], root: Path) -> list[str]:
     hook = json.dumps(str(_REPORTERS / "hook.cjs"), ensure_ascii=False)
-    scripts = [text for name, text in package_scripts(root).items() if name.startswith("test")]
-    text = " ".join(command if command[0] == "node" else (*command, *scripts[:1]))
+    text = _with_scripts(" ".join(command), package_scripts(root))
+    if not re.search(r"\b(node|tsx|make|sh|bash)\b", text):
+        return [f"--require={hook}"]  # Before version 20, Node refuses the rest.
     # Node wants as many destinations as reporters, and one reporter alone needs none.
     reporters = len(re.findall(r"--test-reporter[= ]", text))
     lacking = max(0, reporters - text.count("--test-reporter-destination"))
@@ -61,3 +67,10 @@ def _node_options(command: Sequence[str], root: Path) -> list[str]:
         f"--test-reporter={(_REPORTERS / 'node-test.mjs').as_uri()}",
         *["--test-reporter-destination=stdout"] * (1 + lacking),
     ]
+
+
+def _with_scripts(command: str, scripts: dict[str, str]) -> str:
+    """The command, followed by the scripts of package.json that it leads to."""
+    for name in re.findall(r"\b(?:npm|pnpm|yarn) (?:run )?([\w:.-]+)", command):
+        command += f" {_with_scripts(scripts.pop(name, ''), scripts)}"
+    return command

@@ -16,7 +16,8 @@ _TEST_NAME = re.compile(
 _CONFIGURATION_NAME = re.compile(
     r"""
       conftest\.py | \.?pytest\.(ini|toml) | tox\.ini | noxfile\.py | setup\.cfg | pyproject\.toml
-    | \.coveragerc | (site|user)customize\.py | .*\.pth | (pytest|unittest)\.py
+    | \.coveragerc | (site|user)customize\.py | .*\.pth | (pytest|unittest|ai_lsp_\w+)\.py
+    | entry_points\.txt
     | package\.json | \.mocharc(\..*)? | (jest|vitest|vite|babel)\.(config|setup|workspace)\..*
     | setuptests\..* | \.babelrc(\..*)? | \.c8rc.* | \.nycrc.* | node\.config\.json
     | go\.(mod|work) | cargo\.toml | (gnu)?makefile

@@ -23,9 +23,17 @@ _PORT = re.compile(r"""(?:(?:localhost|127\.0\.0\.1|::1\]?)['"]?[:,] ?|\bport[ =
 # PostgreSQL, MySQL, Redis, MongoDB, RabbitMQ, Kafka, Elasticsearch, Memcached, SQL Server.
 _SERVICE_PORTS = frozenset({5432, 3306, 6379, 27017, 5672, 9092, 9200, 11211, 1433})
 _COMPLAINT = re.compile(
-    r"KeyError|environ|\benv\b|getenv|variable|not set|unset|be set|missing|required|undefined",
-    re.IGNORECASE,
+    r"""
+      (?: KeyError: | missing:? | variables?:? | env[ ]var:? | set(?:[ ]the)? | not[ ]found: )
+      [ ]['"`$]? (?-i:([A-Z][A-Z0-9_]+)) \b
+    | \b (?-i:([A-Z][A-Z0-9_]+)) ['"`]? (?:[ ]env\w*[ ]var\w*)? (?:[ ]is)?
+      [ ] (?: not[ ](?:set|defined|found) | must[ ]be | required | missing | unset | undefined )
+    | (\w+) \n E?[ ]+ Field[ ]required
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
+# How pytest, Jest and Vitest quote code, whose messages may never have been raised.
+_QUOTED_CODE = re.compile(r"^(?:>| +\d+ ?\|| {4,}(?:raise|assert|throw)\b).*", re.MULTILINE)
 _NO_RUNNER = re.compile(
     r"No module named (pytest)$|\b(vitest|jest|mocha|tsc|tsx): (?:command )?not found", re.MULTILINE
 )
@@ -49,7 +57,7 @@ def unmet_need(output: str, dialled: Iterable[int], sandbox: Sandbox) -> str | N
     ]
     entry = json.dumps(
         {
-            kind: [*getattr(sandbox.permissions, kind), *more]
+            kind: sorted({*getattr(sandbox.permissions, kind), *more})
             for kind, more in wanted.items()
             if more
         }
@@ -78,8 +86,8 @@ def _variables(output: str, sandbox: Sandbox) -> list[str]:
     copy = sandbox.copy
     passed = environment.variables(copy, sandbox.permissions, Path(), Path())
     withheld = {*os.environ, *_dotenv_names(copy.withheld)} - {*passed, "PATH", "PWD"}
-    complaints = "\n".join(line for line in output.splitlines() if _COMPLAINT.search(line))
-    return sorted(withheld.intersection(re.findall(r"\b[A-Z][A-Z0-9_]{2,}\b", complaints)))
+    complaints = _COMPLAINT.findall(_QUOTED_CODE.sub("", output))
+    return sorted(withheld.intersection("".join(groups).upper() for groups in complaints))
 
 
 def _dotenv_names(files: Iterable[Path]) -> Iterable[str]:

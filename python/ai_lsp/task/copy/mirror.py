@@ -23,6 +23,10 @@ class Mirror:
         is_ours = path.is_relative_to(self.original)
         return self.top / path.relative_to(self.original) if is_ours else path
 
+    def has(self, path: Path) -> bool:
+        """Whether a path of the original came with the repository."""
+        return path.is_relative_to(self.original) and os.path.lexists(self.counterpart(path))
+
     def copy(self, name: str) -> None:
         source, place = self.original / name, self.top / name
         place.parent.mkdir(parents=True, exist_ok=True)

@@ -13,16 +13,18 @@ def lend_node_modules(mirror: Mirror, files: Iterable[str]) -> None:
     manifests = (PurePosixPath(name) for name in files if name.endswith("package.json"))
     for project in {folder for manifest in manifests for folder in manifest.parents}:
         modules = mirror.original / project / "node_modules"
-        if not modules.is_dir():
+        store = Path(os.path.realpath(modules))
+        # What is borrowed becomes readable, so a repository's link must not choose any folder.
+        if not store.is_dir() or store.name != "node_modules":
             continue
-        store = modules.resolve()
         mirror.borrowed.add(store)
+        is_committed = mirror.has(modules) and not modules.is_symlink()
         for entry in _entries(modules):
             target = Path(os.path.realpath(entry))
             is_installed = target.is_relative_to(store) or "node_modules" in target.parts
             if not is_installed and target.is_relative_to(mirror.original):
                 target = mirror.counterpart(target)
-            elif (target / "package.json").is_file():  # As after `npm link`.
+            elif (target / "package.json").is_file() and not is_committed:  # After `npm link`.
                 mirror.borrowed.add(target)
             mirror.lend(entry.relative_to(mirror.original).as_posix(), target)
 

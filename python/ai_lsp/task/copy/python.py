@@ -67,7 +67,7 @@ def _repeat_environment(mirror: Mirror, interpreter: Path, prefix: Path, python:
 
 def _new_environment(mirror: Mirror, interpreter: Path, twin: Path) -> list[Path]:
     """For an interpreter that is in no virtual environment. Returns its package folders."""
-    if mirror.counterpart(interpreter) != interpreter and mirror.counterpart(interpreter).exists():
+    if mirror.has(interpreter):
         raise InputError(f"{interpreter} is part of the repository. Set `python_interpreter`.")
 
     def ask(*arguments: str) -> bytes:
@@ -136,8 +136,10 @@ def _redirect(path: Path, mirror: Mirror, prefix: Path) -> Path:
     is_installed = prefix.is_relative_to(mirror.original) and path.is_relative_to(prefix)
     if path.is_relative_to(mirror.original) and not is_installed:
         return mirror.counterpart(path)
-    # Another project in editable form. A hook names a module without its suffix.
-    mirror.borrowed.update(one for one in (path, Path(f"{path}.py")) if one.exists())
+    # Another project in editable form, unless it is the repository that says so.
+    if not mirror.has(prefix / "pyvenv.cfg"):
+        # A hook names a module without its suffix.
+        mirror.borrowed.update(one for one in (path, Path(f"{path}.py")) if one.exists())
     return path
 
 

@@ -74,7 +74,11 @@ class Sandbox:
     def _confinement(self, program: Path, scratch: Path, cache: Path) -> Confinement:
         copy = self.copy
         lent = (copy.python.parent.parent,) if copy.python else ()
-        installed = toolchains.folders([program, *self._programs.values()], copy.python)
+        # A command can turn any link in the copy, so none of those may widen its view.
+        programs = (program, *self._programs.values())
+        installed = toolchains.folders(
+            [path for path in programs if not path.is_relative_to(copy.folder)], copy.python
+        )
         # A stray link or PATH entry must not open the whole of a private folder.
         private = (Path.home().resolve(), copy.original_top, copy.folder.parent)
         readable = {

@@ -23,3 +23,13 @@ if (runner) {
   const end = process.argv.indexOf("--");
   process.argv.splice(end < 0 ? process.argv.length : end, 0, ...FLAGS[runner[1]](folder));
 }
+
+// node:test calls a file passed that leaves with status 0 in the middle of its tests.
+if (folder && process.env.NODE_TEST_CONTEXT) {
+  delete process.env.AI_LSP_REPORTS;
+  let hasRunOut = process.execArgv.includes("--test-force-exit");
+  process.once("beforeExit", () => (hasRunOut = true));
+  process.once("exit", () => {
+    if (!hasRunOut) process.exitCode ||= 1;
+  });
+}
