@@ -182,6 +182,7 @@ CLOSER_BALANCE = [
 ]  # fmt: skip
 
 MID_LINE = [
+    (TS, "const n = Math.$0(1.5);\n", "floor(2.5);", "floor"),
     (TS, "function f($0)$1\n", "n: number): void {\n  use(n);\n}", "n: number): void {"),
     (TS, 'const s = a ? $0 : "no";\n', '"yes" : "never";', '"yes"'),
     (TS, "const $0 = 5;\n", "limit = 10;", "limit"),

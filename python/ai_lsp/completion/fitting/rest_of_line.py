@@ -11,7 +11,7 @@ from ai_lsp.syntax.lexing import Kind, Stack, Step, steps
 
 _PUNCTUATION = re.compile(r"[\s)\]}>/\"'`;,:]*")
 _SYMBOLS = re.compile(r"\W*")
-_CONTINUATION = re.compile(r"\s*([-+*/%=!<>&|:?]+)\s")
+_CONTINUATION = re.compile(r"\s*([-+*/%=!<>&|:?]+)\s|\(")
 _MOST_READINGS = 8
 
 
@@ -69,9 +69,9 @@ def _is_echo(text: str, covered: str, suffix: str) -> bool:
 def _without_rival_operand(site: Site, text: str) -> str:
     """A reply that ends its statement where the line goes on has written its own version of it."""
     operator = _CONTINUATION.match(site.suffix)
-    if not operator or not text.endswith(";") or site.in_text:
+    if not operator or not text.endswith(";") or site.in_text or not site.prefix.strip():
         return text
-    rivals = re.finditer(rf"\s{re.escape(operator[1])}\s", text)
+    rivals = re.finditer(rf"\s{re.escape(operator[1])}\s" if operator[1] else r"\(", text)
     ends = [each.start() for each in rivals if site.open_after(text[: each.start()]) == site.open]
     is_echo = text.endswith(site.suffix.strip())
     return text[: ends[-1]] if ends and not is_echo else text
