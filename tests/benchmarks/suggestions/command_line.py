@@ -60,6 +60,6 @@ class CommandLine:
             result = subprocess.run(command, cwd=self._root, capture_output=True, text=True)
         finally:
             path.write_bytes(original)
-        if result.returncode and not _ERROR.search(result.stdout):
+        if result.returncode and not re.search(r": (error|warning)", result.stdout):
             raise SystemExit(f"{command[0]} failed:\n{result.stdout}{result.stderr}")
         return result.stdout
