@@ -16,9 +16,9 @@ def real_isolation():
     if sys.platform == "linux" and not shutil.which("bwrap"):
         folder = from_conda_forge("bubblewrap", "bwrap", "bubblewrap")
         os.environ["PATH"] += f"{os.pathsep}{folder}"
-    if found := isolation():
-        return found
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"NO ISOLATION: {why_no_isolation()}")
+    if reason := why_no_isolation():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"NO ISOLATION: {reason}")
+    return isolation()
 
 
 def from_conda_forge(name, program, *packages):
