@@ -23,6 +23,7 @@ COMMANDS = {
     "connect": "put the gate in front of a coding agent",
     "hook": "answer one event of a connected agent",
     "mcp": "offer the gate to an agent as an MCP server",
+    "task": "have a model repair or build something, verified, in a copy",
     "setup": "download the model and the checkers",
     "doctor": "say what works, what does not, and how to mend it",
 }

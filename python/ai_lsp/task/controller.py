@@ -1,0 +1,181 @@
+"""Takes a task through its phases. DONE follows FINAL_VERIFY and nothing else.
+
+The user's tree is only ever read. Any phase may end in BAILOUT, by raising an `AiLspError`.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from enum import Enum
+from pathlib import Path
+
+from ai_lsp.domain.errors import AiLspError
+from ai_lsp.gate.edits.phrases import count, listed
+from ai_lsp.models.chat import ChatModel
+from ai_lsp.settings.schema import Settings
+from ai_lsp.task.assignment import Assignment
+from ai_lsp.task.draft import Draft
+from ai_lsp.task.excerpts import bullets, excerpt, printable
+from ai_lsp.task.hygiene import Hygiene
+from ai_lsp.task.modes import Mode
+from ai_lsp.task.outcome import BailoutError, Outcome, Status
+from ai_lsp.task.prompt import briefing, system_prompt
+from ai_lsp.task.quotas import Quotas
+from ai_lsp.task.record import Record
+from ai_lsp.task.sandbox import isolation, why_no_isolation
+from ai_lsp.task.site import blocking, moved, open_site
+from ai_lsp.task.verification.baseline import Baseline, take_baseline
+from ai_lsp.task.verification.bench import Bench
+from ai_lsp.task.verification.final import Verifier
+from ai_lsp.task.verification.results import tally
+from ai_lsp.task.work import Work
+
+__all__ = ["Mode", "Outcome", "Status", "run_task"]
+
+_WITHOUT_SANDBOX = (
+    "The project's tests and the model's commands would run with all your rights: "
+    "your files, your keys and the network."
+)
+
+
+class Phase(Enum):
+    DETECT = "Copying the project and looking for its tests"
+    BASELINE = "Running the tests before any change"
+    WORK = "The model is at work"
+    FINAL_VERIFY = "Verifying the change in a clean copy"
+
+
+async def run_task(
+    root: Path,
+    goal: str,
+    mode: Mode,
+    settings: Settings,
+    model: ChatModel,
+    *,
+    on_step: Callable[[str], None],
+    allow_unsandboxed: Callable[[str], Awaitable[bool]],
+    may_install: Callable[[], bool] = lambda: True,
+) -> Outcome:
+    """Expected failures are outcomes, and so is being cancelled. The caller closes the model.
+
+    `allow_unsandboxed` is given a warning to show, and is asked before anything runs.
+    """
+    assignment = Assignment(root.resolve(), goal, mode, settings)
+    task = _Task(assignment, model, on_step, allow_unsandboxed, may_install)
+    try:
+        async with task.resources, asyncio.timeout(settings.max_minutes * 60):
+            return task.end(*await task.run())
+    except TimeoutError:
+        cause = f"The quota of time is used up (max_minutes is {settings.max_minutes})."
+        return task.end(Status.BAILOUT, cause)
+    except (AiLspError, OSError) as error:
+        return task.end(Status.BAILOUT, str(error))
+    except asyncio.CancelledError:
+        if current := asyncio.current_task():
+            current.uncancel()
+        return task.end(Status.CANCELLED, "The task was cancelled.")
+
+
+class _Task:
+    """Each phase leaves what the later ones need, and returns nothing unless the task is over."""
+
+    _bench: Bench
+    _baseline: Baseline
+    _draft: Draft
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        model: ChatModel,
+        on_step: Callable[[str], None],
+        allow_unsandboxed: Callable[[str], Awaitable[bool]],
+        may_install: Callable[[], bool],
+    ) -> None:
+        self.resources = contextlib.AsyncExitStack()
+        self._assignment, self._model, self._on_step = assignment, model, on_step
+        self._allow_unsandboxed, self._may_install = allow_unsandboxed, may_install
+        self._quotas, self._record = Quotas(assignment.settings), Record()
+        self._evidence = [f"Goal ({assignment.mode}): {assignment.goal}"]
+
+    async def run(self) -> tuple[Status, str]:
+        phases: dict[Phase, Callable[[], Awaitable[tuple[Status, str] | None]]] = {
+            Phase.DETECT: self._detect,
+            Phase.BASELINE: self._take_baseline,
+            Phase.WORK: self._work,
+            Phase.FINAL_VERIFY: self._verify,
+        }
+        for phase, perform in phases.items():
+            self._on_step(phase.value)
+            if ending := await perform():
+                return ending
+        raise AssertionError("FINAL_VERIFY always ends the task.")
+
+    def end(self, status: Status, summary: str) -> Outcome:
+        draft = getattr(self, "_draft", None)
+        changes = moved(draft.changes, draft.site.root, self._assignment.root) if draft else []
+        if changes and status is not Status.DONE:
+            summary += " The work so far is kept as a patch, which is not verified."
+        spent = f"Model: {self._model.description}. Spent: {self._quotas.spent}."
+        paragraphs = [f"{status.upper()}: {summary}", *self._evidence, spent]
+        evidence = printable("\n\n".join(paragraphs)) + "\n"
+        patch_path = self._record.patch_path if changes else None
+        evidence_path = self._record.save_evidence(evidence)
+        return Outcome(
+            status, printable(summary), evidence, tuple(changes), patch_path, evidence_path
+        )
+
+    async def _detect(self) -> None:
+        assignment, enter = self._assignment, self.resources.enter_async_context
+        isolated = await blocking(isolation)
+        clean = await enter(open_site(assignment, isolated, self._may_install))
+        self._site = await enter(open_site(assignment, isolated, self._may_install))
+        if isolated is None:
+            warning = f"{why_no_isolation()} {_WITHOUT_SANDBOX}"
+            if not await self._allow_unsandboxed(warning):
+                raise BailoutError(f"Nothing was run. {warning}")
+            self._evidence.append("Commands ran without a sandbox, as you allowed.")
+        self._bench = Bench(assignment, clean)
+
+    async def _take_baseline(self) -> None:
+        self._baseline = await take_baseline(self._assignment, self._bench, self._site)
+        self._note(f"Tests before the change: {tally(self._baseline.measured.tests)}.")
+
+    async def _work(self) -> tuple[Status, str] | None:
+        assignment, site = self._assignment, self._site
+        hygiene = Hygiene(assignment, site.root, self._bench.plan)
+        self._draft = Draft(site, hygiene, self._record)
+        self._on_step(f"Each accepted edit is saved in {self._record.patch_path}")
+        work = Work(self._model, self._draft, self._quotas, self._mends_errors, self._on_step)
+        claim = await work.until_claim(
+            system_prompt(assignment, site.sandbox.allowed_commands),
+            briefing(assignment, self._bench.site, self._bench.plan, self._baseline),
+        )
+        account = excerpt(claim.summary.strip(), 2_000)
+        self._evidence.append(f"In the model's own words, which prove nothing: {account}")
+        if claim.completion_status == "complete":
+            return None
+        return Status(claim.completion_status), f'The model stopped, and says: "{account}"'
+
+    async def _verify(self) -> tuple[Status, str]:
+        verifier = self._verifier()
+        still_failing = await verifier.verify(self._draft.checks)
+        await self._bench.stage(verifier.changes)
+        self._record.save_patch(await blocking(self._bench.site.copy.patch))
+        summary = f"The change to {count(verifier.changes, 'file')} is verified."
+        if still_failing:
+            self._note(f"Still failing, as before the change:\n{bullets(still_failing)}")
+            summary += (
+                f" Still failing as before, and not named in the goal: {listed(still_failing)}."
+            )
+        return Status.DONE, summary
+
+    async def _mends_errors(self) -> bool:
+        return bool(await self._verifier().mended_errors())
+
+    def _verifier(self) -> Verifier:
+        changes = moved(self._draft.changes, self._site.root, self._bench.site.root)
+        return Verifier(self._assignment, self._bench, self._baseline, changes, self._note)
+
+    def _note(self, paragraph: str) -> None:
+        self._evidence.append(self._bench.site.without_root(paragraph))
+        self._on_step(printable(paragraph.partition("\n")[0]))

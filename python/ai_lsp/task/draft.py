@@ -1,0 +1,60 @@
+"""The model's work. Between tool calls its copy is always at a checkpoint that was accepted."""
+
+from collections.abc import Iterator, Sequence
+
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.errors import AiLspError
+from ai_lsp.gate.baseline import with_renames
+from ai_lsp.gate.edits import Stage
+from ai_lsp.task.assignment import Command
+from ai_lsp.task.excerpts import bullets
+from ai_lsp.task.hygiene import Hygiene
+from ai_lsp.task.record import Record
+from ai_lsp.task.site import Site, blocking
+from ai_lsp.task.verdicts import for_model
+
+
+class RefusedChangeError(AiLspError):
+    """The change was undone. The message tells the model why."""
+
+
+class Draft:
+    """`checks` are the commands that have succeeded since the last change."""
+
+    def __init__(self, site: Site, hygiene: Hygiene, record: Record) -> None:
+        self.site, self.hygiene, self._record = site, hygiene, record
+        self.changes: tuple[FileChange, ...] = ()
+        self.checks: list[Command] = []
+
+    async def settle(self) -> str | None:
+        """Verifies what has changed in the copy, if anything, and then commits or undoes it."""
+        site, changes = self.site, await self.site.changes()
+        if not (step := list(_between(self.changes, changes))):
+            return None
+        try:
+            if objections := self.hygiene.objections(changes):
+                raise RefusedChangeError(f"The change was refused:\n{bullets(objections)}")
+            report = await site.gate.judge(with_renames(step), Stage.STEP)
+            if report.verdict.held:
+                raise RefusedChangeError(f"The change was refused. {for_model(report, site.root)}")
+        except AiLspError:
+            await blocking(site.copy.restore_checkpoint)
+            raise
+        await blocking(lambda: self._commit(changes))
+        return for_model(report, site.root)
+
+    def _commit(self, changes: list[FileChange]) -> None:
+        self.site.copy.checkpoint("An accepted change")
+        self._record.save_patch(self.site.copy.patch())
+        self.changes, self.checks = tuple(changes), []
+
+
+def _between(earlier: Sequence[FileChange], later: Sequence[FileChange]) -> Iterator[FileChange]:
+    """The step from one whole diff to another."""
+    start = {
+        change.path: FileChange(change.path, None, change.before) for change in (*earlier, *later)
+    }
+    old, new = (start | {change.path: change for change in side} for side in (earlier, later))
+    for path in start:
+        if old[path].after != new[path].after:
+            yield FileChange(path, old[path].after, new[path].after, None, new[path].unreadable)

@@ -1,0 +1,78 @@
+"""A copy of the project, with its own sandbox and checkers."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from ai_lsp.checkers.pool import Checkers
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.gate.edits import Gate
+from ai_lsp.system.closing import closing
+from ai_lsp.task.assignment import Assignment
+from ai_lsp.task.copy import WorkCopy
+from ai_lsp.task.sandbox import Isolation, Sandbox
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Site:
+    copy: WorkCopy
+    sandbox: Sandbox
+    checkers: Checkers
+    gate: Gate
+
+    @property
+    def root(self) -> Path:
+        return self.copy.root
+
+    def without_root(self, text: str) -> str:
+        """With the copy's paths made relative: they mean nothing once the task is over."""
+        return text.replace(f"{self.root}{os.sep}", "").replace(str(self.root), ".")
+
+    async def changes(self) -> list[FileChange]:
+        """Since the start, in text alone, with a rename as a deletion and a new file."""
+        changes = []
+        for change in await blocking(self.copy.changes):
+            if change.moved_from:
+                changes.append(FileChange(change.moved_from, change.before, None))
+                change = replace(change, before=None, moved_from=None)
+            changes.append(change)
+        return [change for change in changes if change.before != change.after or change.unreadable]
+
+
+@contextlib.asynccontextmanager
+async def open_site(
+    assignment: Assignment, isolation: Isolation | None, may_install: Callable[[], bool]
+) -> AsyncIterator[Site]:
+    settings = assignment.settings
+    with contextlib.ExitStack() as removal:
+
+        def create() -> WorkCopy:
+            copy = WorkCopy.create(assignment.root, settings)
+            removal.callback(copy.remove)
+            return copy
+
+        copy = await blocking(create)
+        sandbox = Sandbox(copy, assignment.permissions, settings.command_timeout, isolation)
+        checkers = Checkers(copy.root, copy.checker_settings(settings), may_install=may_install)
+        async with closing(checkers):
+            yield Site(copy, sandbox, checkers, Gate(checkers))
+
+
+def moved(changes: Sequence[FileChange], old_root: Path, new_root: Path) -> list[FileChange]:
+    return [replace(each, path=new_root / each.path.relative_to(old_root)) for each in changes]
+
+
+async def blocking(work: Callable[[], Result]) -> Result:
+    """Runs in a thread. If cancelled, it waits: the copy must not be removed under the thread."""
+    running = asyncio.ensure_future(asyncio.to_thread(work))
+    try:
+        return await asyncio.shield(running)
+    except asyncio.CancelledError:
+        await asyncio.gather(running, return_exceptions=True)
+        raise

@@ -1,0 +1,38 @@
+"""The tool that runs a command. What it changes is judged as an edit would be."""
+
+from ai_lsp.domain.errors import AiLspError
+from ai_lsp.task.commands import parse_command
+from ai_lsp.task.draft import Draft, RefusedChangeError
+from ai_lsp.task.excerpts import MAX_RESULT_CHARACTERS
+from ai_lsp.task.verdicts import describe_result, has_succeeded
+
+# These look at files and run none of the project, so their success shows nothing about it.
+_INSPECTORS = frozenset(
+    {"cat", "cmp", "cp", "cut", "diff", "echo", "file", "find", "git", "grep", "head", "ls"}
+    | {"mkdir", "mv", "pwd", "rg", "rm", "sed", "sort", "stat", "tail", "test", "touch", "tree"}
+    | {"true", "uniq", "wc", "which"}
+)
+
+
+class FailedCommandError(AiLspError):
+    """It ran, so its output is evidence all the same."""
+
+
+async def run(draft: Draft, command: str) -> str:
+    site, argv = draft.site, tuple(parse_command(command))
+    result = await site.sandbox.run(argv)
+    text = describe_result(result, MAX_RESULT_CHARACTERS // 2)
+    verdict = refusal = None
+    try:
+        verdict = await draft.settle()
+    except RefusedChangeError as error:
+        refusal = error
+    if verdict is not None:
+        text += f"\n\nIt changed files, which counts as an edit. {verdict}"
+    elif has_succeeded(result) and argv[0] not in _INSPECTORS and argv not in draft.checks:
+        draft.checks.append(argv)
+    if refusal:
+        raise RefusedChangeError(f"What this command changed is undone. {refusal}\n\n{text}")
+    if not has_succeeded(result):
+        raise FailedCommandError(text)
+    return text

@@ -1,0 +1,71 @@
+"""How the project stands before the work, and what of that the goal asks to have mended."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ai_lsp.domain.findings import Finding
+from ai_lsp.system.privacy import why_private
+from ai_lsp.task.assignment import Assignment
+from ai_lsp.task.modes import Mode
+from ai_lsp.task.outcome import BailoutError
+from ai_lsp.task.site import Site
+from ai_lsp.task.verification.bench import Bench, Measurement
+from ai_lsp.task.verification.results import FAILED, with_result
+
+_PLACE = re.compile(r"(\.\w+)(?::|,? line |\()(\d+)")
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The work is not done until `wanted_tests` pass and `wanted_errors` are gone."""
+
+    measured: Measurement
+    wanted_tests: tuple[str, ...]
+    wanted_errors: tuple[Finding, ...]
+
+
+async def take_baseline(assignment: Assignment, bench: Bench, site: Site) -> Baseline:
+    """The tests run in the model's `site`, which so learns what files they write themselves."""
+    measured = await Bench(assignment, site).measure([])
+    if measured.tests and measured.tests.unmet_need:
+        raise BailoutError(measured.tests.unmet_need)
+    errors = await _named_errors(assignment, bench)
+    failing = with_result(measured.tests, FAILED)
+    wanted = [test for test in failing if _is_named(test, assignment)]
+    if assignment.mode is Mode.REPAIR and not wanted and not errors:
+        wanted = failing
+    return Baseline(measured, tuple(wanted), tuple(errors))
+
+
+def _is_named(test: str, assignment: Assignment) -> bool:
+    """By its own name, or by its file's where the goal does not go on to one of its tests."""
+    file, *inner = test.split("::")
+    title = (inner or [file])[-1].partition("[")[0]
+    is_distinct = " " in title or bool(re.match(r"[Tt]est[^s]", title))
+    if (is_distinct and assignment.mentions(title)) or assignment.mentions(test):
+        return True
+    name = Path(file).name
+    return assignment.mentions(name) and "test" in name and f"{name}::" not in assignment.goal
+
+
+async def _named_errors(assignment: Assignment, bench: Bench) -> list[Finding]:
+    """Those at a FILE:LINE of the goal. If it quotes some of a line's errors, only those."""
+    places = set(_places(assignment, bench.site.root))
+    errors = await bench.errors([], {path for path, _ in places}) if places else []
+    errors = [error for error in errors if (error.place.path, error.place.line) in places]
+    quoted = [error for error in errors if error.message.partition("\n")[0] in assignment.goal]
+    return quoted or errors
+
+
+def _places(assignment: Assignment, root: Path) -> Iterator[tuple[Path, int]]:
+    for match in _PLACE.finditer(assignment.goal):
+        # A name may have spaces, so each word of the line may be its beginning.
+        head = assignment.goal[: match.end(1)].rpartition("\n")[2][-250:]
+        for start in re.finditer(r"""(?:^|(?<=[\s"'`(]))(?=\S)""", head):
+            path = (assignment.root / head[start.start() :]).resolve()
+            if path.is_relative_to(assignment.root) and path.is_file():
+                if not why_private(path, assignment.root, assignment.settings.exclude):
+                    yield root / path.relative_to(assignment.root), int(match[2])
+                break

@@ -1,0 +1,68 @@
+"""Measures the project as it was, with any part of a change applied."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.findings import Finding, Severity
+from ai_lsp.gate.baseline import with_renames
+from ai_lsp.gate.edits import Report, Stage
+from ai_lsp.task.apply import apply_changes
+from ai_lsp.task.assignment import Assignment, Command
+from ai_lsp.task.buildpacks import TestPlan, TestRun, detect
+from ai_lsp.task.sandbox import CommandResult
+from ai_lsp.task.site import Site, blocking
+
+
+@dataclass(frozen=True)
+class Measurement:
+    tests: TestRun | None  # None where there is no suite.
+    commands: Mapping[Command, CommandResult]
+
+
+class Bench:
+    """Changes have their paths in this site."""
+
+    def __init__(self, assignment: Assignment, site: Site) -> None:
+        self.site, self._assignment = site, assignment
+        self.plan = detect(site.copy, assignment.permissions)
+
+    async def stage(self, changes: Sequence[FileChange]) -> None:
+        await blocking(self.site.copy.restore_checkpoint)
+        await blocking(lambda: apply_changes(changes, self.site.root))
+
+    async def measure(self, changes: Sequence[FileChange]) -> Measurement:
+        commands = await self.run(changes, self._assignment.verify_commands)
+        return Measurement(await self.test(changes), commands)
+
+    async def test(self, changes: Sequence[FileChange]) -> TestRun | None:
+        await self.stage(changes)
+        if (plan := await blocking(self._plan_now)) is None:
+            return None
+        # A test's id may hold a path, and must be the same in every copy.
+        run, relative = await plan.run(self.site.sandbox), self.site.without_root
+        results = {relative(test): result for test, result in run.results.items()}
+        return replace(run, results=results, output=relative(run.output))
+
+    async def run(
+        self, changes: Sequence[FileChange], commands: Iterable[Command]
+    ) -> dict[Command, CommandResult]:
+        await self.stage(changes)
+        return {command: await self.site.sandbox.run(command) for command in commands}
+
+    async def contract(self, changes: Sequence[FileChange]) -> Report:
+        await self.stage(changes)
+        return await self.site.gate.judge(with_renames(list(changes)), Stage.FINISHED)
+
+    async def errors(self, changes: Sequence[FileChange], paths: Iterable[Path]) -> list[Finding]:
+        await self.stage(changes)
+        checkers, found = self.site.checkers, []
+        async with checkers.trial({}) as trial:
+            for path in filter(checkers.covers, paths):
+                found += await trial.findings(path)
+        return [finding for finding in found if finding.severity is Severity.ERROR]
+
+    def _plan_now(self) -> TestPlan | None:
+        """A change may bring a project its first tests, but never another plan."""
+        return self.plan or detect(self.site.copy, self._assignment.permissions)

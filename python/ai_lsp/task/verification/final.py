@@ -1,0 +1,168 @@
+"""FINAL_VERIFY. Each stage adds to the evidence, or ends the task with a `BailoutError`."""
+
+import shlex
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.findings import Finding
+from ai_lsp.system.workspace import display_path
+from ai_lsp.task.assignment import Assignment, Command
+from ai_lsp.task.buildpacks import TestRun
+from ai_lsp.task.excerpts import bullets, excerpt, one_line
+from ai_lsp.task.hygiene import Hygiene
+from ai_lsp.task.modes import Mode
+from ai_lsp.task.outcome import BailoutError
+from ai_lsp.task.verdicts import describe_result, for_model, has_succeeded
+from ai_lsp.task.verification import results
+from ai_lsp.task.verification.baseline import Baseline
+from ai_lsp.task.verification.bench import Bench, Measurement
+
+_MAX_OUTPUT = 3_000
+_MAX_SMOKE_CHECKS = 3
+
+
+@dataclass
+class Verifier:
+    """`changes` have their paths on the bench. `note` takes a paragraph of evidence."""
+
+    assignment: Assignment
+    bench: Bench
+    baseline: Baseline
+    changes: Sequence[FileChange]
+    note: Callable[[str], None]
+
+    async def verify(self, checks: Sequence[Command]) -> list[str]:
+        """Returns the tests that still fail, as they did before, and that the goal leaves alone."""
+        hygiene = Hygiene(self.assignment, self.bench.site.root, self.bench.plan)
+        self._refuse("The diff breaks the rules of hygiene.", hygiene.objections(self.changes))
+        await self._require_contract()
+        mended_errors = await self.mended_errors()
+        self._require_named_errors(mended_errors)
+        tests = hygiene.tests_of(self.changes)
+        without = await self._measure_without(tests)
+        measured = await self.bench.measure(self.changes)
+        self._require_commands(measured)
+        self.note(f"Tests with the change: {results.tally(measured.tests)}.")
+        self._require_tests(measured.tests)
+        await self._require_old_tests(tests)
+        proofs = [
+            *(test for test in results.mended(without.tests, measured.tests)),
+            *(_command(each) for each, was in without.commands.items() if not has_succeeded(was)),
+            *(f"the checker, at {self._describe(error)}" for error in mended_errors),
+        ]
+        if not (proofs := proofs or await self._smoke_proofs(checks, tests)):
+            raise BailoutError("No test or check fails without the change and passes with it.")
+        self.note(f"Fails without the change and passes with it:\n{bullets(proofs)}")
+        return results.with_result(measured.tests, results.FAILED)
+
+    async def mended_errors(self) -> list[Finding]:
+        """A repair's contract check: errors that are gone, and not merely worded differently."""
+        if self.assignment.mode is not Mode.REPAIR:
+            return []
+        named = [error.place.path for error in self.baseline.wanted_errors]
+        paths = {*named, *(change.path for change in self.changes)}
+        paths -= {change.path for change in self.changes if change.after is None}
+        before, after = [
+            await self.bench.errors(side, sorted(paths)) for side in ([], self.changes)
+        ]
+        fewer = Counter(map(_kind, before)) - Counter(map(_kind, after))
+        gone = Counter(map(_identity, before)) - Counter(map(_identity, after))
+        kept = {(_identity(error), error.place.source_line) for error in after}
+        return [
+            error
+            for error in before
+            if _kind(error) in fewer and _identity(error) in gone
+            if (_identity(error), error.place.source_line) not in kept
+        ]
+
+    async def _require_contract(self) -> None:
+        report = await self.bench.contract(self.changes)
+        verdict = f"{report.verdict.status}: {report.verdict.reason}"
+        if report.verdict.held:
+            self.note(f"lsp_diagnostics_zero: {for_model(report, self.bench.site.root)}")
+            raise BailoutError(f"The contract lsp_diagnostics_zero is not met. {verdict}")
+        self.note(f"lsp_diagnostics_zero (policy {report.policy}): {verdict}")
+
+    def _require_named_errors(self, mended: Sequence[Finding]) -> None:
+        if self.assignment.mode is Mode.REPAIR:
+            left = [self._describe(e) for e in self.baseline.wanted_errors if e not in mended]
+            self._refuse("The error that the goal names is not mended.", left)
+
+    async def _measure_without(self, tests: Sequence[FileChange]) -> Measurement:
+        """The old code under the new tests. A second run also exposes a failure that was chance."""
+        was = self.baseline.measured
+        is_worth_repeating = was.tests and was.tests.completed and self.baseline.wanted_tests
+        return await self.bench.measure(tests) if tests or is_worth_repeating else was
+
+    def _require_commands(self, measured: Measurement) -> None:
+        for command, result in measured.commands.items():
+            if not has_succeeded(result):
+                self.note(f"{shlex.join(command)}: {describe_result(result, _MAX_OUTPUT)}")
+                raise BailoutError(f"The verify command `{shlex.join(command)}` fails.")
+            self.note(f"The verify command `{shlex.join(command)}` succeeds.")
+
+    def _require_tests(self, run: TestRun | None) -> None:
+        before = self.baseline.measured.tests
+        if run is None:
+            return
+        unmended = [
+            test for test in self.baseline.wanted_tests if run.outcome_of(test) == results.FAILED
+        ]
+        for cause, tests in {
+            "Tests fail that did not fail before.": results.broken(before, run),
+            "Tests that ran before no longer run.": results.lost(before, run),
+            "Tests that the task was to mend still fail.": unmended,
+            "The test suite does not run to its end.": [] if run.completed else ["all of it"],
+        }.items():
+            if tests:
+                self.note(f"The tests' output:\n{excerpt(run.output.strip(), _MAX_OUTPUT)}")
+                self._refuse(cause, tests)
+
+    async def _require_old_tests(self, tests: Sequence[FileChange]) -> None:
+        """Edited tests and new fixtures could hide that the code breaks the tests as they were."""
+        if not any(each.before is not None or each.path.name == "conftest.py" for each in tests):
+            return
+        code = [change for change in self.changes if change not in tests]
+        run = await self.bench.test(code)
+        self.note(f"The tests as they were, with the changed code: {results.tally(run)}.")
+        self._require_tests(run if self.baseline.measured.tests else None)
+
+    async def _smoke_proofs(self, checks: Sequence[Command], tests: list[FileChange]) -> list[str]:
+        """A new script that a check runs is part of the check, unless the goal asks for it."""
+        root, checks = self.bench.site.root, checks[-_MAX_SMOKE_CHECKS:]
+        names = {word for check in checks for word in check}
+        scripts = [
+            change
+            for change in self.changes
+            if change.before is None and change not in tests
+            if any(root / name == change.path or name == change.path.stem for name in names)
+            if not self.assignment.mentions(change.path.name)
+        ]
+        without = await self.bench.run([*tests, *scripts], checks)
+        failed = [check for check, result in without.items() if not has_succeeded(result)]
+        passed = await self.bench.run(self.changes, failed)
+        return [_command(check) for check, result in passed.items() if has_succeeded(result)]
+
+    def _describe(self, error: Finding) -> str:
+        site, place = self.bench.site, error.place
+        return f"{display_path(place.path, site.root)}:{place.line}: {one_line(error.message)}"
+
+    def _refuse(self, cause: str, items: Sequence[str]) -> None:
+        if items:
+            self.note(f"{cause}\n{bullets(items)}")
+            raise BailoutError(cause)
+
+
+def _command(command: Command) -> str:
+    return f"the command {shlex.join(command)}"
+
+
+def _kind(error: Finding) -> tuple[Path, str]:
+    return error.place.path, error.code
+
+
+def _identity(error: Finding) -> tuple[Path, str, str]:
+    return *_kind(error), error.message
