@@ -141,6 +141,7 @@ func TestLater(t *testing.T) { t.Skip() }
 }
 
 
+@pytest.mark.timeout(900)  # It compiles the standard library first.
 async def test_go(tmp_path, monkeypatch):
     if not shutil.which("go"):
         folder = from_conda_forge("gopls", "gopls", "gopls", "go-nocgo")
