@@ -4,9 +4,16 @@ import sys
 
 
 def main() -> None:
+    arguments = sys.argv[1:]
+    # An agent waits for a hook at every step, and the parser would be a fifth of its start.
+    if arguments[:1] == ["hook"]:
+        from ai_lsp.cli.hook import answer_if_well_called
+
+        answer_if_well_called(arguments[1:])
+
     from ai_lsp.cli.main import run
 
-    sys.exit(run(sys.argv[1:]))
+    sys.exit(run(arguments))
 
 
 if __name__ == "__main__":

@@ -77,6 +77,21 @@ def test_all_else_stays_and_remove_restores_every_byte(text, root):
         assert file.read_bytes() == text.encode()
 
 
+@pytest.mark.parametrize(
+    ("host", "text", "is_ignored"),
+    [
+        ("claude", "// Mine.\n{}", True),
+        ("claude", '\ufeff{"url": "http://a"}', False),
+        ("gemini", "// Mine.\n{}", False),
+        ("gemini", "\ufeff{}", True),
+    ],
+)
+def test_the_user_is_told_if_the_host_will_ignore_the_file(host, text, is_ignored, root):
+    write_files(root, {HOSTS[host].settings_file: text})
+    for _ in range(2):
+        assert ("THE GATE IS OFF" in connect(host, root)) is is_ignored
+
+
 def test_the_entries_are_indented_like_the_rest(root):
     file = write_files(root, {".claude/settings.json": json.dumps(OWN, indent=4)})
     connect("claude", root)

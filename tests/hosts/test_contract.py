@@ -127,6 +127,13 @@ async def test_an_edit_that_does_not_fit_is_checked_once_the_host_has_placed_it(
     assert Journal(agent.root).entries()[0].status == "HOLD"
 
 
+async def test_a_write_is_checked_even_if_nothing_came_before_it(agent):
+    write_files(agent.root, {"prices.py": SHOP["prices.py"].replace(*BROKEN) + FAULT})
+    advice = (await agent.tell(Moment.AFTER_TOOL, replace("prices.py", BROKEN))).advice
+    assert "rate_of_tax" in advice
+    assert "`nothing`" not in advice
+
+
 async def test_a_file_outside_the_workspace_is_unchecked(agent):
     assert "UNCHECKED" in await agent.edit(write(agent.root.with_name("far.py"), FAULT))
     assert Journal(agent.root).entries()[0].status == "UNCHECKED"
@@ -277,6 +284,12 @@ async def test_a_write_that_keeps_the_size_and_the_time_is_seen(agent):
     file.write_text(SHOP["cart.py"].replace("total(3)", "totel(3)"))
     os.utime(file, ns=(old.st_atime_ns, old.st_mtime_ns))
     assert "totel" in (await agent.stop()).refusal
+
+
+async def test_a_file_too_large_to_copy_may_shrink(agent):
+    write_files(agent.root, {"package-lock.json": json.dumps(["padding"] * 300_000)})
+    await agent.shell({"package-lock.json": "[]"})
+    assert await agent.stop() == FINE
 
 
 async def test_secrets_are_watched_but_never_copied(agent):

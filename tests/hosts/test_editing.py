@@ -12,6 +12,7 @@ from ai_lsp.domain.errors import InputError
 from ai_lsp.hosts.adapters import tools
 from ai_lsp.hosts.editing.patches import MismatchError, parse_patch
 from ai_lsp.hosts.editing.rebuild import rebuild, targets
+from tests.support.patches import HUNKS
 from tests.support.projects import write_files
 
 
@@ -70,25 +71,13 @@ def test_an_insertion(tmp_path):
     assert result(tmp_path, "a\nc\n", tools.any_edit, insert_line=1, new_str="b") == "a\nb\nc\n"
 
 
-@pytest.mark.parametrize(
-    ("text", "hunks", "expected"),
-    [
-        ("a\nb\n", "-a\n+x", "x\nb\n"),
-        ("f\nx\ng\nx\n", "@@ g\n-x\n+y", "f\nx\ng\ny\n"),
-        ("A\nf\nx\nB\nf\nx\n", "@@ B\n@@ f\n-x\n+y", "A\nf\nx\nB\nf\ny\n"),
-        ("x\nx\n", "@@\n-x\n+y\n*** End of File", "x\ny\n"),
-        ("x\nx\n", "@@\n-x\n+1\n@@\n-x\n+2", "1\n2\n"),
-        ("a\nb\n", "@@ a\n+z", "a\nb\nz\n"),
-        ("a\n\nb\n", "@@\n a\n\n-b\n+c\n", "a\n\nc\n"),
-        ("  a \n“b”\n", '@@\n a\n-"b"\n+c', "  a \nc\n"),
-        (" a\na\n", "@@\n-a\n+b", " a\nb\n"),
-        ("a\r\nb", "@@\r\n-a\r\n+x\r", "x\r\nb\r\n"),
-        ("a\fb\nc\n", "@@\n-c\n+*** End Patch", "a\fb\n*** End Patch\n"),
-        ("*** Add File: b\nc\n", "@@\n *** Add File: b\n-c", "*** Add File: b\n"),
-    ],
-)
+@pytest.mark.parametrize(("text", "hunks", "expected"), HUNKS)
 def test_hunks(text, hunks, expected):
     assert patched(text, hunks) == expected
+
+
+def test_nested_anchors_which_codex_itself_refuses():
+    assert patched("A\nf\nx\nB\nf\nx\n", "@@ B\n@@ f\n-x\n+y") == "A\nf\nx\nB\nf\ny\n"
 
 
 def test_a_patch_of_several_files(tmp_path):

@@ -1,6 +1,7 @@
 """`ai-lsp hook` as hosts run it: a new process for each event, and a real daemon and checker."""
 
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -124,18 +125,18 @@ def test_a_tool_that_writes_nothing_needs_no_daemon(cold_root):
 
 def test_the_hook_loads_only_the_standard_library(root):
     call("claude", CLAUDE.payload("prompt", root))
-    program = (
-        "import sys; before = set(sys.modules); from ai_lsp.cli.main import run;"
-        "run(['hook', 'claude']); print(*set(sys.modules) - before, file=sys.stderr)"
-    )
-    stdin = json.dumps(proposal(root, BROKEN))
-    result = subprocess.run(
-        [sys.executable, "-I", "-c", program], input=stdin, capture_output=True, text=True
-    )
-    loaded = {name.partition(".")[0] for name in result.stderr.split()}
-    assert "rate_of_tax" in result.stdout
+
+    def run(*arguments):
+        command = [sys.executable, "-I", "-X", "importtime", *arguments]
+        stdin = json.dumps(proposal(root, BROKEN))
+        result = subprocess.run(command, input=stdin, capture_output=True, text=True, check=True)
+        return result.stdout, set(re.findall(r"\| +(\w+)[\w.]*$", result.stderr, re.MULTILINE))
+
+    reply, loaded = run("-m", "ai_lsp", "hook", "claude")
+    loaded -= run("-c", "")[1]
+    assert "rate_of_tax" in reply
     assert loaded - sys.stdlib_module_names == {"ai_lsp"}
-    assert not loaded & {"asyncio", "dataclasses", "logging", "subprocess"}
+    assert not loaded & {"argparse", "asyncio", "dataclasses", "logging", "subprocess"}
 
 
 @pytest.mark.parametrize("name", ["cursor", "copilot", "vs code"])

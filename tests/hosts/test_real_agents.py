@@ -5,10 +5,13 @@ import subprocess
 
 import pytest
 
+from ai_lsp.domain.positions import with_lf
 from tests.support.agent_isolation import can_isolate, run_agent
 from tests.support.agent_programs import PROGRAMS
 from tests.support.command import ai_lsp
 from tests.support.hooks import BROKEN, MENDED, NEW_CALL, NEW_SIGNATURE, SHOP, shop
+from tests.support.patches import HUNKS
+from tests.support.projects import write_files
 
 pytestmark = pytest.mark.heavy
 
@@ -100,3 +103,15 @@ def test_opencode_run_cannot_be_held_so_the_user_is_told(root):
     connect(root, "opencode")
     script = [PROGRAMS["opencode"].shell("echo 'print(nothing)' > tool.py"), "Done."]
     assert "tool.py:1:7: error" in run_agent("opencode run", root, script)["output"]
+
+
+def test_codex_applies_a_patch_as_we_predict(root):
+    write_files(root, {f"{n}.txt": text for n, (text, _, _) in enumerate(HUNKS)})
+    patches = [
+        f"*** Begin Patch\n*** Update File: {n}.txt\n{hunks}\n*** End Patch"
+        for n, (_, hunks, _) in enumerate(HUNKS)
+    ]
+    files = run_agent("codex", root, [["apply_patch", each] for each in patches])["turns"][-1][
+        "files"
+    ]
+    assert [files[f"{n}.txt"] for n in range(len(HUNKS))] == [with_lf(row[2]) for row in HUNKS]

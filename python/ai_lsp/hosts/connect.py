@@ -10,8 +10,9 @@ from pathlib import Path
 from ai_lsp.domain.errors import InputError
 from ai_lsp.hosts import launcher
 from ai_lsp.hosts.adapters import HOSTS
-from ai_lsp.hosts.adapters.base import Host
+from ai_lsp.hosts.adapters.base import BYTE_ORDER_MARK, COMMENTS, Host
 from ai_lsp.hosts.connection import wiring
+from ai_lsp.hosts.connection.settings_text import JsonText
 from ai_lsp.hosts.connection.wiring import Receipt
 from ai_lsp.system.files import SourceFile, read_source, write_atomically
 from ai_lsp.system.folders import data_folder
@@ -38,7 +39,8 @@ def _connect(host: Host, path: Path, source: SourceFile | None) -> str:
     command, text = launcher.hook_command(host), source.text if source else None
     if _is_current(host, command, text):
         launcher.install()
-        return f"{host.title} is already connected in {host.settings_file}. {host.next_step}"
+        steps = _next_steps(host, source)
+        return f"{host.title} is already connected in {host.settings_file}. {steps}"
     original = None if text is None else _without_ours(host, path, text)
     if host.entry:
         connected, receipt = wiring.wired(host, command, original)
@@ -51,9 +53,22 @@ def _connect(host: Host, path: Path, source: SourceFile | None) -> str:
     write_atomically(_receipt_file(path), json.dumps(stored).encode())
     write_atomically(path, (source or SourceFile("")).encode(connected))
     return (
-        f"Connected {host.title} in {host.settings_file}. {host.next_step} "
+        f"Connected {host.title} in {host.settings_file}. {_next_steps(host, source)} "
         "The file now names a path on this machine, so keep that change out of your commits."
     )
+
+
+def _next_steps(host: Host, source: SourceFile | None) -> str:
+    if not source or not host.stumbles_over:
+        return host.next_step
+    has_comments = bool(source.text.strip()) and JsonText(source.text).has_comments
+    has = {COMMENTS: has_comments, BYTE_ORDER_MARK: bool(source.mark)}
+    if obstacles := " and ".join(each for each in host.stumbles_over if has[each]):
+        return (
+            f"But {host.title} ignores that file while it has {obstacles}, "
+            f"so THE GATE IS OFF until you save it as plain JSON. {host.next_step}"
+        )
+    return host.next_step
 
 
 def _disconnect(host: Host, path: Path, source: SourceFile | None) -> str:

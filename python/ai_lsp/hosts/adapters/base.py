@@ -10,6 +10,8 @@ from ai_lsp.hosts.events import REFUSED_STOP, Action, Answer, Event, Moment
 Json = dict[str, Any]
 Tool = Callable[[Any], Action]
 
+COMMENTS, BYTE_ORDER_MARK = "comments", "a byte order mark"
+
 # Hosts let an edit through when a hook is late, so this exceeds every deadline of ours.
 HOST_SECONDS = 120
 
@@ -32,6 +34,7 @@ class Host(NamedTuple):
     unify: Callable[[Json], Json] = dict
     preface: Callable[[Answer], str] = lambda answer: ""
     required_settings: Mapping[str, object] = {}
+    stumbles_over: tuple[str, ...] = ()  # With these, it ignores the whole file of settings.
     project_variable: str = ""
     reports_reads: bool = True
     uses_powershell: bool = True

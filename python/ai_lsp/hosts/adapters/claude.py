@@ -1,7 +1,7 @@
 """Claude Code."""
 
 from ai_lsp.hosts.adapters import tools
-from ai_lsp.hosts.adapters.base import Host, Json, filled, nested_entry
+from ai_lsp.hosts.adapters.base import COMMENTS, Host, Json, filled, nested_entry
 from ai_lsp.hosts.events import Answer, Moment
 
 EVENTS = {
@@ -49,4 +49,5 @@ HOST = Host(
     next_step="Start a new session of Claude Code in this folder.",
     project_variable="CLAUDE_PROJECT_DIR",
     uses_powershell=False,
+    stumbles_over=(COMMENTS,),
 )

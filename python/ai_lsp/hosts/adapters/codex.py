@@ -1,7 +1,7 @@
 """Codex. It speaks Claude Code's dialect, but fails a hook, and goes on, at any unknown key."""
 
 from ai_lsp.hosts.adapters import claude, tools
-from ai_lsp.hosts.adapters.base import Host, nested_entry
+from ai_lsp.hosts.adapters.base import BYTE_ORDER_MARK, COMMENTS, Host, nested_entry
 
 HOST = Host(
     name="codex",
@@ -14,4 +14,5 @@ HOST = Host(
     next_step="Start Codex in this folder, trust the folder, and trust the new hooks in /hooks. "
     "Until then Codex does not run them.",
     reports_reads=False,
+    stumbles_over=(COMMENTS, BYTE_ORDER_MARK),
 )

@@ -8,7 +8,7 @@ import json
 import os
 
 from ai_lsp.hosts.adapters import claude, tools
-from ai_lsp.hosts.adapters.base import HOST_SECONDS, Host, Json, filled
+from ai_lsp.hosts.adapters.base import BYTE_ORDER_MARK, COMMENTS, HOST_SECONDS, Host, Json, filled
 from ai_lsp.hosts.events import Answer, Moment
 
 _USUAL_NAMES = {
@@ -84,4 +84,5 @@ HOST = Host(
     preface=_progress_line,
     project_variable="COPILOT_PROJECT_DIR",
     required_settings={"version": 1},
+    stumbles_over=(COMMENTS, BYTE_ORDER_MARK),
 )

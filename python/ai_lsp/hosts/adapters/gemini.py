@@ -3,7 +3,14 @@
 from typing import Any
 
 from ai_lsp.hosts.adapters import tools
-from ai_lsp.hosts.adapters.base import HOST_SECONDS, Host, Json, filled, nested_entry
+from ai_lsp.hosts.adapters.base import (
+    BYTE_ORDER_MARK,
+    HOST_SECONDS,
+    Host,
+    Json,
+    filled,
+    nested_entry,
+)
 from ai_lsp.hosts.events import Action, Answer, Moment
 
 
@@ -47,4 +54,5 @@ HOST = Host(
     next_step="Start Gemini CLI in this folder and trust the folder. "
     "Until then Gemini CLI does not run its hooks.",
     project_variable="GEMINI_PROJECT_DIR",
+    stumbles_over=(BYTE_ORDER_MARK,),
 )

@@ -12,9 +12,11 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from ai_lsp.checkers.servers.table import covers
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.gate.baseline import MAX_CHANGED_FILES, change_between, with_renames
+from ai_lsp.gate.matrix import is_data
 from ai_lsp.hosts.contract.archive import Archive, Manifest, content_of, may_copy
 from ai_lsp.hosts.contract.history import arrivals, head_of
 from ai_lsp.hosts.contract.safeguards import safeguards_on_disk
@@ -136,14 +138,17 @@ class Ledger:
         for name, digest in digests.items():
             if digest is None or digest in recalled:
                 contents[name] = recalled[digest] if digest else None
-            elif (
-                may_copy(name, content_of(self._root / name) or b"")
-                and (self._root / name).exists()
-            ):
+            elif self._needs_its_past(name):
                 raise InputError(f"No copy was kept of {name} as the agent found it.")
             else:
                 contents[name] = _NO_TEXT
         return contents
+
+    def _needs_its_past(self, name: str) -> bool:
+        """Code does, or its old errors would look new. A lock file that shrank does not."""
+        path = self._root / name
+        is_code = covers(path, _user_settings()) and not is_data(path)
+        return is_code and (content := content_of(path)) is not None and may_copy(name, content)
 
     def _compare(self, before: Mapping[str, bytes | None]) -> list[FileChange]:
         paths = {self._root / name: before[name] for name in sorted(before)}

@@ -20,7 +20,7 @@ from ai_lsp.hosts.contract.judge import Judge, name_below
 from ai_lsp.hosts.contract.ledger import Ledger
 from ai_lsp.hosts.contract.sessions import Session, Sessions
 from ai_lsp.hosts.editing.patches import MismatchError
-from ai_lsp.hosts.editing.rebuild import locate, rebuild, targets
+from ai_lsp.hosts.editing.rebuild import locate, rebuild, targets, undone
 from ai_lsp.hosts.events import REFUSED_STOP, Answer, Event, Moment
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.workspace import display_path
@@ -49,6 +49,8 @@ class Referee:
         try:
             if event.moment is Moment.STOP and not session.found:
                 return Answer(notice=_NOT_SEEN)
+            if event.moment is Moment.AFTER_TOOL and not session.found:
+                self._guess_contents_before(event, session)
             await self._in_ledger(self._keep_up, event, session)
             self._note_reads(event, session)
             if event.moment is Moment.BEFORE_TOOL:
@@ -73,6 +75,13 @@ class Referee:
         if is_prompt or not session.found or not (session.is_working or has_written):
             self._ledger.begin_turn(session)
         session.is_working = True
+
+    def _guess_contents_before(self, event: Event, session: Session) -> None:
+        """For a write that is the first we hear of an agent, as when it was connected at work."""
+        for path, text in undone(event.action.edits, Path(event.folder)).items():
+            for name in self._names([path]):
+                content = None if text is None else text.encode(errors="replace")
+                self._contents_before[session.key, name] = content
 
     def _note_reads(self, event: Event, session: Session) -> None:
         paths = [locate(name, Path(event.folder)) for name in event.action.reads]

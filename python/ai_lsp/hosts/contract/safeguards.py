@@ -6,6 +6,7 @@ can do whatever its user can.
 
 import hashlib
 import json
+import os
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
@@ -84,12 +85,12 @@ def _weakened(name: str) -> str:
 
 def _is_ours(path: Path, root: Path) -> bool:
     folders = (folder.resolve() for folder in (data_folder(), config_folder()))
-    return any(path.resolve().is_relative_to(f) and not root.is_relative_to(f) for f in folders)
+    return any(_real(path).is_relative_to(f) and not root.is_relative_to(f) for f in folders)
 
 
 def _is_settings(path: Path) -> bool:
     """In any folder, since the settings in the user's home count too."""
-    names = {path.as_posix().lower(), path.resolve().as_posix().lower()}
+    names = {path.as_posix().lower(), _real(path).as_posix().lower()}
     return any(name.endswith(f"/{file}") for name in names for file in _SETTINGS_FILES)
 
 
@@ -113,6 +114,10 @@ def _safeguards(path: Path, text: str | None) -> set[str]:
         or "ai-lsp" in str(gemini.get("disabled"))
     )
     return set(map(_hash, hooks)) | (set() if is_off else {_SWITCHED_ON})
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Unlike `resolve`, it survives a link to itself.
 
 
 def _hash(value: object) -> str:

@@ -1,5 +1,6 @@
 """Turns a tool call's edits into the texts that they would leave."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,6 +27,16 @@ def rebuild(edits: Sequence[Edit], folder: Path) -> list[FileChange]:
             if patch.moved_to:
                 draft.move(path, locate(patch.moved_to, folder / edit.path))
     return draft.changes()
+
+
+def undone(edits: Sequence[Edit], folder: Path) -> dict[Path, str | None]:
+    """The texts from before edits that are on disk. A file written whole counts as new."""
+    texts = dict.fromkeys(targets([edit for edit in edits if edit.kind == "write"], folder))
+    replacements = [edit for edit in reversed(edits) if edit.kind == "replace"]
+    with contextlib.suppress(MismatchError):
+        swapped = [edit._replace(old=edit.new, new=edit.old) for edit in replacements]
+        texts |= {change.path: change.after for change in rebuild(swapped, folder)}
+    return texts
 
 
 def targets(edits: Sequence[Edit], folder: Path) -> list[Path]:
