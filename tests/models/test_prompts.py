@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from ai_lsp.models.base import InfillRequest
 from ai_lsp.models.embedded import EmbeddedModel
 from ai_lsp.models.healing import Echo, Token, take_back
+from ai_lsp.models.tokenizer import Tokenizer
 
 QWEN = ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>")
 STARCODER = ("<fim_prefix>", "<fim_suffix>", "<fim_middle>")
@@ -109,3 +110,24 @@ def test_rivals_that_contradict_the_typed_text_cause_no_doubt():
     rivals = [token(" if", 0.9), token(" return", 0.03), token(" result", 0.01)]
     piece = Echo(" re").strip(" return", rivals[1] | {"top_logprobs": rivals})
     assert (piece.text, math.exp(piece.logprob)) == ("turn", pytest.approx(0.75))
+
+
+@given(st.lists(st.tuples(st.integers(0, 30), st.text("ab .\né", max_size=20)), max_size=8))
+async def test_tokens_that_are_kept_between_edits_are_those_of_the_whole_text(edits):
+    tokenizer, text = Tokenizer(ScriptedEngine(())), ""
+    for kept, typed in edits:
+        text = text[:kept] + typed
+        whole = await Tokenizer(ScriptedEngine(())).tokens(text, 0)
+        assert await tokenizer.tokens(text, 0) == whole
+
+
+async def test_a_keystroke_sends_only_the_last_words_to_be_tokenized():
+    class Listening(ScriptedEngine):
+        async def post(self, path, body, deadline):
+            self.heard = body["content"]
+            return await super().post(path, body, deadline)
+
+    tokenizer = Tokenizer(engine := Listening(()))
+    for text in ("import os\nx = os.pa", "import os\nx = os.pat"):
+        await tokenizer.tokens(text, 0)
+    assert engine.heard == " = os.pat"

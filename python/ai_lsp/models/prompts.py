@@ -5,13 +5,12 @@ infill prompt, what the user has just typed goes after the last marker, as the b
 answer. So a keystroke changes only the prompt's end, and the suffix is not read again.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ai_lsp.models import healing
 from ai_lsp.models.engine import Engine
-from ai_lsp.models.healing import Token
 from ai_lsp.models.templates import TEMPLATES, Template
+from ai_lsp.models.tokenizer import Tokenizer
 from ai_lsp.models.window import Window
 
 # An overlong prefix loses its beginning in steps, so that most keystrokes leave that alone.
@@ -28,7 +27,7 @@ class Prompt:
 
 @dataclass(frozen=True)
 class PromptBuilder:
-    engine: Engine
+    tokenizer: Tokenizer
     start: list[int]
     # Each marker's token, and the text that follows it. Empty if the model cannot infill.
     layout: list[tuple[int, str | None]]
@@ -39,12 +38,12 @@ class PromptBuilder:
         # Families share markers, so the name decides among those that the vocabulary has.
         for template in sorted(TEMPLATES, key=lambda known: not known.suits(engine.model_name)):
             if layout := await _layout(engine, template, deadline):
-                return cls(engine, start["tokens"][:1], layout)
-        return cls(engine, start["tokens"][:1], [])
+                return cls(Tokenizer(engine), start["tokens"][:1], layout)
+        return cls(Tokenizer(engine), start["tokens"][:1], [])
 
     async def build(self, heading: str, window: Window, budget: int, deadline: float) -> Prompt:
         open_text = window.recent if self.layout else heading + window.prefix
-        tokens = await self._tokenize(open_text, deadline)
+        tokens = await self.tokenizer.tokens(open_text, deadline)
         final, typed = healing.take_back(tokens, open_text)
         ending = [token.id for token in final]
         budget -= len(self.start) + len(self.layout)
@@ -60,12 +59,7 @@ class PromptBuilder:
         return Prompt(self.start + body + ending, typed)
 
     async def _ids(self, text: str, deadline: float) -> list[int]:
-        return [token.id for token in await self._tokenize(text, deadline)]
-
-    async def _tokenize(self, text: str, deadline: float) -> Sequence[Token]:
-        body = {"content": text, "parse_special": False, "with_pieces": True}
-        reply = await self.engine.post("/tokenize", body, deadline)
-        return [Token(token["id"], _bytes(token["piece"])) for token in reply["tokens"]]
+        return [token.id for token in await self.tokenizer.tokens(text, deadline)]
 
 
 async def _layout(
@@ -85,8 +79,3 @@ def _last(tokens: list[int], budget: int) -> list[int]:
     step = max(1, budget // _TRIM_STEPS)
     excess = max(0, len(tokens) - budget)
     return tokens[excess + -excess % step :]
-
-
-def _bytes(piece: str | list[int]) -> bytes:
-    """A token that holds part of a character comes as a list of bytes."""
-    return piece.encode() if isinstance(piece, str) else bytes(piece)

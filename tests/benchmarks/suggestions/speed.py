@@ -13,10 +13,9 @@ ALONE, HEALED, PRODUCT = "The model alone", "Token-healed, alone", "AI LSP"
 _ROWS = {
     ALONE: {"techniques": None, "heals": False},
     HEALED: {"techniques": None},
-    "+ the check, quiet and second tries": {
-        "techniques": {"reuse": False, "prefetch": False, "draft": False}
+    "+ the check, quiet, second tries and reuse": {
+        "techniques": {"prefetch": False, "draft": False}
     },
-    "+ reuse of replies": {"techniques": {"prefetch": False, "draft": False}},
     "+ fetching ahead": {"techniques": {"draft": False}},
     f"+ the draft ({PRODUCT})": {"techniques": {}},
 }
@@ -106,7 +105,7 @@ def arguments():
     parser.add_argument("--set", choices=cursors.SETS, default="reporting")
     parser.add_argument("--package", help="only this one of the set")
     parser.add_argument("--functions", type=int, default=1, help="to type, in each package")
-    parser.add_argument("--stretches", type=int, default=2, help="to time, in each package")
+    parser.add_argument("--stretches", type=int, default=1, help="to time, in each package")
     workbench.add_model_options(parser)
     return parser.parse_args()
 
