@@ -33,10 +33,14 @@ async def take_baseline(assignment: Assignment, bench: Bench, site: Site) -> Bas
         raise BailoutError(measured.tests.unmet_need)
     errors = await _named_errors(assignment, bench)
     failing = with_result(measured.tests, FAILED)
-    wanted = [test for test in failing if _is_named(test, assignment)]
+    wanted = named_tests(failing, assignment)
     if assignment.mode is Mode.REPAIR and not wanted and not errors:
         wanted = failing
     return Baseline(measured, tuple(wanted), tuple(errors))
+
+
+def named_tests(tests: list[str], assignment: Assignment) -> list[str]:
+    return [test for test in tests if _is_named(test, assignment)]
 
 
 def _is_named(test: str, assignment: Assignment) -> bool:
