@@ -24,13 +24,14 @@ def create_model(settings: Settings, keys: Mapping[str, str] = {}) -> Completion
         from ai_lsp.models.engine import LocalEngine
 
         return EmbeddedModel(LocalEngine(settings), settings.model_timeout)
+    from ai_lsp.models.masking import MaskedModel
     from ai_lsp.models.services.endpoint import Endpoint
     from ai_lsp.models.services.infill import ServiceModel
 
     name = settings.model or PROVIDERS[settings.provider].model
     endpoint = Endpoint(settings.provider, settings.base_url, name, keys)
     model = ServiceModel(endpoint, settings.model_timeout)
-    return model
+    return MaskedModel(model, endpoint.every_key) if endpoint.is_remote else model
 
 
 def create_chat_model(settings: Settings, keys: Mapping[str, str] = {}) -> ChatModel:
@@ -42,12 +43,13 @@ def create_chat_model(settings: Settings, keys: Mapping[str, str] = {}) -> ChatM
 
         patient = replace(chosen, model_timeout=chosen.model_timeout * REPLY_TIMEOUTS)
         return EmbeddedChat(LocalEngine(patient), patient.model_timeout)
+    from ai_lsp.models.masking import MaskedChat
     from ai_lsp.models.services.chat import ServiceChat
     from ai_lsp.models.services.endpoint import Endpoint
 
     endpoint = Endpoint(chosen.provider, chosen.base_url, chosen.model, keys)
     chat = ServiceChat(endpoint, chosen.model_timeout)
-    return chat
+    return MaskedChat(chat, endpoint.every_key) if endpoint.is_remote else chat
 
 
 def chat_settings(settings: Settings) -> Settings:

@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import httpx2
@@ -146,12 +147,8 @@ async def _exchange(
     client: "openai.AsyncOpenAI", url: str, body: dict[str, Any] | None
 ) -> AsyncGenerator[Event]:
     """The package leaves the reply unread: its own reader takes only well-formed event streams."""
-    response: httpx2.Response
-    if body is None:
-        response = await client.get(url, cast_to=httpx2.Response, stream=True)
-    else:
-        body = body | {"stream": True}
-        response = await client.post(url, body=body, cast_to=httpx2.Response, stream=True)
+    send: Any = client.get if body is None else partial(client.post, body=body | {"stream": True})
+    response: httpx2.Response = await send(url, cast_to=httpx2.Response, stream=True)
     async with aclosing(response), aclosing(events_of(response)) as events:
         async for event in events:
             yield event

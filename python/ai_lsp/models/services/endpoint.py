@@ -19,6 +19,7 @@ from ai_lsp.settings.schema import Provider
 _PASTED_ENDING = re.compile(r"(/(chat|fim))?/completions$|/(infill|completion|api/generate)$")
 # These services keep their own endpoints beside /v1, and people paste either.
 _OWN_PATHS = {"llama-server": "", "ollama": "/api", "deepseek": "/beta"}
+_HOST = re.compile(r"[\w.:-]+")
 _OLLAMA_CLOUD = re.compile(r"[:-]cloud$")
 
 
@@ -118,7 +119,8 @@ class Endpoint:
             url = httpx2.URL(self.base_url.strip() or self.facts.address)
         except (ValueError, httpx2.InvalidURL):
             url = httpx2.URL()
-        if url.scheme not in ("http", "https") or not url.host or (url.port or 0) >= 2**16:
+        has_host = _HOST.fullmatch(url.host) and (url.port or 0) < 2**16
+        if url.scheme not in ("http", "https") or not has_host:
             example = self.facts.address or "http://localhost:8080/v1"
             raise ModelError(f"The provider {self.provider} needs a base URL such as {example}.")
         if url.userinfo:

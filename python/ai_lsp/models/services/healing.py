@@ -26,7 +26,7 @@ async def beginning(pieces: AsyncIterator[Piece], typed: str) -> Piece:
     text = ""
     async for piece in pieces:
         text += piece.text
-        has_strayed = not typed.startswith(text) and re.search(r"\W", text)
+        has_strayed = not typed.startswith(text) and (typed[0] == " " or re.search(r"\W", text))
         if piece.cut_short or text.startswith(typed) or has_strayed:
             return Piece(text, cut_short=piece.cut_short)
     return Piece(text)

@@ -31,7 +31,7 @@ def assemble(events: Sequence[Event], request: dict[str, Any]) -> Reply:
         for part in message.get("tool_calls") or ():
             _gather_call(calls, part)
     text = "".join(map(text_of, events))
-    usage = next((event["usage"] for event in reversed(events) if event.get("usage")), {})
+    usage: Event = next((each["usage"] for each in reversed(events) if each.get("usage")), {})
     estimate = len(json.dumps([request, text, calls, extras])) // _CHARACTERS_PER_TOKEN
     counted = (usage.get("prompt_tokens") or 0) + (usage.get("completion_tokens") or 0)
     reply = Message("assistant", text, tuple(map(_finished, calls)), extras=extras)

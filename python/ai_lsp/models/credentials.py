@@ -1,0 +1,127 @@
+"""Finds credentials inside ordinary text. None that is found spans a line break.
+
+A shape that only keys have is enough. Otherwise both the name and the value must look the part,
+so that `token = lexer.next()` and `PASSWORD = "password"` stay as they are.
+"""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+_SHAPES = {
+    "OpenAI, Anthropic, DeepSeek, OpenRouter": r"sk-(?!ecdsa|ssh)(?=[\w-]*[\dA-Z])[\w-]{16,}",
+    "Stripe": r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}",
+    "AWS": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    "Google": r"AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}",
+    "GitHub": r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,}",
+    "GitLab": r"gl(?:pat|rt|dt)-[\w-]{20,}",
+    "Slack": r"(?:xox[abeprs]|xapp)-[\w-]{10,}",
+    "Hugging Face, npm, Groq, xAI, Replicate": r"(?:hf_|npm_|gsk_|xai-|r8_)[A-Za-z0-9]{30,}",
+    "PyPI": r"pypi-AgE[\w-]{30,}",
+    "SendGrid": r"SG\.[\w-]{16,}\.[\w-]{16,}",
+    "DigitalOcean, Shopify": r"(?:do[por]_v1|shp(?:at|ss|ca))_[a-fA-F0-9]{32,}",
+    "Vault": r"hv[sb]\.[\w-]{24,}",
+    "age": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
+    "JSON Web Token": r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
+}
+# In each of these, the first group is the credential.
+_SURE = [
+    re.compile(pattern, re.ASCII)
+    for pattern in (
+        rf"(?<![A-Za-z0-9-])({'|'.join(_SHAPES.values())})",
+        r"hooks\.slack\.com/services/([\w/]{20,})",
+        r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{20,})",
+        r"\b(?:Bearer|Basic|Token) ((?=[\w+/.~-]*[\d=])[\w+/.~-]{12,}=*)",
+        # A line from the middle of a PEM block, as a search or an excerpt shows it.
+        r"(?m)^(?:\S{0,200}[:\t] ?|[ \t\"']*+)"
+        r"((?=\S{0,63}[a-z])(?=\S{0,63}[A-Z])(?=\S{0,63}\d)[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6})?)"
+        r"(?:\\n)?[\"', +]*\r?$",
+    )
+]
+_URL_PASSWORD = re.compile(r"://[^\s:/@\"'`]{0,200}:([^\s/\"'`]{1,200})@[\w\[{$]")
+_PEM_BLOCK = re.compile(
+    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
+    r"((?:(?!-----(?:END|BEGIN)).){0,14000})(-----END)?",
+    re.DOTALL,
+)
+_PEM_PART = re.compile(r"\\[rn]|([A-Za-z0-9+/=]{4,})")
+_PEM_LINE = 32
+
+_SECRET_NAME = re.compile(
+    r"(pass(word|wd|phrase)|_pass|_pwd|secret(_?key_?base)?"
+    r"|(api|access|secret|private|signing|encryption|account|master|license)_?key"
+    r"|(api|access|auth|refresh|bearer|session|bot|github|gitlab|slack)_?token)$"
+)
+_DOUBTFUL_NAME = r"key|token|auth|authorization|credentials?|pwd|pass|sig"
+_NAME_ENDING = rf"(?i:pass(?:word|wd|phrase)|secret|key_?base|{_DOUBTFUL_NAME})(?:_?\d\d?)?\b"
+_NAME = re.compile(_NAME_ENDING)
+# After a name: an annotation and a sign, or a comma as in `getenv("KEY", "default")`.
+_SIGN = r"""(?:["']?\]?(?:\s*:\s*[\w.&\[\]| ]{1,40}?| string)?\s*(?::=|=>|[!=]==?|[:=])|["'],)"""
+_LITERAL = re.compile(
+    rf"""(?:{_SIGN}|\s*(?:\|\||\?\?))\s*(?:(?:Secret\w*|byte|from)\(\s*)?[bBrRuU]?("{{3}}|'{{3}}|["'`])"""
+    r"""((?:\\.|(?!\1)[^\\\r\n]){1,4000})"""
+)
+_BARE = re.compile(r"""(=|:[ \t]+|[ \t]+=[ \t]+)([^\s"'`;&<>]{1,4000})""")
+_REFERENCE = re.compile(r"\$\{|\{\{|%\(|%s|^\$[\w(]|^\{.*\}$|^<.*>$|^%\w+%$|^\{\w|^[*xX.]+$|^:\w+$")
+_EXPRESSION = re.compile(r"[(\[{]|^[\w.?!*-]+[,)\]}:]+$|^[A-Za-z_]\w*([?!]?\.[A-Za-z_]\w*)+$")
+# The name of a variable, a sentence for a person, a path or an address.
+_NO_SECRET = re.compile(r"[A-Z]+(_[A-Z]+)+|[A-Z][a-z]*( \S+)+ ?|(\.{0,2}/|~/|https?://)[\w./-]*")
+_SHORTEST, _SHORTEST_DOUBTFUL = 4, 12
+
+
+def find_credentials(text: str) -> Iterator[Span]:
+    """In no order, and they may overlap."""
+    for pattern in _SURE:
+        yield from (found.span(1) for found in pattern.finditer(text))
+    for found in _URL_PASSWORD.finditer(text):
+        if not _REFERENCE.search(found[1]):
+            yield found.span(1)
+    for block in _PEM_BLOCK.finditer(text):
+        yield from _pem_lines(text, block)
+    for name in _NAME.finditer(text):
+        if span := _assigned(text, name):
+            yield span
+
+
+def _pem_lines(text: str, block: re.Match[str]) -> list[Span]:
+    parts = [part for part in _PEM_PART.finditer(text, *block.span(1)) if part[1]]
+    lines = [part for part in parts if len(part[1]) >= _PEM_LINE]
+    # With no long line, this is code that only mentions the markers.
+    is_whole = lines and block[2]
+    return [part.span() for part in (parts if is_whole else lines) if not part[1].isdigit()]
+
+
+def _assigned(text: str, ending: re.Match[str]) -> Span | None:
+    lead = text[max(0, ending.start() - 80) : ending.start()].rpartition("\n")[2]
+    beginning = re.split(r"[^\w-]", lead)[-1]
+    name = (beginning + ending[0]).replace("-", "_").rstrip("_0123456789")
+    if (literal := _LITERAL.match(text, ending.end())) and _is_secret(name, literal[2]):
+        if not text.startswith(",", ending.end() + 1):
+            return literal.span(2)
+        # Two strings side by side are a name and its value only in a call.
+        is_call = lead.removesuffix(beginning)[:-1].rstrip().endswith("(")
+        is_header = "-" in beginning and _looks_random(literal[2])
+        return literal.span(2) if is_call and (name.isupper() or is_header) else None
+    bare = _BARE.match(text, ending.end())
+    if bare and _is_secret(name, bare[2]) and not _EXPRESSION.search(bare[2]):
+        # Without quotes it may be a variable or a type, unless it is written like `NAME=value`.
+        is_variable = bare[1] == "=" and name.isupper() and not bare[2].isupper()
+        if is_variable or _looks_random(bare[2]) or re.search(r"\w[-@#!]\w", bare[2]):
+            return bare.span(2)
+    return None
+
+
+def _is_secret(name: str, value: str) -> bool:
+    if len(value) < _SHORTEST or _REFERENCE.search(value) or _NO_SECRET.fullmatch(value):
+        return False
+    if _SECRET_NAME.search(name.lower()) or name == "TOKEN":
+        plain_name, plain_value = (re.sub(r"[\W_]", "", each).lower() for each in (name, value))
+        is_name_again = plain_value.removeprefix("x") in plain_name
+        return not is_name_again and value[0] not in " ,)"
+    return len(value) >= _SHORTEST_DOUBTFUL and _looks_random(value)
+
+
+def _looks_random(value: str) -> bool:
+    has_both = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
+    return bool(has_both) and " " not in value
