@@ -8,9 +8,11 @@ from tests.support.scripted_model import token, typist
 
 FILES = {
     "money.py": "def convert(amount: float, currency: str) -> float: ...\n",
+    "cart.py": "class Cart:\n    def total(self): ...\n    def clear_items(self): ...\n",
     "report.py": "import shop\nordered = shop.sort_invoices(shop.invoices, newest_first=True)\n",
 }
 CALL = "from money import convert\nconvert($0)\n"
+MEMBER = "from cart import Cart\ncart = Cart()\ncart.$0\n"
 SIMILAR = "import shop\nlatest = shop.sort_invoices(shop.inv$0\n"
 LINE = FILES["report.py"].splitlines()[1]
 
@@ -25,6 +27,7 @@ async def test_the_intent_says_what_is_fetched(tmp_path):
     async with typist(python_project(tmp_path, FILES), ["\n"], indexed=True) as user:
         assert "convert(amount: float, currency: str) -> float" in await notes_at(user, CALL)
         assert await notes_at(user, SIMILAR) == (LINE,)
+        assert "cart.{clear_items, total}" in await notes_at(user, MEMBER)
         assert await notes_at(user, "weather = $0\n") == ()
         assert await notes_at(user, SIMILAR.replace("latest", "# latest")) == ()
         assert await notes_at(user, f'x = """\n{SIMILAR}"""\n') == ()
@@ -43,6 +46,7 @@ async def test_nothing_comes_from_a_private_file(tmp_path):
     root = python_project(tmp_path, FILES)
     async with typist(root, ["\n"], indexed=True, exclude=tuple(FILES)) as user:
         assert await notes_at(user, CALL) == ()
+        assert await notes_at(user, MEMBER) == ()
         assert await notes_at(user, SIMILAR) == ()
 
 

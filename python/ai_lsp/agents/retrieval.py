@@ -19,7 +19,9 @@ from ai_lsp.index.workspace import WorkspaceIndex
 from ai_lsp.syntax.lexing import Kind, open_at_end
 from ai_lsp.system.privacy import why_private
 
-_WANTS_SIGNATURE = (IntentType.ARGUMENT, IntentType.SYMBOL)
+_REACH = 100
+_MOST_MEMBERS, _MOST_LOOKUPS = 8, 100
+_WANTS_TYPES = (IntentType.ARGUMENT, IntentType.SYMBOL)
 _WANTS_NOTHING = (IntentType.COMMENT, IntentType.DOCSTRING)
 _TOKENS_MID_LINE, _TOKENS = 40, 64
 _TOKEN = re.compile(r"[A-Z]?[a-z]{1,8}|\S")
@@ -36,18 +38,24 @@ class RetrievalAgent:
         context: CompletionContext,
         intent: EditIntent,
         constraints: SuffixConstraints,
-        guess: str = "",
+        guess: str | None = None,
     ) -> tuple[str, ...]:
-        """The most relevant line comes last. `guess` is what the model wrote without them."""
+        """The most relevant line comes last.
+
+        `guess` is what the embedded model wrote without them. That one is told no members,
+        because guidance holds it to them.
+        """
         if intent.type in _WANTS_NOTHING or not _takes_comments(context):
             return ()
         notes = []
-        if intent.type in _WANTS_SIGNATURE:
+        if intent.type in _WANTS_TYPES:
             with suppress(TimeoutError, AiLspError):
                 async with asyncio.timeout(self._seconds):
+                    notes += await self._members(context) if guess is None else []
                     notes += await self._signature(context)
         semantics = await asyncio.to_thread(PrefixSemanticAgent().analyze, context)
-        notes += similar_lines(context, semantics, guess.strip().partition("\n")[0], self._index)
+        guessed_line = (guess or "").strip().partition("\n")[0]
+        notes += similar_lines(context, semantics, guessed_line, self._index)
         kept, budget = [], _TOKENS_MID_LINE if constraints.forbidden_newlines else _TOKENS
         for note in notes:
             if (cost := len(_TOKEN.findall(note))) <= budget:
@@ -55,13 +63,25 @@ class RetrievalAgent:
                 budget -= cost
         return tuple(reversed(kept))
 
+    async def _members(self, context: CompletionContext) -> list[str]:
+        """Those that the index knows: a model knows a library's, and a private file's stay out."""
+        path, index = context.path, self._index
+        dot = re.search(r"(\w*)\.(\w*)\Z", context.prefix[-_REACH:])
+        if not (dot and index and path and self._checkers.covers(path)):
+            return []
+        async with self._checkers.trial({path: context.text}, urgent=True) as trial:
+            names = await trial.members(path, context.offset)
+        begun = [name for name in names if name.startswith(dot[2]) and not name.startswith("__")]
+        ours = [name for name in begun[:_MOST_LOOKUPS] if index.definitions(name, context.language)]
+        return [f"{dot[1]}.{{{', '.join(ours[:_MOST_MEMBERS])}}}"] if ours else []
+
     async def _signature(self, context: CompletionContext) -> list[str]:
         path, checkers = context.path, self._checkers
         opened = open_at_end(context.before, context.language)
         if not (path and checkers.covers(path) and opened and opened[-1].opener == "("):
             return []
         bracket = opened[-1].offset
-        callee = re.search(r"\w+\Z", context.before[max(0, bracket - 100) : bracket])
+        callee = re.search(r"\w+\Z", context.before[max(0, bracket - _REACH) : bracket])
         if not callee:
             return []
         async with checkers.trial({path: context.text}, urgent=True) as trial:

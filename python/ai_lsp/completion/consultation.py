@@ -72,7 +72,7 @@ class Consultation:
         if not (self.is_free or effort.is_asked):
             await asyncio.sleep(_DEBOUNCE_SECONDS)
         # A service gets one try, and reads quickly. The embedded model gets notes if it fails.
-        notes = () if self.is_free else await self._notes(cursor, "")
+        notes = () if self.is_free else await self._notes(cursor)
         reply = self.asker.start(cursor, is_brief=not effort.is_asked, notes=notes)
         return await reply.read(cursor) or Reading(()), Source.MODEL
 
@@ -81,7 +81,7 @@ class Consultation:
     ) -> AsyncIterator[Steering]:
         context = cursor.context
         if not self.is_free:
-            notes = await self._notes(cursor, "")
+            notes = await self._notes(cursor)
             for _ in range(_SEVERAL - 1):
                 yield Steering(notes=notes, temperature=_VARIETY)
             return
@@ -96,7 +96,7 @@ class Consultation:
         if notes := await self._notes(cursor, first.text):
             yield Steering(notes=notes)
 
-    async def _notes(self, cursor: Cursor, guess: str) -> tuple[str, ...]:
+    async def _notes(self, cursor: Cursor, guess: str | None = None) -> tuple[str, ...]:
         if not self.uses.retrieval:
             return ()
         context, intent, constraints = cursor.context, cursor.intent, cursor.constraints
