@@ -117,3 +117,15 @@ async def test_a_requested_suggestion_can_be_typed_through_without_automatic_one
         assert await user.sees(at("return text."), Effort.BEST) == ["upper()"]
         assert await user.sees(at("return text.u"), Effort.RECALL) == ["pper()"]
         assert len(user.model.requests) == 1
+
+
+async def test_backspacing_to_a_silent_place_starts_no_second_try(tmp_path):
+    unsure = [token("upper", 0.1, lower=0.1, under=0.5), token("()\n", 0.1)]
+    async with typist(python_project(tmp_path), [unsure], provider="embedded") as user:
+        for line in ("return text.", "return text.u"):
+            assert await user.sees(at(line)) == []
+        asked = len(user.model.requests)
+        assert asked > 1
+        for line in ("return text.", "return text.", "return text", "return text"):
+            assert await user.sees(at(line)) == []
+        assert len(user.model.requests) == asked

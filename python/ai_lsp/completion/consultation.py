@@ -42,7 +42,7 @@ class Consultation:
         """A service may charge for each request, and only gets those that the user waits for."""
         return self.checkers.settings.provider == "embedded"
 
-    async def answer(self, search: Search, effort: Effort) -> Answer:
+    async def answer(self, search: Search, effort: Effort, *, may_retry: bool = True) -> Answer:
         cursor, clock = search.cursor, asyncio.get_running_loop().time
         paused_at = clock() + (0 if effort.is_asked else _PAUSE_SECONDS)
         floor = LIKELY if self.uses.quiet and not effort.is_asked else 0.0
@@ -50,7 +50,7 @@ class Consultation:
         first, source = await self._first_reading(cursor, effort)
         outcome = await search.add(first)
         found = await search.offers(count, floor, source)
-        if len(found) < count and (self.is_free or count > 1):
+        if may_retry and len(found) < count and (self.is_free or count > 1):
             await asyncio.sleep(paused_at - clock())
             async for steering in self._second_tries(cursor, first, outcome, effort):
                 try:

@@ -44,6 +44,7 @@ class Pipeline:
         self._consultation = Consultation(self._asker, retrieval, checkers, self._uses)
         self._shown = Shown()
         self._last: Anchor | None = None
+        self._is_deleting = False
 
     async def suggest(self, context: CompletionContext) -> Judged | Silence:
         """The best suggestion that needs no other edit."""
@@ -53,7 +54,7 @@ class Pipeline:
     async def answer(
         self, context: CompletionContext, effort: Effort, *, may_import: bool = False
     ) -> Answer:
-        last, self._last = self._last, Anchor(context)
+        self._follow(context)
         cursor = survey(context, self._checkers)
         if isinstance(cursor, Silence):
             self.stop()
@@ -67,7 +68,7 @@ class Pipeline:
             self._asker.replies.stop_all(but=self._asker.replies.serving(cursor))
         has_draft = self._uses.draft and effort is not Effort.RECALL
         search = Search(cursor, draft_odds(context, self._index) if has_draft else {}, examiner)
-        is_deleting = bool(last and last.is_backspaced_to(self._last))
+        is_deleting = self._is_deleting and not effort.is_asked
         if not effort.has_model:
             return await search.drafts() or _NO_DRAFT
         if not effort.is_asked:
@@ -76,7 +77,7 @@ class Pipeline:
             if is_deleting and not self._asker.replies.serving(cursor):
                 return await search.drafts() or _DELETING
         try:
-            return await self._consultation.answer(search, effort)
+            return await self._consultation.answer(search, effort, may_retry=not is_deleting)
         except ModelError as error:
             return await search.drafts() or failure(str(error))
 
@@ -86,20 +87,8 @@ class Pipeline:
             return
         for offer in reversed(offers):
             self._shown.remember(context, offer.judged.suggestion)
-        if effort is Effort.AUTOMATIC:
+        if effort is Effort.AUTOMATIC and not self._is_deleting:
             self._fetch_ahead(context, offers[0].judged.suggestion)
-
-    def _fetch_ahead(self, context: CompletionContext, suggestion: Suggestion) -> None:
-        """Has a free model write what follows, in case the suggestion is accepted."""
-        ends_line = not context.suffix[suggestion.replaces :]
-        if not (ends_line and self._consultation.is_free and self._uses.prefetch):
-            return
-        accepted = CompletionContext.between(
-            context.before + suggestion.text, context.below, context.language, context.path
-        )
-        cursor = survey(accepted, self._checkers)
-        if isinstance(cursor, Cursor) and not self._asker.replies.serving(cursor):
-            self._asker.start(cursor, is_brief=True)
 
     def stop(self) -> None:
         self._asker.replies.stop_all()
@@ -113,6 +102,23 @@ class Pipeline:
                 async with self._checkers.trial({context.path: context.text}) as trial:
                     await trial.findings(context.path)
         await self._asker.warm(context)
+
+    def _fetch_ahead(self, context: CompletionContext, suggestion: Suggestion) -> None:
+        """Has a free model write what follows, in case the suggestion is accepted."""
+        ends_line = not context.suffix[suggestion.replaces :]
+        if not (ends_line and self._consultation.is_free and self._uses.prefetch):
+            return
+        accepted = CompletionContext.between(
+            context.before + suggestion.text, context.below, context.language, context.path
+        )
+        cursor = survey(accepted, self._checkers)
+        if isinstance(cursor, Cursor) and not self._asker.replies.serving(cursor):
+            self._asker.start(cursor, is_brief=True)
+
+    def _follow(self, context: CompletionContext) -> None:
+        last, self._last = self._last, Anchor(context)
+        if last and last.context != context:  # An editor may ask twice about one key.
+            self._is_deleting = last.is_backspaced_to(self._last)
 
     async def _recall(self, cursor: Cursor, examiner: Examiner) -> Offer | None:
         if not (rest := self._shown.recall(cursor)):
