@@ -20,18 +20,16 @@ from tests.support.projects import open_checkers
 
 PROJECTS = (
     Package("sphinx", "8.2.3", Kind.TYPED_PYTHON, "sphinx"),
-    Package("django", "5.2.7", Kind.DJANGO, "django"),
     Package("maplibre-gl", "5.6.0", Kind.TYPESCRIPT, "src"),
-    Package("effect", "3.0.0", Kind.TYPESCRIPT, "src"),
     *(package for package in PACKAGES if package.name in ("flask", "@tanstack/query-core")),
 )
 _KINDS = (*BREAKING, *HARMLESS)
-_FULL_RUNS = 5
+_FULL_RUNS = 3
 
 
 async def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--edits", type=int, default=90, help="for each project")
+    parser.add_argument("--edits", type=int, default=63, help="for each project")
     parser.add_argument("--only", nargs="*", help="names of packages")
     arguments = parser.parse_args()
     os.environ["AI_LSP_HOME"] = str(HOME)

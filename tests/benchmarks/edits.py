@@ -55,12 +55,14 @@ async def main():
 
 async def _measure(package, seed, edits):
     editor, tally = Editor(package.files(), random.Random(f"{seed} {package.name}")), Counter()
+    # Dynamic code has so few of these that the search for them would take most of the run.
+    wanted_elsewhere = edits // 3 if package.kind in _TYPED else 0
     async with open_checkers(package.root, checker_timeout=300) as checkers:
         gate = Gate(checkers)
         await gate.judge_file(package.files()[0])
         with copy_of(package) as copy:
             oracle = Oracle(package, copy)
-            for kind, changes, broken in _breaking(editor, oracle, edits):
+            for kind, changes, broken in _breaking(editor, oracle, edits, wanted_elsewhere):
                 report = await gate.judge(changes, Stage.FINISHED)
                 # A HOLD for a late checker is no catch.
                 named = {finding.place.path for finding in report.verdict.findings}
@@ -86,11 +88,13 @@ async def _measure(package, seed, edits):
     return tally
 
 
-def _breaking(editor, oracle, edits):
-    """A third of them, where the package allows it, show only in another file."""
+def _breaking(editor, oracle, edits, wanted_elsewhere):
+    """Where the package allows it, `wanted_elsewhere` of them show only in another file."""
     elsewhere = found = 0
     for tries, kind in enumerate(itertools.cycle(BREAKING)):
-        only_elsewhere = edits - found <= edits // 3 - elsewhere and tries < edits * _MAX_TRIES
+        only_elsewhere = (
+            edits - found <= wanted_elsewhere - elsewhere and tries < edits * _MAX_TRIES
+        )
         if found == edits:
             return
         if only_elsewhere and kind in ("change_type", "misspell_member"):

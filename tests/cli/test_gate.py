@@ -45,11 +45,17 @@ def test_a_patch_as_json(root):
         (("gate", "../outside.py"), "outside the workspace"),
         (("gate", "link.py"), "through a link"),
         (("gate", "--patch", "cart.py"), "malformed"),
+        (("gate", "--patch", "empty.diff"), "empty"),
+        (("gate", "cart.py", "--proposed", ".env"), "holds secrets"),
+        (("gate", "--patch", "copy.diff"), "holds secrets"),
+        (("probe", "cart.py:1"), "column"),
         (("approve", "0123"), "terminal"),
     ],
 )
 def test_a_wrong_call_names_its_cause(root, arguments, cause):
     write_files(root, {"binary.py": b"\0\xff", "../outside.py": ""})
+    copy = "diff --git a/.env b/a.py\ncopy from .env\ncopy to a.py\n"
+    write_files(root, {"empty.diff": "", ".env": "PIN=1 2\n", "copy.diff": copy})
     (root / "link.py").symlink_to(root.parent / "outside.py")
     result = ai_lsp(*arguments, cwd=root)
     assert (result.returncode, result.stdout) == (2, "")

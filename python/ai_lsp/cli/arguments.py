@@ -35,6 +35,8 @@ class Location:
     def parse(cls, argument: str) -> "Location":
         if found := re.fullmatch(r"(.+):(-?\d+):(-?\d+)", argument):
             return cls(_absolute(found[1]), (int(found[2]), int(found[3])))
+        if re.fullmatch(r".+:\d+", argument) and not Path(argument).exists():
+            raise InputError(f"Give a column too, as in {argument}:1.")
         return cls(_absolute(argument), None)
 
     def offset_in(self, text: str) -> int:

@@ -2,12 +2,13 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ai_lsp.cli.exits import Exit
 from ai_lsp.cli.verdicts import add_verdict_flags, announce, locate, open_gate, with_flags
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.gate.edits import Stage
 from ai_lsp.gate.patches import MAX_PATCH_BYTES, changes_from_patch
 from ai_lsp.settings.sources import load_settings
@@ -43,7 +44,10 @@ def _proposal(path: Path, source: str) -> FileChange:
     before = read_text(path) if path.exists() else None
     # The target's name says how to read it, as with a Python coding line.
     label = Path(f"The proposed {path.name}")
-    return FileChange(path, before, decode(_read(source), label).text)
+    after = decode(_read(source), label).text
+    if is_secret_file(PurePath(Path(source).name)) and not is_secret_file(PurePath(path.name)):
+        raise InputError(f"{source} holds secrets, which a verdict on {path.name} would quote.")
+    return FileChange(path, before, after)
 
 
 def _read(source: str) -> bytes:

@@ -3,6 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 
+from ai_lsp.checkers.servers.table import covers
 from ai_lsp.cli.arguments import Location
 from ai_lsp.cli.exits import Exit
 from ai_lsp.cli.verdicts import locate, open_gate
@@ -22,9 +23,10 @@ async def run(arguments: Namespace) -> Exit:
     offset = location.offset_in(read_text(path)) if location.position else None
     async with open_gate(root, load_settings(root)) as gate:
         probes = await gate.probe(path, offset)
-    print(
-        json.dumps(probes_as_json(probes, root))
-        if arguments.json
-        else describe_probes(probes, root)
-    )
+    if arguments.json:
+        print(json.dumps(probes_as_json(probes, root)))
+    elif covers(path, gate.settings):
+        print(describe_probes(probes, root))
+    else:
+        print(f"UNCHECKED: No checker reads {path.name}.")
     return Exit.OK

@@ -1,7 +1,11 @@
 """A change to files, as texts. It may be only proposed, or already on disk."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+# Files' texts in place of those on disk. None stands for no file.
+Overlay = Mapping[Path, str | None]
 
 
 @dataclass(frozen=True)
@@ -21,3 +25,12 @@ class FileChange:
     @property
     def old_path(self) -> Path:
         return self.moved_from or self.path
+
+
+def overlays_of(changes: Sequence[FileChange]) -> tuple[Overlay, Overlay]:
+    """The files before and after, written or not. Both sides have the same paths."""
+    absent = dict.fromkeys(path for change in changes for path in (change.old_path, change.path))
+    return (
+        absent | {c.old_path: c.before for c in changes if c.before is not None},
+        absent | {c.path: c.after for c in changes if c.after is not None},
+    )

@@ -17,11 +17,14 @@ _TEMPLATE_MARKS = frozenset({"example", "sample", "template", "tpl", "dist"})
 _PRIVATE_KEY = re.compile(
     r"^-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----\s+([\w-]+: .*\s+)*[A-Za-z0-9+/]{20}"
 )
+# As in a cloud's file for a service account.
+_KEY_IN_JSON = re.compile(r'\{[^{}]*?"-----BEGIN [A-Z ]*PRIVATE KEY-----\\n[A-Za-z0-9+/]{20}')
 
 
 def is_secret_file(path: PurePath, text: str = "") -> bool:
     """Whether the file is secret by its name, or is a private key under any name."""
-    if _PRIVATE_KEY.match(text[:1000].lstrip()):
+    head = text[:1000].lstrip()
+    if _PRIVATE_KEY.match(head) or _KEY_IN_JSON.match(head):
         return True
     name = path.name.lower()
     if _TEMPLATE_MARKS.intersection(re.split(r"[.\-_]", name)):

@@ -56,6 +56,10 @@ class Difference:
         first, (last, _) = place.line - 1, self.after.position(max(place.start, place.end - 1))
         return any(first < hunk.new.stop and hunk.new.start <= last for hunk in self.hunks)
 
+    def deletes(self, place: Place) -> bool:
+        """Whether this line of the old text is gone, with nothing in its stead."""
+        return any(place.line - 1 in hunk.old and not hunk.new for hunk in self.hunks)
+
     def _changed_line_ends(self, kept: range, new_start: int) -> Iterator[Shift]:
         if "\r" not in self.before.text and "\r" not in self.after.text:
             return

@@ -11,7 +11,11 @@ from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.gate.paths import inside
 
 # Helm charts and Jinja templates become YAML only when they are rendered.
-_TEMPLATE = re.compile(r"^[ \t]*\{[{%]-? *(if|range|with|define|include|for|set)\b", re.MULTILINE)
+_TEMPLATE = re.compile(
+    r"""^[ \t]*\{[{%]-?\ *(if|range|with|define|include|for|set)\b
+      | ^[^"'\#\n]*(?<!\$)\{\{(-\ | \ *([.$]\w|(include|template|tpl|printf|required|toYaml)\ ))""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 class Treatment(Enum):

@@ -36,6 +36,9 @@ FILES = {
     "by_reexport.py": "from shop import cost\n\ncost('a')\n",
     "by_inference.py": "from shop.all import shared\n\nshared.total(1)\n",
     "by_module.py": "import shop.cart\n\nshop.cart.double()\n",
+    "shop/hub.py": "from shop import rates as table\n",
+    "shop/rates.py": "VAT = 1\n",
+    "by_hub.py": "from shop.hub import table\n\ntable.VAT\n",
     "old.py": OLD,
     "windows.py": OLD.replace("\n", "\r\n"),
     "renamed.py": "class Box: ...\n\n\nBox().weight\n",
@@ -61,6 +64,7 @@ async def shop(request, tmp_path_factory):
         ),
         ({"shop/cart.py": ("def total", "def sum")}, ["by_inference.py:3"]),
         ({"shop/cart.py": ("def double", "def twice")}, ["by_module.py:3"]),
+        ({"shop/rates.py": ("VAT", "TAX")}, ["by_hub.py:3"]),
         ({"shop/big.py": ("Big(Cart)", "Big")}, ["by_inference.py:3"]),
         ({"shop/__init__.py": ""}, ["by_reexport.py:1"]),
         ({"shop/all.py": None}, ["by_inference.py:1"]),
@@ -112,6 +116,14 @@ async def test_a_doubtful_error_that_a_mended_name_reveals_does_not_count(shop):
     change = FileChange(root / "old.py", before, "def debit(): ...\n" + before)
     report = await gate.judge([change], Stage.FINISHED)
     assert (held_at(report, root), places(report.notes, root)) == ([], ["old.py:2"])
+
+
+async def test_deleting_an_old_error_excuses_nothing_that_breaks(shop):
+    gate, root = shop
+    head, tail = "class A(dict):\n", "    def b(self): return self.values2\n"
+    before = f"{head}    def values2(self): return self.gone\n{tail}# values2\n"
+    change = FileChange(root / "old.py", before, f"{head}{tail}# values2\n")
+    assert held_at(await gate.judge([change], Stage.FINISHED), root) == ["old.py:2"]
 
 
 async def test_a_step_owes_what_it_breaks_elsewhere(shop):

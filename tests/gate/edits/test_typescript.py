@@ -25,6 +25,10 @@ FILES = {
     "src/byInference.ts": 'import { shared } from "./shared";\nshared.total({ tax: 1 });\n',
     "src/byAlias.tsx": 'import { cost, count } from "shop";\ncost("a");\ncount().toFixed();\n',
     "src/lazy.ts": 'export const lazy = import("./cart").then((cart) => cart.default("a"));\n',
+    "src/till.ts": "export class Till { open() {} }\nexport function use(till: Till) {}\n",
+    "src/byStandIn.ts": 'import { use } from "./till";\nuse({ open() {} });\n',
+    "src/entry.ts": "export default 1;\n",
+    "src/rate.ts": 'import rate from "rate";\nrate.toFixed();\n',
     "src/globals.d.ts": "declare const VERSION: string;\n",
     "src/byGlobal.ts": "export const major = VERSION.length;\n",
     "src/rates.json": '{"vat": 1}\n',
@@ -36,7 +40,7 @@ FILES = {
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def shop(tmp_path_factory):
-    aliases = {"@/*": ["./src/*"], "shop": ["./src/index.ts"]}
+    aliases = {"@/*": ["./src/*"], "shop": ["./src/index.ts"], "rate": ["./src/entry.ts"]}
     root = typescript_project(tmp_path_factory.mktemp("shop"), FILES, paths=aliases)
     async with open_checkers(root, checker_timeout=120) as checkers:
         yield Gate(checkers), root
@@ -45,6 +49,8 @@ async def shop(tmp_path_factory):
 @pytest.mark.parametrize(
     ("edits", "expected"),
     [
+        ({"src/till.ts": ("open() {}", "open() {} close() {}")}, ["src/byStandIn.ts:2"]),
+        ({"src/entry.ts": ("1", "'a'")}, ["src/rate.ts:2"]),
         ({"src/cart.ts": ("options.tax;", "options.tax + 1;")}, []),
         ({"src/cart.ts": ("options.tax;", "options.tux;")}, ["src/cart.ts:3"]),
         ({"src/cart.ts": ("tax: number", "tax: number; tip: number")}, ["src/byInference.ts:2"]),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -24,9 +25,9 @@ class Case:
         self.files: list[tuple[Difference, Treatment]] = []
         for asked in changes:
             if asked.before is not None or asked.after is not None:
-                change = confined(_within_limit(asked), self.root)
-                treatment = treatment_of(_within_limit(asked), self.root, checkers.covers)
-                self.files.append((Difference(change), treatment))
+                change = _as_read(asked)
+                treatment = treatment_of(change, self.root, checkers.covers)
+                self.files.append((Difference(confined(change, self.root)), treatment))
         self._changes = {difference.change.path: difference.change for difference, _ in self.files}
         self.paths = tuple(self._changes)
         self._secrets = {each.change.path for each in self.treated(Treatment.SECRET)}
@@ -74,11 +75,12 @@ class Case:
         return display_path(path, self.root)
 
 
-def _within_limit(change: FileChange) -> FileChange:
-    if len((change.after or "").encode(errors="replace")) <= MAX_FILE_BYTES:
-        return change
-    cause = f"{change.path.name} is larger than the limit of 2 MB."
-    return FileChange(change.path, change.before, change.after, change.moved_from, cause)
+def _as_read(change: FileChange) -> FileChange:
+    """The change as it would be read from the disk: without a BOM, and within the size limit."""
+    after = change.after and change.after.removeprefix("\ufeff")
+    if len((after or "").encode(errors="replace")) <= MAX_FILE_BYTES:
+        return replace(change, after=after)
+    return replace(change, unreadable=f"{change.path.name} is larger than the limit of 2 MB.")
 
 
 def _is_on_disk(change: FileChange) -> bool:

@@ -1,21 +1,25 @@
 """Asks the checkers about both sides of a change. It decides nothing.
 
-The new side comes first, because the old one matters only for files that then have findings.
+The old side comes first, because a checker mostly has it worked out already. It matters only for
+files that have findings afterwards, so it is asked about those that had some when last seen, and a
+wrong guess costs a second visit.
 """
 
 import asyncio
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ai_lsp.checkers.pool import Checkers
 from ai_lsp.checkers.trial import Trial
+from ai_lsp.domain.edits import Overlay, overlays_of
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.findings import Finding, Severity
 from ai_lsp.gate.difference import Difference
 from ai_lsp.gate.edits.novelty import Novelty, compare
-from ai_lsp.gate.edits.probes import Overlay, ProbeCache, Prober
+from ai_lsp.gate.edits.probes import ProbeCache, Prober
 from ai_lsp.gate.grading import Graded, grade, unchecked_parts
 from ai_lsp.gate.reach import Reach
 from ai_lsp.gate.report import Probes
@@ -41,10 +45,11 @@ class Evidence:
 
 
 class Examiner:
-    """Keeps what may outlast one change: the probes' answers, and who imports whom."""
+    """Keeps what outlasts a change: the probes' answers, who imports whom, and what was clean."""
 
     def __init__(self, checkers: Checkers) -> None:
         self.checkers, self.cache, self.reach = checkers, ProbeCache(), Reach(checkers.root)
+        self.had_findings: dict[Path, bool] = {}
 
     async def change(self, differences: Sequence[Difference], policy: Policy) -> Evidence:
         """Starts again if another file changed meanwhile: the change would be blamed for it."""
@@ -71,61 +76,73 @@ class _Examination:
     def __init__(self, examiner: Examiner, differences: Sequence[Difference], policy: Policy):
         self.evidence, self.revisions = Evidence(), set[int]()
         self._checkers, self._cache, self._reach = examiner.checkers, examiner.cache, examiner.reach
+        self._had_findings = examiner.had_findings
         self._differences, self._policy = {each.change.path: each for each in differences}, policy
-        self._changes = changes = [each.change for each in differences]
-        self._old: Overlay = {c.path: None for c in changes} | {
-            c.old_path: c.before for c in changes if c.before is not None
-        }
-        self._new: Overlay = {c.old_path: None for c in changes} | {
-            c.path: c.after for c in changes if c.after is not None
-        }
+        self._changes = [each.change for each in differences]
+        self._old, self._new = overlays_of(self._changes)
+        self._old_names = {c.path: c.old_path for c in self._changes if c.before is not None}
 
     async def run(self) -> None:
-        async with self._checkers.trial(self._new) as trial:
-            self.revisions.add(trial.revision)
-            await self._ask_new_side(trial)
-        async with self._checkers.trial(self._old) as trial:
-            self.revisions.add(trial.revision)
-            callers = await self._ask_old_side(trial)
-        novelty = self._compare(without=callers)
-        if not callers and not self._to_grade(novelty):
-            return
-        async with self._checkers.trial(self._new) as trial:
-            self.revisions.add(trial.revision)
-            if callers:
-                self.evidence.after |= await self._findings(trial, callers)
-                novelty = self._compare()
-            await self._grade(trial, novelty)
+        async with self._trial(self._old) as trial:
+            dependents = await self._ask_old_side(trial)
+        async with self._trial(self._new) as trial:
+            await self._ask_new_side(trial, dependents)
+            if not (unasked := self._unasked()):
+                await self._grade(trial, self._compare())
+                return
+        async with self._trial(self._old) as trial:
+            await self._ask_old_findings(trial, unasked)
+        if self._to_grade(novelty := self._compare()):
+            async with self._trial(self._new) as trial:
+                await self._grade(trial, novelty)
 
-    async def _ask_new_side(self, trial: Trial) -> None:
+    @asynccontextmanager
+    async def _trial(self, side: Overlay) -> AsyncIterator[Trial]:
+        async with self._checkers.trial(side) as trial:
+            self.revisions.add(trial.revision)
+            yield trial
+
+    async def _ask_old_side(self, trial: Trial) -> list[Path]:
+        """Returns the dependents."""
         self.evidence.knows_all_files = trial.knows_all_files
-        written = [change.path for change in self._changes if change.after is not None]
-        after, dependents = await asyncio.gather(
-            self._findings(trial, written), self._reach.dependents(self._changes, trial)
+        dependents, *_ = await asyncio.gather(
+            self._reach.dependents(self._changes, trial),
+            self._probe(trial, self._old, [self._differences[path] for path in self._old_names]),
+            self._ask_old_findings(trial, self._suspects(self._old_names)),
         )
-        self.evidence.after = after
-        for path, findings in after.items():
-            if findings:
-                project = await trial.project(path)
-                self.evidence.missing_modules += unchecked_parts(findings, project)
-        after |= await self._findings(trial, dependents)
+        known = {*dependents, *self._old}
+        dependents += self._reach.other_callers(self.evidence.probes, trial, known)
+        await self._ask_old_findings(trial, self._suspects(dependents))
+        return dependents
+
+    async def _ask_new_side(self, trial: Trial, dependents: Sequence[Path]) -> None:
+        written = [change.path for change in self._changes if change.after is not None]
+        after = self.evidence.after = await self._findings(trial, [*written, *dependents])
+        for path in filter(after.get, written):
+            self.evidence.missing_modules += unchecked_parts(after[path], await trial.project(path))
+        self._had_findings |= {path: bool(findings) for path, findings in after.items()}
         created = [each for each in self._differences.values() if each.change.before is None]
         await self._probe(trial, self._new, created)
 
-    async def _ask_old_side(self, trial: Trial) -> list[Path]:
-        """Returns the callers that only the references have brought to light."""
-        existing = [each for each in self._differences.values() if each.change.before is not None]
-        await self._probe(trial, self._old, existing)
-        after = self.evidence.after
-        callers = self._reach.other_callers(self.evidence.probes, trial, {*after, *self._old})
-        if not callers and not any(after.values()):
-            return []
+    async def _ask_old_findings(self, trial: Trial, paths: Sequence[Path]) -> None:
+        """`paths` are the names after the change."""
+        names = {path: self._old_names.get(path, path) for path in paths}
+        found = await self._findings(trial, names.values())
+        self.evidence.before |= {path: found.get(name, []) for path, name in names.items()}
+        self._had_findings |= {path: bool(findings) for path, findings in found.items()}
+
+    def _suspects(self, paths: Iterable[Path]) -> list[Path]:
+        """Those likely to have findings. A file that was never seen is taken to be like most."""
+        seen = self._had_findings
+        is_usual = sum(seen.values()) * 2 > len(seen)
+        return [path for path in paths if seen.get(path, is_usual)]
+
+    def _unasked(self) -> list[Path]:
+        """The files whose old findings turn out to matter."""
+        flawed = [path for path, findings in self.evidence.after.items() if findings]
         # Any changed file may be where an old finding has moved from.
-        names = {each.change.old_path: each.change.path for each in existing}
-        names |= {path: path for path in after if after[path] and path not in self._differences}
-        found = await self._findings(trial, [*names, *callers])
-        self.evidence.before = {names.get(path, path): found[path] for path in found}
-        return callers
+        needed = [*self._old_names, *(p for p in flawed if p not in self._differences)]
+        return [path for path in needed if flawed and path not in self.evidence.before]
 
     async def _probe(self, trial: Trial, side: Overlay, files: Sequence[Difference]) -> None:
         prober = Prober(self._cache, trial, side)
@@ -142,9 +159,9 @@ class _Examination:
         found = await asyncio.gather(*map(trial.findings, readable))
         return dict(zip(readable, found, strict=True))
 
-    def _compare(self, without: Sequence[Path] = ()) -> Novelty:
-        before = {path: old for path, old in self.evidence.before.items() if path not in without}
-        novelty = compare(before, self.evidence.after, list(self._differences.values()))
+    def _compare(self) -> Novelty:
+        differences = list(self._differences.values())
+        novelty = compare(self.evidence.before, self.evidence.after, differences)
         self.evidence.new = novelty.new
         return novelty
 

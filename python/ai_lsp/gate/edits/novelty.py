@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from ai_lsp.gate.difference import Difference
 from ai_lsp.gate.shifts import introduced
 
 Findings = Mapping[Path, Sequence[Finding]]
+_Likeness = tuple[str, str, str]  # A finding's code, message and source line.
 
 _WORD = re.compile(r"[\w$]+")
 _DECLARES = re.compile(
@@ -37,15 +38,20 @@ class Novelty:
 
 def compare(before: Findings, after: Findings, differences: Sequence[Difference]) -> Novelty:
     """Both sides go by the files' names after the change."""
-    shifts = {each.change.path: each.shifts for each in differences}
+    changed = {each.change.path: each for each in differences}
     renames = dict(pair for each in differences for pair in _renames(each))
-    # Both sides get the new names, so a finding also stays old if a rename passes it by.
     new: list[Finding] = []
-    gone: defaultdict[tuple[str, str, str], list[Path]] = defaultdict(list)
+    mended: set[Path] = set()
+    gone: defaultdict[_Likeness, list[Path]] = defaultdict(list)
     for path in dict.fromkeys([*after, *before]):
+        if path not in changed and before.get(path) == after.get(path):
+            continue
+        # Both sides get the new names, so a finding also stays old if a rename passes it by.
         old = [_reworded(finding, renames) for finding in before.get(path, ())]
         present = [_reworded(finding, renames) for finding in after.get(path, ())]
-        unmatched = {id(finding) for finding in introduced(old, present, shifts.get(path, ()))}
+        difference = changed.get(path)
+        shifts = difference.shifts if difference else ()
+        unmatched = {id(finding) for finding in introduced(old, present, shifts)}
         for finding in old:
             gone[_likeness(finding, renames)].append(path)
         for finding, original in zip(present, after.get(path, ()), strict=True):
@@ -53,26 +59,25 @@ def compare(before: Findings, after: Findings, differences: Sequence[Difference]
                 new.append(original)
             else:
                 _forget(gone, finding, path, renames)
+        kept = (each for each in old if not (difference and difference.deletes(each.place)))
+        if _unknown_names(kept) - _unknown_names(present):
+            mended.add(path)
 
-    written = {each.change.path: each for each in differences}
     brought = []
     for finding in new:
         origins = gone[_likeness(_reworded(finding, renames), renames)]
         # A move may look like one of the code around it, so within a file any line may have moved.
         path = finding.place.path
-        origin = path if path in origins else next((p for p in origins if p in written), None)
-        if origin and path in written:
+        origin = path if path in origins else next((p for p in origins if p in changed), None)
+        if origin and path in changed:
             origins.remove(origin)
         else:
             brought.append(finding)
-    return Novelty(brought, _mended(before, after, renames))
+    return Novelty(brought, mended)
 
 
 def _forget(
-    gone: dict[tuple[str, str, str], list[Path]],
-    survivor: Finding,
-    path: Path,
-    renames: Mapping[str, str],
+    gone: dict[_Likeness, list[Path]], survivor: Finding, path: Path, renames: Mapping[str, str]
 ) -> None:
     """An old finding that is still in its place cannot have moved as well."""
     exact = _likeness(survivor, renames)
@@ -81,17 +86,11 @@ def _forget(
         gone[key].remove(path)
 
 
-def _mended(before: Findings, after: Findings, renames: Mapping[str, str]) -> set[Path]:
-    def unknown_names(findings: Sequence[Finding]) -> Counter[str]:
-        unknown = (finding for finding in findings if _UNKNOWN_NAME.fullmatch(finding.code))
-        return Counter(_reworded(finding, renames).message for finding in unknown)
-
-    return {
-        path for path in before if unknown_names(before[path]) - unknown_names(after.get(path, ()))
-    }
+def _unknown_names(findings: Iterable[Finding]) -> Counter[str]:
+    return Counter(each.message for each in findings if _UNKNOWN_NAME.fullmatch(each.code))
 
 
-def _likeness(finding: Finding, renames: Mapping[str, str]) -> tuple[str, str, str]:
+def _likeness(finding: Finding, renames: Mapping[str, str]) -> _Likeness:
     return finding.code, finding.message, _renamed(finding.place.source_line.strip(), renames)
 
 

@@ -4,19 +4,18 @@ import asyncio
 import hashlib
 import json
 import re
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from ai_lsp.checkers.trial import Trial
+from ai_lsp.domain.edits import Overlay
 from ai_lsp.domain.findings import Place, Symbol
 from ai_lsp.domain.positions import Lines
 from ai_lsp.gate.difference import Difference
 from ai_lsp.gate.matrix import is_data
 from ai_lsp.gate.report import Contract, Probes
-
-Overlay = Mapping[Path, str | None]
 
 _T = TypeVar("_T")
 _MAX_ANSWERS = 500

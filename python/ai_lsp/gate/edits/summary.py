@@ -1,5 +1,6 @@
 """Turns a ruling into a report, and says how far a PASS can be trusted."""
 
+import re
 from collections.abc import Iterator
 
 from ai_lsp.domain.verdicts import Status, Verdict
@@ -12,6 +13,8 @@ from ai_lsp.gate.matrix import Treatment
 from ai_lsp.gate.report import Criterion, Report
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.workspace import display_path
+
+_SETTINGS = re.compile(r"[jt]sconfig.*\.json|pyrightconfig\.json")
 
 
 def summarize(
@@ -40,7 +43,7 @@ def _verdict(case: Case, evidence: Evidence, ruling: Ruling, is_change: bool) ->
     if not case.treated(Treatment.CHECKED):
         return Verdict(Status.UNCHECKED, (*_unchecked(case),) or ("A person approved this file.",))
     outcome = _outcome(case, evidence, ruling) if is_change else _state(ruling)
-    return Verdict(Status.PASS, (outcome, *_blind_spots(evidence), *_unchecked(case)))
+    return Verdict(Status.PASS, (outcome, *_blind_spots(case, evidence), *_unchecked(case)))
 
 
 def _outcome(case: Case, evidence: Evidence, ruling: Ruling) -> str:
@@ -58,7 +61,10 @@ def _state(ruling: Ruling) -> str:
     return f"The file has {count(ruling.errors, 'error')} and {count(ruling.warnings, 'warning')}."
 
 
-def _blind_spots(evidence: Evidence) -> Iterator[str]:
+def _blind_spots(case: Case, evidence: Evidence) -> Iterator[str]:
+    edited = (each.change for each, _ in case.files if each.change.before is not None)
+    if names := [change.path.name for change in edited if _SETTINGS.fullmatch(change.path.name)]:
+        yield f"What the new {listed(names)} does to unchanged code was not checked."
     if not evidence.knows_all_files:
         yield "The workspace is too large to search whole, so a dependent may have been missed."
     remedies = [graded.remedy for graded in evidence.grades.values() if graded.remedy]

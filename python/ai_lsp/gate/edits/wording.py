@@ -76,7 +76,7 @@ def _probes(probes: Sequence[Probes], root: Path, brief: bool) -> Iterator[str]:
         yield from _contract(contract, root)
     for each in () if brief else probes[:_MAX_FILES]:
         if names := [_cut(symbol.name, 40) for symbol in each.outline]:
-            yield f"{display_path(each.path, root)} has {listed(names, _MAX_SYMBOLS)}."
+            yield f"Outline of {display_path(each.path, root)}: {listed(names, _MAX_SYMBOLS)}"
 
 
 def _contract(contract: Contract, root: Path) -> Iterator[str]:
@@ -97,6 +97,8 @@ def _next_step(report: Report) -> Iterator[str]:
         yield "Next: mend that cause and try again. `ai-lsp doctor` tests each checker."
     elif report.change_id:
         yield f"Next: mend these and try again. If they are wrong, a person can run {command}."
+    elif not report.needs_approval:
+        yield "Next: mend these and try again."
 
 
 def _outline(symbols: Sequence[Symbol], indent: str) -> Iterator[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ai_lsp.checkers.servers.jsonc import list_of, parse_settings, table_at
-from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.edits import FileChange, overlays_of
 from ai_lsp.domain.errors import AiLspError, InputError
 from ai_lsp.gate.guards import leniency
 from ai_lsp.gate.guards.leniency import Table
@@ -31,8 +31,7 @@ class Configurations:
 
     def __init__(self, changes: Sequence[FileChange], root: Path) -> None:
         self._root = root
-        self._old = {c.path: None for c in changes} | {c.old_path: c.before for c in changes}
-        self._new = {c.old_path: None for c in changes} | {c.path: c.after for c in changes}
+        self._old, self._new = overlays_of(changes)
 
     def loosened(self, change: FileChange) -> list[str]:
         paths = dict.fromkeys((change.old_path, change.path))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.gate.baseline import change_between
 from ai_lsp.gate.patches.applying import apply_hunks
 from ai_lsp.gate.patches.parsing import FilePatch, parse
@@ -24,6 +25,8 @@ def changes_from_patch(patch: bytes, root: Path, folder: Path | None = None) -> 
     """Git's names are relative to `root`, and others' to `folder` if they fit there."""
     if len(patch) > MAX_PATCH_BYTES:
         raise InputError("The patch is larger than the limit of 20 MB.")
+    if not patch.strip():
+        raise InputError("The patch is empty. `git diff` leaves out staged and untracked files.")
     tree = _Tree(root, folder or root)
     for entry in parse(_narrow(patch)):
         tree.apply(entry)
@@ -47,6 +50,8 @@ class _Tree:
         if new and new != old and self._content(new) is not None:
             raise InputError(f"The patch does not apply: {entry.new} exists already.")
         name = str(entry.old or entry.new)
+        if entry.is_copy and old and is_secret_file(old.relative_to(self._root)):
+            raise InputError(f"The patch copies {name}, which holds secrets.")
         if entry.binary:
             result = b"\0" + entry.binary
         elif len(content) > MAX_FILE_BYTES:

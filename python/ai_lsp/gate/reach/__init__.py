@@ -26,7 +26,7 @@ class Reach:
         self._lock = threading.Lock()  # A search that is cancelled runs on to its end.
 
     async def dependents(self, changes: Sequence[FileChange], trial: Trial) -> list[Path]:
-        """Those that the imports lead to, in a trial of the changed workspace."""
+        """Those that the imports lead to. The trial may be of either side of the change."""
 
         def search() -> set[Path]:
             with self._lock:

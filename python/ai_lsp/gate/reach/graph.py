@@ -1,5 +1,6 @@
 """Who imports whom. It is kept between changes, and a file is read again only when it changed."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,11 +8,15 @@ from functools import cached_property
 from pathlib import Path
 
 from ai_lsp.checkers.trial import Trial
+from ai_lsp.domain.edits import Overlay
 from ai_lsp.domain.errors import InputError
 from ai_lsp.gate.reach.declarations import words_in
-from ai_lsp.gate.reach.links import Family, Link, Module, family_of, links_in, module_of
+from ai_lsp.gate.reach.links import EVERYTHING, Family, Link, Module, family_of, links_in, module_of
 from ai_lsp.gate.reach.packages import ExternalPackages
 from ai_lsp.gate.reach.surface import Surface, surface_of
+
+# Its manifest may name any file as its entry.
+_PACKAGE_NAME = re.compile(r"(@[^/]+/)?[^/]+")
 
 
 @dataclass(eq=False)
@@ -42,16 +47,19 @@ class Graph:
         self._module_names = Counter[str]()
         self._is_external = ExternalPackages().has
 
-    def update(self, trial: Trial, overlaid: Iterable[Path]) -> None:
-        earlier, self._overlaid = self._overlaid, set(overlaid)
+    def update(self, trial: Trial, overlay: Overlay) -> None:
+        """Makes it that of the trial's workspace with `overlay` on top."""
+        earlier, self._overlaid = self._overlaid, set(overlay)
         suspects, gone = earlier | self._overlaid, set[Path]()
         if trial.revision != self._revision:
-            suspects = set(trial.source_files())
+            suspects = {*trial.source_files(), *overlay}
             gone = self._versions.keys() - suspects
         for path in (*suspects, *gone):
-            version = None if path in gone else trial.version(path)
+            saved = None if path in gone or path in overlay else trial.version(path)
+            version = overlay.get(path, saved)
             if version != self._versions.get(path) and (family := family_of(path)):
-                self._set(path, family, "" if version is None else self.read(path, trial))
+                text = overlay.get(path) if saved is None else self.read(path, trial)
+                self._set(path, family, text or "")
             self._versions[path] = version
         for path in gone:
             del self._versions[path]
@@ -68,10 +76,24 @@ class Graph:
         for name in list(self._aliased) if everything else ("*", *names):
             for source, link in _pairs(self._aliased.get(name, {})):
                 # An alias may lead anywhere, unless it ends in the name of some other module.
-                is_vague = path.stem in ("index", "main") or not self._module_names[link.module[-1]]
+                is_vague = (
+                    path.stem in ("index", "main")
+                    or not self._module_names[link.module[-1]]
+                    or _PACKAGE_NAME.fullmatch("/".join(link.module))
+                )
                 is_by_name = not everything and name not in ("*", "default")
                 if is_by_name or is_vague or link.module[-1] == module[-1]:
                     yield source, link
+
+    def holders(self, source: Source, alias: str) -> Iterator[tuple[Source, str]]:
+        """Python's files that have the module `alias` from `source`, each with its name for it."""
+        found = [(source, alias)]
+        for holder, name in found:  # It grows as it is read.
+            yield holder, name
+            for other, link in self.importers(holder.path, [name]):
+                if name == link.name or link.alias == EVERYTHING:
+                    pair = (other, link.alias if name == link.name else name)
+                    found += [pair] if pair not in found else []
 
     def through_packages(self, path: Path) -> Iterator[tuple[Source, Link]]:
         """Python's `import a`, which reaches `a.b` once something else has imported that."""

@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 
 from ai_lsp.checkers.trial import Trial
-from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.edits import FileChange, overlays_of
 from ai_lsp.domain.languages import language_of
 from ai_lsp.gate.reach.declarations import GLOBALS
 from ai_lsp.gate.reach.graph import Graph, Source
@@ -39,7 +39,8 @@ def affected_files(changes: Sequence[FileChange], graph: Graph, trial: Trial) ->
     seeds = [seed for change in changes for seed in _seeds(change) if seed.names or seed.members]
     if not seeds:
         return set()
-    graph.update(trial, (path for change in changes for path in (change.path, change.old_path)))
+    _, after = overlays_of(changes)
+    graph.update(trial, after)
     found = _by_member(seeds, graph)
     if len(found) > _FEW_FILES:
         wide = _Spread(graph, searched=())
@@ -61,7 +62,14 @@ def _by_member(seeds: Sequence[_Seed], graph: Graph) -> set[Source]:
             # An object may have to fit a protocol that is declared outside the workspace.
             if not all(member.startswith("_") for member in members):
                 spread.affected |= {source for source in kindred if owner in source.words}
+            if family_of(seed.path) == "script":
+                spread.affected |= set(_imitators(seed.surface.members(owner) - members, kindred))
     return spread.run()
+
+
+def _imitators(members: set[str], sources: Sequence[Source]) -> Iterator[Source]:
+    """An object that stands in for a class lists its members, and lacks one that is added."""
+    return (source for source in sources if len(members & source.words) * 2 > len(members))
 
 
 class _Spread:
@@ -129,17 +137,18 @@ class _Spread:
             is_all or link.name in names or (link.name == EVERYTHING and source.family == "script")
         ):
             self.add(source.path, source.surface, {link.alias})
-        elif link.name == EVERYTHING and (used := self._used(source, names)) is not None:
-            self.add(source.path, source.surface, set(), _dotted(used))
-            self._pass_on(source.path, {link.alias})  # Others may import the module from here.
         else:
+            if link.name == EVERYTHING:
+                self._take_module(source, link.alias, names)
             return
         self.affected.add(source)
 
-    @staticmethod
-    def _used(source: Source, names: set[str]) -> set[str] | None:
-        used = names & source.words
-        return used if used or source.path.stem == "__init__" else None
+    def _take_module(self, importer: Source, alias: str, names: set[str]) -> None:
+        for source, name in self._graph.holders(importer, alias):
+            if (used := names & source.words) or source.path.stem == "__init__":
+                self.add(source.path, source.surface, set(), _dotted(used))
+                self._pass_on(source.path, {name})  # Others may reach the module through this one.
+                self.affected.add(source)
 
 
 def _dotted(names: set[str]) -> list[str]:

@@ -40,6 +40,9 @@ class Surface:
                 members[name] = parts
         return names, members
 
+    def members(self, name: str) -> set[str]:
+        return self.shapes.get(name, {}).keys() - {_WHOLE}
+
     def depending_on(self, words: Iterable[str], *, by_member: bool) -> tuple[set[str], set[str]]:
         """The names, and the members, whose types may follow from these words, directly or not.
 
