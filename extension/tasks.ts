@@ -21,7 +21,8 @@ export async function fixError(
   { range, message }: vscode.Diagnostic,
 ): Promise<void> {
   if (!(await hasModel(client, services))) return;
-  const place = `${vscode.workspace.asRelativePath(uri, false)}, line ${range.start.line + 1}`;
+  const { line, character } = range.start;
+  const place = `${vscode.workspace.asRelativePath(uri, false)}:${line + 1}:${character + 1}`;
   const folder = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
   await runTask(client, services, "repair", `Fix this error in ${place}: ${message}`, folder);
 }

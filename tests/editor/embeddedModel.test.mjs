@@ -26,7 +26,7 @@ describeEditor("the embedded model", prepare, (step) => {
     await editor.answer("needs to download", "Download");
     await until("the TypeScript checker", () => hasTypeScript(machine), 600);
     await editor.untilNoProgress(600);
-    await editor.untilStatus(/: ready.*SmolLM2-135M/s);
+    await editor.untilStatus(/: (ready|file).*SmolLM2-135M/s);
   });
 
   for (const [name, typed] of [

@@ -30,14 +30,14 @@ describeEditor("a scripted model", prepare, (step) => {
     await editor.untilStarted();
     await editor.answer("needs to download", "Not now");
     await editor.open("cart.py", HOLE["cart.py"]);
-    await editor.untilStatus(/: ready.*scripted/s);
+    await editor.untilStatus(/: (ready|file).*scripted/s);
   });
 
   step("holds an invented method, and names it", async ({ editor }) => {
     await editor.type("return self");
     await editor.press("Escape");
     await editor.command("AI LSP: Suggest Now");
-    await editor.untilStatus(/HOLD.*grand_total/s);
+    await editor.untilStatus(/: HOLD.*grand_total/s);
     assert.equal(await editor.ghostText(), "");
     await editor.untilTooltip("grand_total");
     await editor.screenshot("hold");
@@ -77,22 +77,20 @@ describeEditor("a scripted model", prepare, (step) => {
     const python = environmentWith(machine, "shop_taxes", "OTHER = 1\n");
     await editor.menu("Choose interpreter");
     await editor.pick("Enter a path");
-    await editor.page.getByText("The full path of a Python executable").first().waitFor();
-    await editor.enter(python);
-    await editor.press("Enter");
-    await editor.untilStatus(/: ready/);
+    await editor.reply("The full path of a Python executable", python);
+    await editor.untilStatus(/: (ready|file)/);
     await editor.focusEditor();
     await editor.type(" ");
     await editor.press("Backspace");
     await editor.command("AI LSP: Suggest Now");
-    await editor.untilStatus(/HOLD.*RATE/s);
+    await editor.untilStatus(/: HOLD.*RATE/s);
   });
 
   step("completes an untitled file", async ({ editor }) => {
     await editor.newFile("Python");
     await editor.type("import math\nroot = math");
     await editor.untilGhostText(".sqrt(2)");
-    await editor.untilStatus(/PASS/);
+    await editor.untilStatus(/: PASS/);
     await editor.press("Escape");
   });
 
@@ -100,11 +98,11 @@ describeEditor("a scripted model", prepare, (step) => {
     await editor.menu("Pause for python");
     await editor.untilStatus(/: off.*python/s);
     await editor.menu("Resume for python");
-    await editor.untilStatus(/: ready/);
+    await editor.untilStatus(/: (ready|file)/);
     await editor.menu(/Pause$/);
     await editor.untilStatus(/: off/);
     await editor.menu(/Resume$/);
-    await editor.untilStatus(/: ready/);
+    await editor.untilStatus(/: (ready|file)/);
   });
 
   step("comes back after a restart and after a crash", async ({ editor, server }) => {
@@ -114,7 +112,7 @@ describeEditor("a scripted model", prepare, (step) => {
       const [old] = backends();
       await end(old.pid);
       await until("a new backend", () => backends().some(({ pid }) => pid !== old.pid));
-      await editor.untilStatus(/: ready.*scripted/s);
+      await editor.untilStatus(/: (ready|file).*scripted/s);
       assert.equal(backends().length, 1);
     }
     await editor.focusEditor();
@@ -129,7 +127,7 @@ describeEditor("a scripted model", prepare, (step) => {
     await editor.type("\nasked = math");
     await editor.press("Alt+\\");
     await editor.untilGhostText(".floor(2.5)");
-    await editor.untilStatus(/PASS/);
+    await editor.untilStatus(/: PASS/);
     assert.equal(model.prompts.filter((prompt) => prompt.includes("\nask")).length, 1);
   });
 

@@ -60,6 +60,10 @@ class Documents:
     def get(self, uri: str) -> Document | None:
         return self._by_uri.get(uri)
 
+    def at(self, path: Path) -> Document | None:
+        opened = (it for it in self._by_uri.values() if it.is_file and it.path == path)
+        return next(opened, None)
+
     def open(self, item: types.TextDocumentItem, path: Path) -> Document:
         language = str(getattr(item.language_id, "value", item.language_id))
         # Editors have dialects of their own, such as Neovim's "javascript.jsx".

@@ -90,6 +90,8 @@ class Editor:
         self._recheck_active_file()
 
     def activate(self, uri: str, position: types.Position) -> None:
+        if uri != self._active[0]:
+            self.status.show_agent_hold(None)  # It stays in the Gate view.
         self._active = (uri, position)
         document = self.documents.get(uri)
         self._recheck_active_file()

@@ -59,6 +59,7 @@ def verdict_rows(recent: list[tuple[Path, Entry]]) -> list[Row]:
 
 def _contract_rows(contract: Contract, root: Path) -> list[Row]:
     summary = " ".join(contract.hover.split("\n\n")[0].split())
+    summary = summary.replace("( ", "(").replace(" )", ")")  # Left by a signature's line breaks.
     symbol = Row(contract.name, "symbol", summary, contract.hover, _link(contract.place))
     callers = [
         Row(

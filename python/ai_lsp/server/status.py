@@ -60,8 +60,9 @@ class StatusBar:
             self._send()
 
     def show_agent_hold(self, reason: str | None) -> None:
-        self._agent = _Line("agent", Status.HOLD, reason) if reason else None
-        self._send()
+        if reason or self._agent:
+            self._agent = _Line("agent", Status.HOLD, reason) if reason else None
+            self._send()
 
     def _send(self) -> None:
         line, rival = self._agent or self._suggestion, self._workspaces.options.rival
@@ -78,4 +79,4 @@ class StatusBar:
         if self._workspaces.settings.gate_only:
             return {"model": "", "remote": False}
         model = self._workspaces.model
-        return {"model": model.description, "remote": getattr(model, "is_remote", False)}
+        return {"model": model.description, "remote": model.is_remote}

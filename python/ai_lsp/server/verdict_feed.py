@@ -45,8 +45,9 @@ class VerdictFeed:
 
     def _announce(self) -> None:
         for _, entry in self.recent()[:1]:
-            is_held = entry.status is Status.HOLD
-            self._status.show_agent_hold(f"{entry.caller}: {entry.reason}" if is_held else None)
+            faults = [f"{it.path}:{it.line}: {it.message}" for it in entry.places[:1]]
+            reason = "\n".join([f"{entry.caller}: {entry.reason}", *faults])
+            self._status.show_agent_hold(reason if entry.status is Status.HOLD else None)
         self._changed()
 
     def _stamps(self) -> list[tuple[int, int]]:

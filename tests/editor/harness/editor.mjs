@@ -14,7 +14,8 @@ import { Workbench } from "./workbench.mjs";
 const EVIDENCE = join(ROOT, "dist/screenshots");
 
 /**
- * `prepare` returns the project's `files` and the user's `settings`. `define` gets a function
+ * `prepare` returns the project's `files`, the user's `settings`, and perhaps `furnish` for the
+ * machine and `asksForTrust`. `define` gets a function
  * that declares a step. Steps run in order in one window, so the first failure skips the rest.
  */
 export function describeEditor(title, prepare, define) {
@@ -37,9 +38,10 @@ export function describeEditor(title, prepare, define) {
   });
 }
 
-async function launch(session, title, { files, settings }) {
+async function launch(session, title, { files, settings, furnish, asksForTrust }) {
   session.machine = new Machine(files, settings);
-  session.server = new Server(session.machine);
+  furnish?.(session.machine);
+  session.server = new Server(session.machine, asksForTrust);
   // The server has a process group of its own, which an interrupt does not reach.
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.once(signal, () => close(session, title).finally(() => process.exit(1)));

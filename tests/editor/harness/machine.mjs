@@ -21,6 +21,7 @@ const QUIET_EDITOR = {
   "editor.acceptSuggestionOnEnter": "off",
   "editor.stickyScroll.enabled": false,
   "editor.fontSize": 15,
+  "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
   "workbench.colorTheme": "Dark Modern",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -64,6 +65,21 @@ export class Machine {
     Object.assign(this.#settings, changes);
     // To the editor this is a remote window, where settings of machine scope count only here.
     write(join(this.userData, "Machine/settings.json"), JSON.stringify(this.#settings));
+  }
+
+  /** Puts programs of this machine on the stranger's PATH. */
+  install(...programs) {
+    for (const name of programs) {
+      const path = execFileSync("sh", ["-c", 'command -v "$0"', name], { encoding: "utf8" });
+      link(path.trim(), join(this.home, "bin", name));
+    }
+  }
+
+  /** As if the user had run `ai-lsp setup --no-model`, without the wait. */
+  shareCheckers() {
+    const env = { ...process.env, AI_LSP_HOME: join(CACHE, "home") };
+    execFileSync(venvProgram("ai-lsp"), ["setup", "--no-model"], { env });
+    link(join(CACHE, "home/checkers"), join(this.home, "ai-lsp/checkers"));
   }
 
   remove() {

@@ -25,10 +25,20 @@ export class ModelService {
     };
   }
 
+  /** The backend may take back the prompt's last word, for the model to write again. */
+  #continuation(prompt) {
+    for (const [ending, reply] of this.#replies) {
+      const [lastWord] = /\W?\w*$/.exec(ending);
+      if (prompt.endsWith(ending)) return reply;
+      if (prompt.endsWith(ending.slice(0, -lastWord.length))) return lastWord + reply;
+    }
+    return "";
+  }
+
   async #answer(request, response) {
     const { prompt } = await json(request);
     this.prompts.push(prompt);
-    const [, text] = this.#replies.find(([ending]) => prompt.endsWith(ending)) ?? ["", ""];
+    const text = this.#continuation(prompt);
     const event = JSON.stringify({ choices: [{ index: 0, text, finish_reason: "stop" }] });
     response.writeHead(200, { "content-type": "text/event-stream", connection: "close" });
     response.end(`data: ${event}\n\ndata: [DONE]\n\n`);

@@ -7,7 +7,7 @@ import { codeServer } from "./programs.mjs";
 import { until } from "./until.mjs";
 
 const FLAGS = [
-  ...["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-workspace-trust"],
+  ...["--auth", "none", "--bind-addr", "127.0.0.1:0"],
   ...["--disable-telemetry", "--disable-update-check", "--disable-proxy"],
 ];
 
@@ -15,7 +15,7 @@ export class Server {
   #output = "";
   #child;
 
-  constructor(machine) {
+  constructor(machine, asksForTrust) {
     const extensions = join(machine.home, "extensions");
     const args = [
       codeServer.entry,
@@ -28,7 +28,8 @@ export class Server {
     const options = { cwd: machine.home, env: { ...machine.env, EXTENSIONS_GALLERY: "{}" } };
     execFileSync(codeServer.node, [...args, "--install-extension", vsixPath(THIS_TARGET)], options);
 
-    this.#child = spawn(codeServer.node, [...args, ...FLAGS], { ...options, detached: true });
+    const flags = asksForTrust ? FLAGS : [...FLAGS, "--disable-workspace-trust"];
+    this.#child = spawn(codeServer.node, [...args, ...flags], { ...options, detached: true });
     for (const stream of [this.#child.stdout, this.#child.stderr]) {
       stream.on("data", (text) => {
         this.#output += text;

@@ -6,7 +6,7 @@ import { ROOT } from "../../../scripts/steps/run.mjs";
 import { PATIENCE_SECONDS, until } from "./until.mjs";
 
 const EDITOR = ".editor-group-container.active .monaco-editor";
-const GHOST = `${EDITOR} :is(.ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text)`;
+const GHOST = ":is(.ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text):visible";
 const STATUS = '[id="ai-lsp.ai-lsp.status"]';
 const PICKER = ".quick-input-widget";
 
@@ -32,7 +32,7 @@ export class Workbench {
 
   /** Puts text into the open picker or input box. */
   enter(text) {
-    return this.page.locator(`${PICKER} input[type=text]`).fill(text);
+    return this.page.locator(`${PICKER} input:is([type=text], [type=password])`).fill(text);
   }
 
   pick(label) {
@@ -51,7 +51,9 @@ export class Workbench {
 
   /** Opens a file of the project with the cursor at the end of a line. */
   async open(name, line) {
-    await this.page.locator(".explorer-folders-view").getByText(name, { exact: true }).dblclick();
+    const explorer = this.page.locator(".explorer-folders-view");
+    if (!(await explorer.isVisible())) await this.command("View: Show Explorer");
+    await explorer.getByText(name, { exact: true }).dblclick();
     await this.page.locator(`${EDITOR}.focused[data-uri$="/${name}"]`).waitFor();
     await this.press("Control+g");
     await this.enter(`:${line}`);
@@ -109,7 +111,7 @@ export class Workbench {
 
   /** A first start downloads packages, so it gets longer. */
   untilStarted() {
-    return this.untilStatus(/: (ready|off)/, 4 * PATIENCE_SECONDS);
+    return this.untilStatus(/: (ready|off|file)/, 4 * PATIENCE_SECONDS);
   }
 
   untilGhostText(text) {
@@ -118,7 +120,7 @@ export class Workbench {
 
   /** Waits for ghost text that has passed, and returns it. */
   async untilPassed() {
-    await this.untilStatus(/PASS/);
+    await this.untilStatus(/: PASS/);
     return until("ghost text", () => this.ghostText());
   }
 
@@ -134,6 +136,21 @@ export class Workbench {
       .filter({ hasText: text });
     await notification.getByRole("button", { name: button, exact: true }).click();
     await this.command("Notifications: Clear All Notifications");
+  }
+
+  /** Answers the open input box, once it shows this prompt. */
+  async reply(prompt, text) {
+    await this.page.locator(PICKER).getByText(prompt).first().waitFor();
+    await this.enter(text);
+    await this.press("Enter");
+  }
+
+  untilNotified(text) {
+    return this.page.locator(".notification-toast").filter({ hasText: text }).first().waitFor();
+  }
+
+  gateRow(text) {
+    return this.page.locator(".sidebar .monaco-list-row").filter({ hasText: text }).first();
   }
 
   untilNoProgress(seconds) {

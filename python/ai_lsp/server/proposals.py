@@ -1,0 +1,82 @@
+"""Changes that wait for the user's yes, and the one undoable edit that applies them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lsprotocol import types
+
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.errors import AiLspError
+from ai_lsp.domain.positions import Lines, with_lf
+from ai_lsp.server.documents import Document, Documents
+from ai_lsp.system.files import read_text
+
+_Step = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """One that is not verified can be looked at, but never applied."""
+
+    summary: str
+    evidence: str
+    verified: bool
+    changes: Sequence[FileChange]
+
+    def as_json(self) -> dict[str, object]:
+        changes = [
+            {"path": str(change.path), "before": change.before, "after": change.after}
+            for change in self.changes
+        ]
+        return {**vars(self), "changes": changes}
+
+
+def workspace_edit(changes: Sequence[FileChange], documents: Documents) -> types.WorkspaceEdit:
+    """Refuses if any of the files is no longer what the changes began with."""
+    steps = [step for change in changes for step in _steps(change, documents)]
+    return types.WorkspaceEdit(document_changes=steps)
+
+
+def _steps(change: FileChange, documents: Documents) -> Iterator[_Step]:
+    opened = documents.at(change.old_path)
+    _require_untouched(change, opened)
+    old_uri = opened.uri if opened else change.old_path.as_uri()
+    uri = change.path.as_uri() if change.moved_from else old_uri
+    if change.after is None:
+        yield types.DeleteFile(old_uri)
+        return
+    if change.moved_from:
+        yield types.RenameFile(old_uri, uri)
+    elif change.before is None:
+        yield types.CreateFile(uri)
+    edit = _smallest_edit(with_lf(change.before or ""), with_lf(change.after))
+    yield types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(uri), [edit])
+
+
+def _require_untouched(change: FileChange, opened: Document | None) -> None:
+    if change.unreadable:
+        raise AiLspError(f"Nothing was applied: {change.path.name} is not text. Use the patch.")
+    # The editor evens out line ends, and keeps the file's own when it applies an edit.
+    now = opened.text if opened else _on_disk(change.old_path)
+    is_same = (now and with_lf(now)) == (change.before and with_lf(change.before))
+    if not is_same or (change.moved_from and change.path.exists()):
+        raise AiLspError(f"Nothing was applied: {change.path.name} has changed meanwhile.")
+
+
+def _on_disk(path: Path) -> str | None:
+    return read_text(path) if path.exists() else None
+
+
+def _smallest_edit(before: str, after: str) -> types.TextEdit:
+    """Leaves both ends of the file alone, and with them most cursors, folds and breakpoints."""
+    start = _shared_length(before, after)
+    kept = _shared_length(before[start:][::-1], after[start:][::-1])
+    lines = Lines(before)
+    ends = (types.Position(*lines.utf16_position(end)) for end in (start, len(before) - kept))
+    return types.TextEdit(types.Range(*ends), after[start : len(after) - kept])
+
+
+def _shared_length(one: str, other: str) -> int:
+    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

@@ -1,0 +1,33 @@
+"""Tasks, edits of a selection, and applying their results."""
+
+from pathlib import Path
+
+from lsprotocol import types
+
+from ai_lsp.server.editor import Editor
+from ai_lsp.server.routes.requests import Params, request, require_trust
+from ai_lsp.server.tasks import Tasks
+
+
+def add(editor: Editor) -> None:
+    tasks = Tasks(editor.server, editor.documents, editor.workspaces)
+
+    @request(editor, "aiLsp/hasChatModel")
+    async def has_chat_model(_: Params) -> bool:
+        return editor.workspaces.settings.task_provider != "none"
+
+    @request(editor, "aiLsp/runTask")
+    async def run(params: Params) -> object:
+        require_trust(editor, "run a task in it")
+        root = Path(params["folder"]).resolve()
+        return (await tasks.run(root, params["goal"], params["mode"])).as_json()
+
+    @request(editor, "aiLsp/editSelection")
+    async def edit_selection(params: Params) -> object:
+        ends = (types.Position(**params["range"][end]) for end in ("start", "end"))
+        selection, instruction = types.Range(*ends), params["instruction"]
+        return (await tasks.edit_selection(params["uri"], selection, instruction)).as_json()
+
+    @request(editor, "aiLsp/applyProposal")
+    async def apply(_: Params) -> None:
+        await tasks.apply()

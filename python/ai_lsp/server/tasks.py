@@ -1,0 +1,90 @@
+"""The task agent and "Edit selection", run for the editor. Only the user's yes writes anything."""
+
+import asyncio
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.errors import AiLspError
+from ai_lsp.gate.edits import describe
+from ai_lsp.models.providers import create_chat_model
+from ai_lsp.server.documents import Documents
+from ai_lsp.server.proposals import Proposal, workspace_edit
+from ai_lsp.server.workspaces import Workspaces
+from ai_lsp.settings.consent import downloads_allowed
+from ai_lsp.system.closing import closing
+
+_RUN_ANYWAY = "Run without a sandbox"
+
+
+class Tasks:
+    def __init__(self, server: LanguageServer, documents: Documents, workspaces: Workspaces):
+        self._server, self._documents, self._workspaces = server, documents, workspaces
+        self._running = asyncio.Lock()
+        self._waiting: Proposal | None = None
+
+    async def run(self, root: Path, goal: str, mode: str) -> Proposal:
+        # Most editor windows never run a task, and should not wait for its imports.
+        from ai_lsp.task.controller import run_task
+        from ai_lsp.task.modes import Mode
+
+        if self._running.locked():
+            raise AiLspError("A task is already running in this window.")
+        settings = self._workspaces.settings_of(root)
+        async with (
+            self._running,
+            closing(create_chat_model(settings, self._workspaces.keys)) as model,
+        ):
+            outcome = await run_task(
+                root,
+                goal,
+                Mode(mode),
+                settings,
+                model,
+                on_step=lambda text: self._server.protocol.notify("aiLsp/taskStep", {"text": text}),
+                allow_unsandboxed=self._may_run_unsandboxed,
+                may_install=lambda: bool(downloads_allowed()),
+            )
+        patch = f"\n\nThe patch is saved in {outcome.patch_path}" if outcome.patch_path else ""
+        evidence = outcome.evidence.rstrip() + patch
+        return self._propose(Proposal(outcome.summary, evidence, outcome.is_done, outcome.changes))
+
+    async def edit_selection(self, uri: str, selection: types.Range, instruction: str) -> Proposal:
+        from ai_lsp.task.selection import rewrite_selection
+
+        document = self._documents.get(uri)
+        if not (document and document.is_file):
+            raise AiLspError("Only a selection in a saved file can be edited.")
+        path, text, gate = document.path, document.text, self._workspaces.gate(document.path)
+        start, end = document.offset(selection.start), document.offset(selection.end)
+        async with closing(create_chat_model(gate.settings, self._workspaces.keys)) as model:
+            new, report = await rewrite_selection(model, gate, path, text, start, end, instruction)
+        change = FileChange(path, text, text[:start] + new + text[end:])
+        verdict = report.verdict
+        evidence = describe(report, gate.root) if verdict.held or report.debts else ""
+        summary = f"{verdict.status}: {verdict.reason}"
+        return self._propose(Proposal(summary, evidence, not verdict.held, [change]))
+
+    async def apply(self) -> None:
+        if self._waiting is None:
+            raise AiLspError("No verified change is waiting.")
+        edit = workspace_edit(self._waiting.changes, self._documents)
+        result = await self._server.workspace_apply_edit_async(
+            types.ApplyWorkspaceEditParams(edit, label="AI LSP")
+        )
+        if not result.applied:
+            raise AiLspError(f"The editor refused the edit. {result.failure_reason or ''}")
+        self._waiting = None
+
+    def _propose(self, proposal: Proposal) -> Proposal:
+        self._waiting = proposal if proposal.verified else None
+        return proposal
+
+    async def _may_run_unsandboxed(self, question: str) -> bool:
+        answers = [types.MessageActionItem(_RUN_ANYWAY), types.MessageActionItem("Cancel")]
+        answer = await self._server.window_show_message_request_async(
+            types.ShowMessageRequestParams(types.MessageType.Warning, question, answers)
+        )
+        return answer is not None and answer.title == _RUN_ANYWAY
