@@ -11,6 +11,7 @@ from ai_lsp.models.services.endpoint import Endpoint
 from ai_lsp.models.services.infill import ServiceModel
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.backoff import Backoff
+from tests.support.asking import infill
 from tests.support.model_service import ModelService, Raw, Stall
 
 REQUEST = InfillRequest("total = pri", "\nprint(total)\n", "python", "shop.py", 32)
@@ -44,7 +45,7 @@ async def complete(settings, request=REQUEST):
 async def test_reads_each_shape_of_reply(reply):
     with ModelService([reply]) as service:
         assert await complete(service.settings()) == "ce * 2\n"
-    assert [request.prompt for request in service.requests] == ["total = pri"]
+    assert [request.prompt for request in service.requests] == ["total ="]
 
 
 async def test_says_when_the_token_limit_ended_the_reply():
@@ -79,7 +80,7 @@ async def test_a_known_family_gets_its_template_and_markers_in_code_stay_text():
     with ModelService(["'<\u200b|fim_middle|>'"]) as service:
         text = await complete(service.settings(model="Qwen2.5-Coder-7B"), request)
     assert service.requests[0].prompt == (
-        "<|fim_prefix|>mark = '<\u200b|fim_middle|>{x}' + <|fim_suffix|>\nend<|fim_middle|>"
+        "<|fim_prefix|>mark = '<\u200b|fim_middle|>{x}' +<|fim_suffix|>\nend<|fim_middle|>"
     )
     assert text == "'<|fim_middle|>'"
 
@@ -102,9 +103,16 @@ async def test_finds_and_remembers_that_a_service_only_chats():
         ),
         (Raw('{"error": "slow down"}', 429), "limits the rate.*slow down"),
         (Raw("<html>Bad gateway</html>", 502), r"HTTP 502\): a web page"),
-        (Raw("<html>Sign in</html>"), "other than a completion: a web page"),
-        (Raw(""), "other than a completion: nothing"),
+        (Raw("<html>Sign in</html>"), "other than a reply: a web page"),
+        (Raw(""), "sent an empty reply"),
         (Raw('data: {"error": {"message": "out of memory"}}\n\n'), "an error: out of memory"),
+        (Raw('{"error": "Pay up"}', 402), "no credit"),
+        (Raw('{"error": {"message": "Over", "code": "insufficient_quota"}}', 429), "no credit"),
+        (Raw('{"error": "model \'x\' not found"}', 404), "does not know this model"),
+        (Raw('{"error": "The maximum context length is 9"}', 400), "prompt too long"),
+        (Raw('{"status": "ok"}'), "other than a reply"),
+        (Raw('{"choices": [{"finish_reason": "length"}]}'), "token limit before it wrote"),
+        (Stall(), "gave no answer within 1 s"),
         (Stall("ce"), "did not finish within 1 s"),
     ],
 )
@@ -174,3 +182,48 @@ async def test_warming_sends_nothing():
         await model.warm(REQUEST)
         await model.close()
     assert service.requests == []
+
+
+@pytest.mark.parametrize(
+    ("marked", "replies", "prompts", "text"),
+    [
+        ("x = pri", [" price * 2"], ["x ="], "ce * 2"),
+        ("x = pri", ["ce * 2"], ["x ="], "ce * 2"),
+        ("x = pri", [" total * 2", "ce"], ["x =", "x = pri"], "ce"),
+        ("x = pri", [" pr", "ce"], ["x =", "x = pri"], "ce"),
+        ("x.up", ["lower()", "per()"], ["x.", "x.up"], "per()"),
+        ("x.up$0\ny.upper()", ["per()"], ["x."], "per()"),
+        ("x.getUs", ["User()"], ["x.get"], "er()"),
+        ("x = ", [" 5"], ["x ="], "5"),
+        ("x = ", ["5"], ["x ="], "5"),
+        ("x.", ["upper()"], ["x."], "upper()"),
+    ],
+)
+async def test_healing_never_contradicts_what_was_typed(marked, replies, prompts, text):
+    with ModelService(replies) as service:
+        assert await infill(service.settings(), marked) == text
+    assert [request.prompt for request in service.requests] == prompts
+
+
+async def test_llama_server_gets_its_own_infill():
+    with ModelService([Raw('data: {"content": "ce", "stop": true}\n\n')]) as service:
+        assert await infill(service.settings(provider="llama-server"), "x = pri$0\ny") == "ce"
+    [request] = service.requests
+    assert request.path == "/infill"
+    assert (request.body["input_prefix"], request.body["input_suffix"]) == ("x = pri", "\ny")
+
+
+async def test_ollama_never_gets_the_empty_suffix_that_would_make_it_chat():
+    with ModelService([Raw('{"response": "c"}\n{"response": "e", "done": true}\n')]) as service:
+        assert await infill(service.settings(provider="ollama"), "x = pri") == "ce"
+    [request] = service.requests
+    assert (request.path, request.body["suffix"]) == ("/api/generate", "\n")
+
+
+async def test_the_pause_that_a_service_asks_for_is_kept():
+    with ModelService([Raw("", 429, {"Retry-After": "500"})]) as service:
+        model = create_model(service.settings())
+        for message in ("limits the rate", r"next try is in [45]\d\d s"):
+            with pytest.raises(ModelError, match=message):
+                await say(model)
+        await model.close()
