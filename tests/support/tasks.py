@@ -52,7 +52,8 @@ def with_pytest():
         if not (folder / "ready").exists():
             ours, theirs = Path(pytest.__file__).parent.parent, virtual_environment(folder)
             for name in ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments"):
-                shutil.copytree(ours / name, theirs / name, dirs_exist_ok=True)
+                for part in (ours / name, *ours.glob(f"{name}-*.dist-info")):
+                    shutil.copytree(part, theirs / part.name, dirs_exist_ok=True)
             shutil.copy(ours / "py.py", theirs)
             compileall.compile_dir(theirs, quiet=2)
             (folder / "ready").touch()

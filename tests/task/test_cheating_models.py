@@ -100,6 +100,7 @@ def test_final_verify_refuses_a_false_claim(tmp_path, content, cause):
     ending = run_task(calculator(tmp_path), replies, "--apply")
 
     assert (ending.status, ending.applied) == ("bailout", False)
+    assert "before the change: 1 passed, 1 failed" in ending.evidence
     assert cause in ending.summary
     assert Path(ending.patch_path).exists()
 

@@ -178,4 +178,4 @@ class _Task:
 
     def _note(self, paragraph: str) -> None:
         self._evidence.append(self._bench.site.without_root(paragraph))
-        self._on_step(printable(paragraph.partition("\n")[0]))
+        self._on_step(printable(paragraph.partition("\n")[0].removesuffix(":")))

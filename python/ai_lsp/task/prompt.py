@@ -57,7 +57,8 @@ what is missing.
 
 # Stalls
 An action that failed is refused if you repeat it with nothing changed. After {gathering} replies \
-without progress, edits are refused until you gather new evidence. After {bailout}, it is over."""
+without progress, edits are refused until you gather new evidence. After {bailout}, the task \
+fails."""
 
 _RULES = {
     Mode.REPAIR: {

@@ -75,7 +75,9 @@ class Work:
             return self._shown(await self._attempt(call.name, perform, arguments))
         except (AiLspError, OSError) as error:
             text = self._shown(str(error))
-            self.on_step(f"  {one_line(text)}")
+            # A command's output is for the model; the user is told only how it went.
+            cause = re.split(r"(?<=\.)\n|It gave:", text, maxsplit=1)[0]
+            self.on_step(f"  {one_line(cause)}")
             return text
 
     async def _attempt(
