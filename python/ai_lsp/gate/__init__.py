@@ -1,1 +1,1 @@
-"""Turns a checker's findings into PASS or HOLD. It never writes a file or asks a model."""
+"""Turns findings into PASS or HOLD. It never writes in the workspace or asks a model."""
