@@ -21,6 +21,7 @@ class Client:
         self.answers = answers  # Results for the server's requests, by method.
         self.received = []
         self.texts = {}
+        self.status = None
         self._ids = itertools.count(1)
         self._pending = {}
         self._arrived = asyncio.Event()
@@ -30,7 +31,7 @@ class Client:
         self._write({"method": method, "params": params})
 
     def send(self, method, params=None):
-        """The request's id, and a future for its whole response."""
+        """The request's id, and a future for its response, with the status at that moment."""
         request_id = next(self._ids)
         future = self._pending[request_id] = asyncio.get_running_loop().create_future()
         self._write({"id": request_id, "method": method, "params": params})
@@ -41,13 +42,16 @@ class Client:
         assert "error" not in response, response
         return response["result"]
 
+    def next_version(self):
+        return next(self._ids)
+
     def uri(self, name):
         return name if name.startswith("untitled:") else (self.root / name).as_uri()
 
     def edit(self, name, marked, language=None):
         """Opens or rewrites a buffer, and returns the position of its `$0`."""
         uri, text = self.uri(name), marked.replace("$0", "")
-        document = {"uri": uri, "version": next(self._ids)}
+        document = {"uri": uri, "version": self.next_version()}
         if name in self.texts:
             changes = {"textDocument": document, "contentChanges": [{"text": text}]}
             self.notify("textDocument/didChange", changes)
@@ -94,10 +98,6 @@ class Client:
         """The parameters of each such message that the server has sent."""
         return [message.get("params") for message in self.received if message["method"] == method]
 
-    @property
-    def status(self):
-        return self.sent("aiLsp/status")[-1]
-
     async def until(self, method, matches=lambda params: True):
         async with asyncio.timeout(PATIENCE):
             while not (found := [params for params in self.sent(method) if matches(params)]):
@@ -125,9 +125,11 @@ class Client:
         if "method" not in message:
             future = self._pending.pop(message["id"])
             if not future.done():
-                future.set_result(message)
+                future.set_result({**message, "status": self.status})
             return
         self.received.append(message)
+        if message["method"] == "aiLsp/status":
+            self.status = message["params"]
         self._arrived.set()
         if "id" in message:
             self._write({"id": message["id"], "result": self.answers.get(message["method"])})
