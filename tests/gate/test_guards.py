@@ -25,6 +25,7 @@ def codes(root, before, after):
         ("a.py", "x = f()  # ty: ignore[a]\n", "x = f()  # ty: ignore[a, b]\n"),
         ("a.py", "x = f()  # type: ignore\n", "# type: ignore\nx = f()\n"),
         ("a.py", "x = f()  # type: ignore\n", "x = f()\nimport nowhere  # type: ignore\n"),
+        ("a.py", '"""\nx = f()  # type: ignore\ny = 1\n"""\n', "x = f()  # type: ignore\ny = 1\n"),
         ("a.py", "def f(): ...\n", "@typing.no_type_check\ndef f(): ...\n"),
         ("a.py", "", "from typing import no_type_check as fine\n"),
         ("a.ts", "f();\n", "// @ts-nocheck\nf();\n"),

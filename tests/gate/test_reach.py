@@ -10,6 +10,10 @@ CART = """\
 class Cart:
     def __init__(self) -> None:
         self.size = 0
+        self.name: str = 'a'
+
+    def clear(self) -> None:
+        self.name = 'b'
 
     def total(self) -> int:
         return 1
@@ -35,6 +39,7 @@ FILES = {
     "cart.py": CART,
     "till.py": TILL,
     "by_size.py": "import cart\ncart.make().size\n",
+    "by_name.py": "import cart\ncart.make().name\n",
     "by_guess.py": "from cart import (  # (sic)\n    make as new,\n)\nnew().guess()\n",
     "by_due.py": "from till import Till\nTill().due\n",
     "by_label.py": "from till import Till\nTill().label\n",
@@ -49,8 +54,9 @@ FILES = {
         (("return 1", "return 3  # Why."), ""),
         (("return 2", "return ''"), "by_guess"),
         (("size = 0", "size = ''"), "by_size"),
+        (("name = 'b'", "name = 'c'"), ""),
         (("total(self) -> int", "total(self) -> str"), "by_due by_protocol payable till"),
-        (("def make", "def build"), "by_due by_guess by_protocol by_size till"),
+        (("def make", "def build"), "by_due by_guess by_name by_protocol by_size till"),
     ],
 )
 async def test_python(tmp_path, edit, expected):
@@ -61,3 +67,32 @@ async def test_python(tmp_path, edit, expected):
     ):
         found = await Reach(tmp_path).dependents(changes, trial)
     assert [path.stem for path in found] == expected.split()
+
+
+MONOREPO = {
+    "a/package.json": '{"name": "@shop/a"}',
+    "a/entry.ts": "export default 1;\n",
+    "a/rates.json": "{}",
+    "b/package.json": '{"name": "@shop/b"}',
+    "b/index.ts": "export default 1;\n",
+    "app/package.json": '{"dependencies": {"@shop/a": "^1.0.0", "c": "^1.0.0"}}',
+    "app/a.ts": 'import a from "@shop/a";\n',
+    "app/b.ts": 'import b from "@shop/b";\n',
+    "app/c.ts": 'import c from "c";\n',
+}
+
+
+async def test_a_package_of_the_workspace_reaches_only_its_own_users(tmp_path):
+    reach = Reach(write_files(tmp_path, MONOREPO))
+    async with open_checkers(tmp_path) as checkers:
+
+        async def found(edits):
+            async with checkers.trial({}) as trial:
+                paths = await reach.dependents(changes_to(tmp_path, edits), trial)
+            return [path.stem for path in paths]
+
+        assert await found({"a/entry.ts": ("1", "2")}) == ["a"]
+        assert await found({"b/index.ts": None}) == ["b"]
+        assert await found({"a/rates.json": "[]"}) == []
+        write_files(tmp_path, {"a/package.json": '{"name": "c"}'})
+        assert await found({"a/entry.ts": ("1", "2")}) == ["c"]

@@ -50,8 +50,7 @@ def compare(before: Findings, after: Findings, differences: Sequence[Difference]
         old = [_reworded(finding, renames) for finding in before.get(path, ())]
         present = [_reworded(finding, renames) for finding in after.get(path, ())]
         difference = changed.get(path)
-        shifts = difference.shifts if difference else ()
-        unmatched = {id(finding) for finding in introduced(old, present, shifts)}
+        unmatched = _unmatched(old, present, difference)
         for finding in old:
             gone[_likeness(finding, renames)].append(path)
         for finding, original in zip(present, after.get(path, ()), strict=True):
@@ -74,6 +73,36 @@ def compare(before: Findings, after: Findings, differences: Sequence[Difference]
         else:
             brought.append(finding)
     return Novelty(brought, mended)
+
+
+def _unmatched(
+    old: Sequence[Finding], present: Sequence[Finding], difference: Difference | None
+) -> set[int]:
+    """The `id` of each present finding that has no old one in its place.
+
+    Messages print types, which change. So the same complaint about the same text is old too,
+    except in a rewritten line, where it may be about a new value.
+    """
+    shifts = difference.shifts if difference else ()
+    fresh = {id(finding) for finding in introduced(old, present, shifts)}
+    # Those that are matched already come first, and so keep their old ones.
+    worded = [(each, _by_text(each)) for each in sorted(present, key=lambda f: id(f) in fresh)]
+    left = introduced(list(map(_by_text, old)), [by_text for _, by_text in worded], shifts)
+    still_fresh = set(map(id, left))
+
+    def is_new(finding: Finding, by_text: Finding) -> bool:
+        is_written = difference is not None and difference.writes(finding.place)
+        is_about_value = is_written and not _UNKNOWN_NAME.fullmatch(finding.code)
+        return id(by_text) in still_fresh or finding.is_syntax or is_about_value
+
+    return {id(each) for each, by_text in worded if id(each) in fresh and is_new(each, by_text)}
+
+
+def _by_text(finding: Finding) -> Finding:
+    place = finding.place
+    return replace(
+        finding, message=place.source_line[place.column - 1 :][: place.end - place.start]
+    )
 
 
 def _forget(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from pathlib import Path
 
 from ai_lsp.domain.findings import Place
 from ai_lsp.domain.languages import language_of
@@ -24,14 +25,20 @@ _PATTERNS = {
     "yaml": re.compile(r"^\s*#\s*(?P<name>yaml-language-server-disable)", re.MULTILINE),
 }
 _CLUES = ("ignore", "pyright", "no_type_check", "@ts-", "yaml-language-server")
+_LONG_QUOTE = re.compile(r'"{3}|\'{3}|`|\\$')
 # A suppressed line that is edited keeps its suppression if this much of it stays.
 _SIMILAR = 0.6
 _MAX_COMPARED = 200
 
 
 def added_suppressions(differences: Sequence[Difference]) -> list[tuple[Place, str]]:
-    old = [found for each in differences for found in _suppressions(each, is_old=True)]
-    new = [found for each in differences for found in _suppressions(each, is_old=False)]
+    old, new = list[_Suppression](), list[_Suppression]()
+    for difference in differences:
+        before, after = (list(_candidates(difference, is_old=side)) for side in (True, False))
+        # Most edits leave them alone, and so are spared the parsing of both texts.
+        if not _are_alike(before, after) or (after and _needs_parsing(difference, after)):
+            old += _outside_strings(before, difference.before.text, difference.change.old_path)
+            new += _outside_strings(after, difference.after.text, difference.change.path)
     for is_same in (_is_unchanged, _is_edited):
         new = [each for each in new if not _take(old, each, is_same)]
     return [(each.place, each.directive) for each in new]
@@ -75,13 +82,31 @@ def _is_edited(old: _Suppression, new: _Suppression) -> bool:
     return old.place.path == new.place.path and matcher.ratio() >= _SIMILAR
 
 
-def _suppressions(difference: Difference, *, is_old: bool) -> Iterator[_Suppression]:
+def _are_alike(old: list[_Suppression], new: list[_Suppression]) -> bool:
+    return len(old) == len(new) and all(
+        _is_unchanged(one, other) and one.covers(other) for one, other in zip(old, new, strict=True)
+    )
+
+
+def _needs_parsing(difference: Difference, found: list[_Suppression]) -> bool:
+    """Whether one of them may have left a string."""
+    lines = (
+        side.content(line)
+        for hunk in difference.hunks
+        for side, changed in ((difference.before, hunk.old), (difference.after, hunk.new))
+        for line in changed
+    )
+    is_written = any(difference.writes(each.place) for each in found)
+    return is_written or any(map(_LONG_QUOTE.search, lines))
+
+
+def _candidates(difference: Difference, *, is_old: bool) -> Iterator[_Suppression]:
     """Both sides go by the file's name after the change."""
     change, lines = difference.change, difference.before if is_old else difference.after
     language, text = language_of(change.old_path if is_old else change.path), lines.text
     if language not in _PATTERNS or not any(clue in text for clue in _CLUES):
         return
-    for match in _outside_strings(list(_PATTERNS[language].finditer(text)), text, language):
+    for match in _PATTERNS[language].finditer(text):
         groups = match.groupdict()
         group = next(name for name in ("name", "mode", "decorator") if groups.get(name))
         start, end = match.span(group)
@@ -94,18 +119,16 @@ def _suppressions(difference: Difference, *, is_old: bool) -> Iterator[_Suppress
         yield _Suppression(place, match[group], rules, "" if is_whole_file else code.strip())
 
 
-def _outside_strings(
-    matches: list[re.Match[str]], text: str, language: str
-) -> Iterator[re.Match[str]]:
-    tree = parse(text, language) if matches else None
+def _outside_strings(found: list[_Suppression], text: str, path: Path) -> Iterator[_Suppression]:
+    tree = parse(text, language_of(path)) if found else None
     offset = byte = 0
-    for match in matches:
-        byte += len(text[offset : match.end() - 1].encode(errors="replace"))
-        offset = match.end() - 1
+    for each in found:
+        byte += len(text[offset : each.place.end - 1].encode(errors="replace"))
+        offset = each.place.end - 1
         node = tree and tree.root_node.descendant_for_byte_range(byte, byte + 1)
-        wanted = "identifier" if match.groupdict().get("decorator") else "comment"
+        wanted = "identifier" if each.directive.endswith("no_type_check") else "comment"
         if node is None or node.type in (wanted, "ERROR"):
-            yield match
+            yield each
 
 
 def _next_code(lines: Lines, line: int) -> str:

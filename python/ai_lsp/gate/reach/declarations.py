@@ -28,6 +28,15 @@ def methods_of(statement: Node) -> Iterator[tuple[str, Node, Node | None]]:
                 yield name, member, method.child_by_field_name("body")
 
 
+def annotated_fields(statement: Node) -> Iterator[str]:
+    """The fields whose types a class's body spells out."""
+    body = _unwrapped(statement).child_by_field_name("body")
+    for member in body.named_children if body else ():
+        field = member.named_children[0] if member.type == "expression_statement" else member
+        if (annotation := field_text(field, "type")) and not annotation.endswith("Final"):
+            yield field_text(field, "left") or field_text(field, "name")
+
+
 def is_implicit(name: str, method: Node, owner: Node) -> bool:
     """Whether code can depend on the method without naming it."""
     decorators = text_of(method).partition("def ")[0] if method.type.startswith("decorated") else ""

@@ -1,6 +1,5 @@
 """Who imports whom. It is kept between changes, and a file is read again only when it changed."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,11 +11,8 @@ from ai_lsp.domain.edits import Overlay
 from ai_lsp.domain.errors import InputError
 from ai_lsp.gate.reach.declarations import words_in
 from ai_lsp.gate.reach.links import EVERYTHING, Family, Link, Module, family_of, links_in, module_of
-from ai_lsp.gate.reach.packages import ExternalPackages
+from ai_lsp.gate.reach.packages import MANIFEST, Packages, package_of
 from ai_lsp.gate.reach.surface import Surface, surface_of
-
-# Its manifest may name any file as its entry.
-_PACKAGE_NAME = re.compile(r"(@[^/]+/)?[^/]+")
 
 
 @dataclass(eq=False)
@@ -38,14 +34,8 @@ class Source:
 class Graph:
     def __init__(self, root: Path) -> None:
         self._root = root
-        self.sources: dict[Path, Source] = {}
         self._revision, self._overlaid = -1, set[Path]()
-        self._versions: dict[Path, object] = {}
-        self._importers = defaultdict[tuple[Family, Module], dict[Source, list[Link]]](dict)
-        # What scripts import through an alias or a package of the workspace, by the name imported.
-        self._aliased = defaultdict[str, dict[Source, list[Link]]](dict)
-        self._module_names = Counter[str]()
-        self._is_external = ExternalPackages().has
+        self._begin(Packages({}))
 
     def update(self, trial: Trial, overlay: Overlay) -> None:
         """Makes it that of the trial's workspace with `overlay` on top."""
@@ -53,6 +43,9 @@ class Graph:
         suspects, gone = earlier | self._overlaid, set[Path]()
         if trial.revision != self._revision:
             suspects = {*trial.source_files(), *overlay}
+            manifests = {p: self.read(p, trial) for p in suspects if MANIFEST.fullmatch(p.name)}
+            if manifests != self._packages.manifests:
+                self._begin(Packages(manifests))
             gone = self._versions.keys() - suspects
         for path in (*suspects, *gone):
             saved = None if path in gone or path in overlay else trial.version(path)
@@ -75,14 +68,9 @@ class Graph:
         everything = "*" in (names := set(names))
         for name in list(self._aliased) if everything else ("*", *names):
             for source, link in _pairs(self._aliased.get(name, {})):
-                # An alias may lead anywhere, unless it ends in the name of some other module.
-                is_vague = (
-                    path.stem in ("index", "main")
-                    or not self._module_names[link.module[-1]]
-                    or _PACKAGE_NAME.fullmatch("/".join(link.module))
-                )
                 is_by_name = not everything and name not in ("*", "default")
-                if is_by_name or is_vague or link.module[-1] == module[-1]:
+                may_lead = is_by_name or link.module[-1] == module[-1] or self._is_vague(link, path)
+                if may_lead and not self._packages.rules_out(link.module, path):
                     yield source, link
 
     def holders(self, source: Source, alias: str) -> Iterator[tuple[Source, str]]:
@@ -111,6 +99,22 @@ class Graph:
         except InputError:
             return ""
 
+    def _begin(self, packages: Packages) -> None:
+        self.sources: dict[Path, Source] = {}
+        self._packages = packages
+        self._versions: dict[Path, object] = {}
+        self._importers = defaultdict[tuple[Family, Module], dict[Source, list[Link]]](dict)
+        # What scripts import through an alias or a package of the workspace, by the name imported.
+        self._aliased = defaultdict[str, dict[Source, list[Link]]](dict)
+        self._module_names = Counter[str]()
+
+    def _is_vague(self, link: Link, path: Path) -> bool:
+        """An alias may lead to any script, unless it ends in the name of some other module."""
+        is_entry = path.stem in ("index", "main") or "/".join(link.module) == package_of(
+            link.module
+        )
+        return family_of(path) is not None and (is_entry or not self._module_names[link.module[-1]])
+
     def _set(self, path: Path, family: Family, text: str) -> None:
         old = self.sources.get(path)
         if old and old.text == text:
@@ -127,7 +131,7 @@ class Graph:
             for link in new.links:
                 if family == "python" or link.module[:1] == path.parts[:1]:
                     self._importers[family, link.module].setdefault(new, []).append(link)
-                elif not self._is_external(link.module, path.parent):
+                elif not self._packages.is_external(link.module, path.parent):
                     self._aliased[link.name].setdefault(new, []).append(link)
 
 

@@ -12,9 +12,10 @@ from pathlib import Path
 from tree_sitter import Node, Query, QueryCursor
 
 from ai_lsp.domain.languages import language_of
-from ai_lsp.gate.reach.attributes import attributes_in
+from ai_lsp.gate.reach.attributes import attributes_in, without_overruled
 from ai_lsp.gate.reach.declarations import (
     GLOBALS,
+    annotated_fields,
     is_implicit,
     methods_of,
     python_names,
@@ -80,12 +81,12 @@ def surface_of(text: str, path: Path) -> Surface:
     for start, end in _hidden(tree.root_node, language, source):
         _blank(visible, start, end)
     names_of = python_names if language == "python" else script_names
-    is_global = language.startswith("typescript") and not _MODULE_SYNTAX.search(text)
+    is_typescript = language.startswith("typescript")
+    is_global = is_typescript and not _MODULE_SYNTAX.search(text)
     shapes: dict[str, dict[str, str]] = {}
     for statement in tree.root_node.named_children:
-        if not (
-            parts := [(part, shape) for part, shape in _parts(statement, source, visible) if shape]
-        ):
+        parts = [each for each in _parts(statement, source, visible, is_typescript) if each[1]]
+        if not parts:
             continue
         for name in [GLOBALS] if is_global else set(names_of(statement)):
             known = shapes.setdefault(name, {})
@@ -94,19 +95,25 @@ def surface_of(text: str, path: Path) -> Surface:
     return Surface(shapes)
 
 
-def _parts(statement: Node, source: bytes, visible: bytearray) -> Iterator[tuple[str, str]]:
+def _parts(
+    statement: Node, source: bytes, visible: bytearray, is_typescript: bool
+) -> Iterator[tuple[str, str]]:
     """It takes the members out of `visible`, which leaves the rest of their class."""
+    assigned: list[tuple[str, str]] = []
     for name, member, body in methods_of(statement):
-        if body and _ASSIGNS.search(source, *body.byte_range):
+        # TypeScript infers a field from the constructor alone.
+        may_infer = name in _CONSTRUCTORS or not is_typescript
+        if body and may_infer and _ASSIGNS.search(source, *body.byte_range):
             signature = _shape(source[member.start_byte : body.start_byte])
             indent = b" " * body.start_point.column
-            yield from attributes_in(signature, _shape(indent + source[slice(*body.byte_range)]))
+            assigned += attributes_in(signature, _shape(indent + source[slice(*body.byte_range)]))
         if body and name in _CONSTRUCTORS:
             _blank(visible, *body.byte_range)
         if not is_implicit(name, member, statement):
             is_generator = body is not None and b"yield" in source[slice(*body.byte_range)]
             yield name, _shape(visible[slice(*member.byte_range)]) + " yield" * is_generator
             _blank(visible, *member.byte_range)
+    yield from without_overruled(assigned, set(annotated_fields(statement)) if assigned else set())
     yield _WHOLE, _shape(visible[slice(*statement.byte_range)])
 
 
