@@ -159,7 +159,8 @@ async def test_a_real_confused_model_ends_cleanly_within_its_quotas(tmp_path):
     if needs_download(settings):
         await download_model(settings, no_progress)
     before = contents(calculator(tmp_path))
-    flags = ("--provider", "embedded", "--model", settings.model, "--max-steps", "3", "--apply")
+    flags = ("--provider", "embedded", "--model", settings.model, "--apply")
+    flags += ("--max-steps", "3", "--max-minutes", "2")
 
     result = ai_lsp(
         "task", "Fix the failing tests", "--json", *flags, cwd=tmp_path, env=with_pytest()
@@ -167,7 +168,7 @@ async def test_a_real_confused_model_ends_cleanly_within_its_quotas(tmp_path):
 
     outcome = json.loads(result.stdout)
     assert result.returncode == 1
-    assert outcome["status"] in ("partial", "blocked") or "max_steps is 3" in outcome["summary"]
+    assert outcome["status"] in ("partial", "blocked") or "The quota of" in outcome["summary"]
     assert contents(tmp_path) == before
 
 
