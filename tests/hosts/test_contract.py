@@ -14,6 +14,8 @@ from ai_lsp.hosts.connect import connect
 from ai_lsp.hosts.contract.referee import Referee
 from ai_lsp.hosts.editing.rebuild import rebuild
 from ai_lsp.hosts.events import Action, Answer, Edit, Event, Moment
+from ai_lsp.settings.editor_choices import remember_choices
+from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import user_file
 from ai_lsp.system.closing import closing
 from tests.support.caches import HOME
@@ -323,6 +325,32 @@ async def test_the_users_settings_apply_as_soon_as_they_are_saved(own_home, agen
     assert await agent.propose(replace("prices.py", BROKEN))
     write_files(user_file().parent, {user_file().name: "max_errors = 1\n"})
     assert await agent.propose(replace("prices.py", BROKEN)) == ""
+
+
+async def test_the_choices_made_in_the_editor_apply_below_the_projects(own_home, agent):
+    remember_choices([agent.root], Settings(max_errors=1))
+    assert await agent.propose(replace("prices.py", BROKEN)) == ""
+    write_files(agent.root, {"ai-lsp.toml": "max_errors = 0\n"})
+    await agent.prompt()
+    assert "rate_of_tax" in await agent.propose(replace("prices.py", BROKEN))
+
+
+async def test_a_file_excluded_in_the_editor_is_not_quoted(own_home, agent):
+    write_files(agent.root, {"cart.py": SHOP["cart.py"].replace("(3)", "(3)  # Confidential")})
+    remember_choices([agent.root], Settings(exclude=("cart.py",)))
+    advice = await agent.edit(replace("prices.py", NEW_SIGNATURE))
+    refusal = (await agent.stop()).refusal
+    assert "cart.py" in refusal
+    assert "Confidential" not in advice + refusal
+
+
+async def test_an_agent_cannot_loosen_the_gate_through_the_editor(agent):
+    file, loose = ".vscode/settings.json", '{"aiLsp.maxErrors": 9,}'
+    await agent.edit(write(file, '{"editor.tabSize": 2, "aiLsp.trigger": "manual"}'))
+    assert await agent.stop() == FINE
+    assert "settings of AI LSP" in await agent.propose(write(file, loose))
+    await agent.shell({file: loose})
+    assert "settings of AI LSP" in (await agent.stop()).refusal
 
 
 @pytest.mark.parametrize("line", [BROKEN[1], f"{BROKEN[1]}  # type: ignore"])

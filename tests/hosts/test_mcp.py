@@ -8,6 +8,8 @@ from mcp import Client, StdioServerParameters
 
 from ai_lsp.gate.approvals import Approvals
 from ai_lsp.gate.journal import Journal
+from ai_lsp.settings.editor_choices import remember_choices
+from ai_lsp.settings.schema import Settings
 from tests.support.hooks import BROKEN, MENDED, NEW_CALL, NEW_SIGNATURE, SHOP, shop
 
 
@@ -69,6 +71,7 @@ async def test_probe_check_apply_and_verify(tmp_path):
 
 async def test_wrong_calls_name_their_cause_and_write_nothing(tmp_path):
     root = shop(tmp_path, {".env": "KEY=hunter2\n"})
+    remember_choices([root], Settings(exclude=("cart.py",)))
     calls = [
         ("apply_edit", {"path": "../far.py", "content": ""}, "outside the workspace"),
         ("apply_edit", edit("prices.py", ("absent", "")), "is not in prices.py"),
@@ -79,6 +82,8 @@ async def test_wrong_calls_name_their_cause_and_write_nothing(tmp_path):
         ("probe", {"path": "prices.py", "line": 9, "column": 1}, "no line 9"),
         ("probe", {"path": "absent.py"}, "absent.py"),
         ("probe", {"path": ".env"}, "secrets"),
+        ("probe", {"path": "cart.py"}, "exclude"),
+        ("check_edit", edit("cart.py", NEW_CALL), "exclude"),
         ("verify", {}, "not in a git repository"),
     ]
     async with connected(root, mode="legacy") as client:

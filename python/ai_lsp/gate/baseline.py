@@ -43,15 +43,18 @@ def changes_since_commit(root: Path, ref: str = "HEAD") -> list[FileChange]:
     return with_renames(changes)
 
 
-def settings_before(root: Path, changes: list[FileChange]) -> Settings:
+def settings_before(
+    root: Path, changes: list[FileChange], editor: dict[str, object] | None = None
+) -> Settings:
     """The settings under the ai-lsp.toml that `changes` began with."""
     for change in changes:
         if change.old_path == root / PROJECT_FILE:
             try:
-                return with_project_file(load_settings(), change.before or "")
+                return with_project_file(load_settings(editor=editor), change.before or "")
             except InputError:
-                return load_settings()  # It was broken, and the change may be what mends it.
-    return load_settings(root)
+                # It was broken, and the change may be what mends it.
+                return load_settings(editor=editor)
+    return load_settings(root, editor=editor)
 
 
 def change_between(path: Path, old: bytes | None, new: bytes | None) -> FileChange | None:

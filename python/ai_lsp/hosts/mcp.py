@@ -24,6 +24,7 @@ from ai_lsp.hosts.contract.judge import Judge
 from ai_lsp.hosts.contract.safeguards import objections_to_changes
 from ai_lsp.hosts.editing.rebuild import locate, rebuild
 from ai_lsp.hosts.events import Edit
+from ai_lsp.settings.editor_choices import editor_choices
 from ai_lsp.settings.sources import load_settings
 from ai_lsp.system.closing import closing
 from ai_lsp.system.files import SourceFile, read_source, read_text, write_atomically
@@ -67,7 +68,8 @@ class _Tools:
         with _explained():
             file = self._file(path)
             offset = None if line is None else _offset(read_text(file), line, column)
-            async with self._warm.under(load_settings(self._root)) as gate:
+            settings = load_settings(self._root, editor=editor_choices(self._root))
+            async with self._warm.under(settings) as gate:
                 probes = await gate.probe(file, offset)
         return _result(describe_probes(probes, self._root), probes_as_json(probes, self._root))
 
@@ -114,7 +116,7 @@ class _Tools:
         """Checks all uncommitted work and its dependents. The work is done only if this passes."""
         with _explained():
             changes = await asyncio.to_thread(changes_since_commit, self._root, base)
-            settings = settings_before(self._root, changes)
+            settings = settings_before(self._root, changes, editor_choices(self._root))
             return self._verdict(await self._judge.judge(changes, Stage.FINISHED, settings), ctx)
 
     def _file(self, path: str) -> Path:
@@ -127,14 +129,15 @@ class _Tools:
         if content is not None or old is None or new is None:
             raise InputError("Give either content, or both old and new.")
         # Whether `old` is found would spell out a private file, one guess at a time.
-        exclude = load_settings(self._root, on_problem=lambda problem: None).exclude
+        editor = editor_choices(self._root)
+        exclude = load_settings(self._root, editor=editor, on_problem=lambda problem: None).exclude
         if reason := why_private(self._file(path), self._root, exclude):
             raise InputError(f"Text cannot be replaced in {path}. {reason}")
         return Edit("replace", path, new, old)
 
     async def _step(self, changes: list[FileChange], *, spends_approval: bool) -> Report:
         objections = list(objections_to_changes(changes, self._root))
-        settings = settings_before(self._root, changes)
+        settings = settings_before(self._root, changes, editor_choices(self._root))
         return await self._judge.judge(
             changes, Stage.STEP, settings, objections, spends_approval=spends_approval
         )

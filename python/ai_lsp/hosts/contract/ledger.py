@@ -21,6 +21,7 @@ from ai_lsp.hosts.contract.archive import Archive, Manifest, content_of, may_cop
 from ai_lsp.hosts.contract.history import arrivals, head_of
 from ai_lsp.hosts.contract.safeguards import safeguards_on_disk
 from ai_lsp.hosts.contract.sessions import Session
+from ai_lsp.settings.editor_choices import editor_choices
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import PROJECT_FILE, load_settings, with_project_file
 from ai_lsp.system.files import decode
@@ -39,7 +40,7 @@ class Ledger:
     def begin_turn(self, session: Session) -> None:
         began = time.time_ns()
         old = self._found(session) if session.written else {}
-        now = self._archive.scan(_user_settings(), session.written)
+        now = self._archive.scan(_user_settings(self._root), session.written)
         owed = {name: left for name, left in session.written.items() if now.get(name) == left}
         found = {name: digest for name, digest in now.items() if name not in owed}
         found |= {name: old[name] for name in owed if name in old}
@@ -83,7 +84,7 @@ class Ledger:
         session.arrived = {}
         found = self._found(session)
         tracked = {*found, *session.found_besides, *session.written}
-        now = self._archive.scan(_user_settings(), tracked)
+        now = self._archive.scan(_user_settings(self._root), tracked)
         if now != found:
             session.arrived = arrivals(self._root, session.commit, session.found_ns, found, now)
             found = self._found(session)
@@ -109,10 +110,12 @@ class Ledger:
     def settings(self, session: Session, changes: list[FileChange]) -> Settings:
         """Under the ai-lsp.toml that the agent found. A broken one must be open to mending."""
         digest = self._manifest(session.found).get(PROJECT_FILE)
+        editor = editor_choices(self._root)
         with contextlib.suppress(InputError):
-            return with_project_file(load_settings(), self._project_file(digest) if digest else "")
+            text = self._project_file(digest) if digest else ""
+            return with_project_file(load_settings(editor=editor), text)
         is_mending = any(change.path == self._root / PROJECT_FILE for change in changes)
-        return load_settings(None if is_mending else self._root)
+        return load_settings(None if is_mending else self._root, editor=editor)
 
     def forget_all_but(self, sessions: Iterable[Session]) -> None:
         wanted: set[str | None] = set()
@@ -147,7 +150,7 @@ class Ledger:
     def _needs_its_past(self, name: str) -> bool:
         """Code does, or its old errors would look new. A lock file that shrank does not."""
         path = self._root / name
-        is_code = covers(path, _user_settings()) and not is_data(path)
+        is_code = covers(path, _user_settings(self._root)) and not is_data(path)
         return is_code and (content := content_of(path)) is not None and may_copy(name, content)
 
     def _compare(self, before: Mapping[str, bytes | None]) -> list[FileChange]:
@@ -164,6 +167,6 @@ class Ledger:
         return decode(self._archive.recall([digest]).get(digest, _NO_TEXT), Path(PROJECT_FILE)).text
 
 
-def _user_settings() -> Settings:
+def _user_settings(root: Path) -> Settings:
     """A fault in them is reported with the next verdict, and must not cost the turn its start."""
-    return load_settings(on_problem=lambda problem: None)
+    return load_settings(editor=editor_choices(root), on_problem=lambda problem: None)

@@ -12,9 +12,9 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ai_lsp.checkers.servers.jsonc import table_at
+from ai_lsp.checkers.servers.jsonc import parse_settings, table_at
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.domain.positions import with_lf
 from ai_lsp.hosts.adapters import HOSTS
 from ai_lsp.hosts.connection.settings_text import JsonText
@@ -31,6 +31,9 @@ _SETTINGS_FILES = (
     ".github/copilot/settings.json",
     ".github/copilot/settings.local.json",
 )
+# The editor hands these on to the hooks.
+_EDITOR_FILE = ".vscode/settings.json"
+_EDITOR_KEY = re.compile(r"aiLsp(\.(policy|maxErrors|maxWarnings|pythonChecker|exclude))?")
 _SWITCHED_ON = "on"
 _PERSONS_COMMAND = re.compile(
     r"""\bai[-_]lsp(\.cmd|\.exe)?['"\s,]+(approve\b|connect\b[^;&|\n]*--r)""", re.IGNORECASE
@@ -60,7 +63,7 @@ def objections_to_changes(changes: Sequence[FileChange], root: Path) -> Iterator
 
 def safeguards_on_disk(root: Path) -> dict[str, list[str]]:
     found = {}
-    for name in _SETTINGS_FILES:
+    for name in (*_SETTINGS_FILES, _EDITOR_FILE):
         try:
             text = read_text(root / name) if (root / name).exists() else None
         except InputError:
@@ -80,6 +83,8 @@ def is_guarded(path: Path, root: Path) -> bool:
 
 
 def _weakened(name: str) -> str:
+    if name.lower().endswith(_EDITOR_FILE):
+        return f"The change to {name} alters the settings of AI LSP's gate."
     return f"The change to {name} switches off or alters the hooks of AI LSP."
 
 
@@ -96,6 +101,8 @@ def _is_settings(path: Path) -> bool:
 
 def _safeguards(path: Path, text: str | None) -> set[str]:
     """What in this file keeps the gate on. Hashes, because the file may hold keys."""
+    if path.as_posix().lower().endswith(f"/{_EDITOR_FILE}"):
+        return {_hash(_gate_settings(path, text or ""))}
     if not _is_settings(path):
         return set()
     if not (text and text.strip()):
@@ -114,6 +121,14 @@ def _safeguards(path: Path, text: str | None) -> set[str]:
         or "ai-lsp" in str(gemini.get("disabled"))
     )
     return set(map(_hash, hooks)) | (set() if is_off else {_SWITCHED_ON})
+
+
+def _gate_settings(path: Path, text: str) -> object:
+    try:
+        settings = parse_settings(text, path)
+    except (CheckerError, RecursionError):
+        return text if "aiLsp" in text else {}  # The editor makes what it can of a broken file.
+    return {key: value for key, value in settings.items() if _EDITOR_KEY.fullmatch(key)}
 
 
 def _real(path: Path) -> Path:
