@@ -163,6 +163,36 @@ def test_byte_order_marks_before_the_payload(root):
     assert "rate_of_tax" in denial(call("cursor", source), cursor)
 
 
+def test_an_edit_in_the_second_folder_of_a_window_is_judged_there(root, tmp_path):
+    cursor = DIALECTS["cursor"]
+    payload = proposal(root, BROKEN, cursor) | {"workspace_roots": [str(tmp_path), str(root)]}
+    assert "rate_of_tax" in denial(call("cursor", payload), cursor)
+
+
+def test_rarer_spellings_of_an_edit(root):
+    codex, copilot = DIALECTS["codex"], DIALECTS["copilot"]
+    name, arguments = codex.replace("prices.py", *BROKEN)
+    as_words = codex.payload("before", root, (name, {"command": [name, arguments["command"]]}))
+    assert "rate_of_tax" in denial(call("codex", as_words), codex)
+    deletion = ("edit", {"path": "cart.py", "old_str": "3"})
+    reply = call("copilot", copilot.payload("before", root, deletion))
+    assert "`amount`" in denial(reply, copilot)
+
+
+@pytest.mark.parametrize("stop", [{"hookEventName": "agentStop"}, {"transcriptPath": "log"}])
+def test_rarer_spellings_of_a_stop(stop):
+    copilot = HOSTS["copilot"]
+    assert copilot.moment_of(copilot.unify(stop)) is Moment.STOP
+
+
+@pytest.mark.parametrize("step", ["before", "after"])
+def test_a_failure_never_refuses_a_read(step, tmp_path):
+    payload = CLAUDE.payload(step, tmp_path / "gone", ("Read", {"file_path": "notes.md"}))
+    reply = call("claude", payload)
+    assert list(reply) == ["systemMessage"]
+    assert "does not exist" in reply["systemMessage"]
+
+
 def test_a_turn_that_the_user_ended_is_not_restarted(root):
     cursor = DIALECTS["cursor"]
     call("cursor", cursor.payload("prompt", root))

@@ -21,7 +21,7 @@ _STOP_SECONDS = 100
 
 def respond(named: Host, source: bytes) -> str:
     """What to print. The exit status is always 0: hosts disagree on what any other one means."""
-    host, moment, payload = named, Moment.BEFORE_TOOL, Json()
+    host, moment, payload, only_reads = named, Moment.BEFORE_TOOL, Json(), False
     try:
         payload = parse(source.decode("utf-8", "replace").lstrip("\ufeff"))
         host = real_host(named, payload)
@@ -29,9 +29,13 @@ def respond(named: Host, source: bytes) -> str:
         answer = Answer()
         if known := host.moment_of(payload):
             moment = known
-            answer = _ask(host.event(moment, payload), host, named)
+            event = host.event(moment, payload)
+            only_reads = bool(event.action.reads)
+            answer = _ask(event, host, named)
     except Exception as error:
         answer = _failure(error, named, moment, is_follow_up=bool(payload.get("stop_hook_active")))
+        if only_reads:
+            answer = Answer(notice=answer.refusal or answer.notice)
     reply = host.reply(moment, answer)
     return "" if reply is None else host.preface(answer) + json.dumps(reply)
 

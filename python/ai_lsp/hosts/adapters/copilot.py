@@ -24,14 +24,17 @@ _EVENT_BY_FIELD = {
     "stopReason": "Stop",
     "prompt": "UserPromptSubmit",
     "source": "SessionStart",
+    "transcriptPath": "Stop",
 }
+_USUAL_EVENTS = {"agentStop": "Stop", "userPromptSubmitted": "UserPromptSubmit"}
 _EVENT_BY_MOMENT = {moment: name for name, moment in claude.EVENTS.items()}
 
 
 def _unify(payload: Json) -> Json:
     implied = next((name for field, name in _EVENT_BY_FIELD.items() if field in payload), None)
     usual = {_USUAL_NAMES.get(name, name): value for name, value in payload.items()}
-    return {"hook_event_name": implied, **usual}
+    event = usual.get("hook_event_name", implied)
+    return usual | {"hook_event_name": _USUAL_EVENTS.get(str(event), event)}
 
 
 def _reply(moment: Moment, answer: Answer) -> Json | None:

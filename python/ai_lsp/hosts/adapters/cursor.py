@@ -1,6 +1,7 @@
 """Cursor. It takes an empty reply for a broken one, and has no way to show a note at a stop."""
 
 import re
+from pathlib import PurePath
 
 from ai_lsp.hosts.adapters import tools
 from ai_lsp.hosts.adapters.base import HOST_SECONDS, Host, Json, filled
@@ -8,12 +9,8 @@ from ai_lsp.hosts.events import Answer, Moment
 
 
 def _unify(payload: Json) -> Json:
-    roots = payload.get("workspace_roots")
-    root = roots[0] if isinstance(roots, list) and roots else None
-    if isinstance(root, str):
-        root = re.sub(r"^/(?=[A-Za-z]:)", "", root)  # On Windows it is written /c:/folder.
     usual = payload | {
-        "cwd": root or payload.get("cwd"),
+        "cwd": _root(payload) or payload.get("cwd"),
         "session_id": payload.get("conversation_id"),
         "stop_hook_active": payload.get("loop_count"),
     }
@@ -22,6 +19,20 @@ def _unify(payload: Json) -> Json:
     if payload.get("status") in ("aborted", "error"):
         usual["hook_event_name"] = "interrupted"  # A follow-up would restart what the user ended.
     return usual
+
+
+def _root(payload: Json) -> str:
+    """Of a window's folders, the one that has the file in question, else the first."""
+    listed = payload.get("workspace_roots")
+    # On Windows a folder is written /c:/folder.
+    roots = [
+        re.sub(r"^/(?=[A-Za-z]:)", "", root)
+        for root in (listed if isinstance(listed, list) else ())
+        if isinstance(root, str)
+    ]
+    files = map(PurePath, tools.read(payload.get("tool_input", payload)).reads)
+    enclosing = [root for file in files for root in roots if file.is_relative_to(root)]
+    return next(iter(enclosing or roots), "")
 
 
 def _reply(moment: Moment, answer: Answer) -> Json:

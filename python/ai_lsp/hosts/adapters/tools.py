@@ -60,6 +60,8 @@ def opaque(arguments: Any) -> Action:
 
 
 def patch(arguments: Any) -> Action:
+    if isinstance(arguments, dict) and isinstance(words := arguments.get("command"), list):
+        arguments = "\n".join(map(str, words))  # The program's name, then the patch.
     source = arguments if isinstance(arguments, str) else text(arguments, *_PATCH)
     return Action((Edit("patch", "", source),))
 
@@ -104,6 +106,8 @@ def _path(arguments: Any) -> str:
 
 
 def _replacement(arguments: Any, path: str) -> Edit:
-    old, new = text(arguments, *_OLD), text(arguments, *_NEW)
+    old = text(arguments, *_OLD)
+    # The tools that spell it this way delete the old text when they are given no new one.
+    new = text(arguments, *_NEW, default="" if "old_str" in arguments else None)
     everywhere = any(arguments.get(name) in (True, "true") for name in _EVERYWHERE)
     return Edit("replace", path, new, old, everywhere or "expected_replacements" in arguments)
