@@ -26,7 +26,8 @@ from tests.support.caches import HOME
 from tests.support.hooks import DIALECTS, stop_daemon
 
 PROJECTS = ("flask", "rich", "django-oscar", "@tanstack/query-core", "rxjs")
-_COLD_RUNS = 5
+_COLD_RUNS = 3
+_EDITS_PER_OTHER_RUN = 5
 _RETURN = re.compile(r"^( +)return \w", re.MULTILINE)
 _STATEMENTS = {
     ".py": ("print({})", "made_up_{}()"),
@@ -37,7 +38,7 @@ _CLAUDE = DIALECTS["claude"]
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--edits", type=int, default=60, help="for each project")
+    parser.add_argument("--edits", type=int, default=30, help="for each project")
     parser.add_argument("--only", nargs="*", default=PROJECTS, help="names of packages")
     arguments = parser.parse_args()
     columns = ("Edit, warm", "90th percentile", "Prompt", "Other tool", "Edit, cold", "Bare Python")
@@ -62,13 +63,14 @@ def _measure(package, count):
         for _ in range(_COLD_RUNS):
             stop_daemon(root)
             _run(hook, next(edits)[0], cold)
-        for _ in range(count):
+        for number in range(count):
             payload, made_up = next(edits)
             reply = _run(hook, payload, warm)
             right += made_up in reply if made_up else not reply
-            _run(hook, prompt, prompts)
-            _run(hook, other, others)
-            _run(f"{shlex.quote(sys.executable)} -c pass", {}, bare)
+            if number % _EDITS_PER_OTHER_RUN == 0:
+                _run(hook, prompt, prompts)
+                _run(hook, other, others)
+                _run(f"{shlex.quote(sys.executable)} -c pass", {}, bare)
     finally:
         stop_daemon(root)
     medians = [statistics.median(times) for times in (warm, prompts, others, cold, bare)]
