@@ -10,9 +10,7 @@ from ai_lsp.completion.offers import Offer
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.positions import line_ending, with_lf
 from ai_lsp.server.documents import Document
-
-# The editor runs this command once an item has been accepted.
-ACCEPTED = "aiLsp.accepted"
+from ai_lsp.server.protocol import ACCEPTED
 
 
 @dataclass(frozen=True)
