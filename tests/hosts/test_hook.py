@@ -28,6 +28,7 @@ from tests.support.hooks import (
     shop,
     stop_daemon,
 )
+from tests.support.lsp_client import editor
 from tests.support.projects import write_files
 
 CLAUDE = DIALECTS["claude"]
@@ -242,3 +243,10 @@ def test_any_arguments_give_an_event_or_a_named_cause(arguments):
             except InputError:
                 continue
             assert Event.from_json(json.loads(json.dumps(event))) == event
+
+
+async def test_a_limit_set_in_the_editor_reaches_the_hook(cold_root):
+    assert call("claude", proposal(cold_root, BROKEN))
+    async with editor(cold_root, {"maxErrors": 1, "gateOnly": True}):
+        pass
+    assert call("claude", proposal(cold_root, BROKEN)) is None
