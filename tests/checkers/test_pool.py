@@ -1,6 +1,6 @@
 import asyncio
+import os
 import sys
-import tempfile
 from pathlib import Path
 
 import psutil
@@ -181,13 +181,12 @@ async def test_a_root_behind_a_link(root):
 
 async def test_the_shadow_copy_is_removed_and_never_writes_through_a_link(root):
     write_files(root, {"node_modules/kit/a.py": "kept = 1\n"})
-    copies = f"ai-lsp-shadow-{psutil.Process().pid}-*"
-    before = set(Path(tempfile.gettempdir()).glob(copies))
     async with open_checkers(root) as checkers:
         for name, text in (("a.py", None), ("b.py", ""), ("c.py", "")):
             await errors_in(checkers, "a.py", {f"node_modules/kit/{name}": text})
-        assert set(Path(tempfile.gettempdir()).glob(copies)) > before
-    assert set(Path(tempfile.gettempdir()).glob(copies)) == before
+        places = [Path(it.cwd()) for it in psutil.Process().children() if it.status() != "zombie"]
+        [copy] = [it for it in places if "ai-lsp-shadow-" in str(it) and it.name == root.name]
+    assert not copy.exists()
     assert [path.name for path in (root / "node_modules/kit").iterdir()] == ["a.py"]
 
 
@@ -195,3 +194,18 @@ async def test_a_binary_file_is_refused_by_name(root):
     async with open_checkers(write_files(root, {"b.py": b"\0\xff"})) as checkers:
         with pytest.raises(InputError, match=r"b\.py is a binary file"):
             await errors_in(checkers, "b.py")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+async def test_odd_files_that_appear_leave_the_verdicts_on_others_alone(root):
+    latin = os.fsdecode(b"caf\xe9")
+    write_files(root, {"sound.py": "import os\nos.nope\n"})
+    async with open_checkers(root) as checkers:
+        assert await errors_in(checkers, "sound.py") == ["os.nope"]
+        write_files(root, {f"{latin}.py": "", f"{latin}/a.py": "", "binary.py": b"\0\xff"})
+        os.mkfifo(root / "pipe.py")
+        (root / "loop.py").symlink_to("loop.py")
+        with pytest.raises(InputError, match=r"caf\\xe9\.py is not valid UTF-8"):
+            await errors_in(checkers, f"{latin}.py")
+        for overlay in ({}, {f"{latin}.py": "x = 1\n"}, {f"{latin}2.py": ""}):
+            assert await errors_in(checkers, "sound.py", overlay) == ["os.nope"]

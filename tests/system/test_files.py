@@ -1,7 +1,9 @@
+import os
+
 import pytest
 
 from ai_lsp.domain.errors import InputError
-from ai_lsp.system.files import MAX_FILE_BYTES, read_source, write_atomically
+from ai_lsp.system.files import MAX_FILE_BYTES, despite_readers, read_source, write_atomically
 
 
 @pytest.mark.parametrize(
@@ -43,3 +45,22 @@ def test_writing_keeps_permissions_and_links(tmp_path):
     write_atomically(link, b"new")
     assert (script.read_bytes(), script.stat().st_mode & 0o777) == (b"new", 0o750)
     assert sorted(tmp_path.iterdir()) == [link, script]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_refused_instead_of_waited_for(tmp_path):
+    os.mkfifo(tmp_path / "a.py")
+    with pytest.raises(InputError, match="is a pipe"):
+        read_source(tmp_path / "a.py")
+
+
+def test_a_busy_file_is_tried_again_but_not_for_ever():
+    refusals = [PermissionError()] * 5
+
+    def replace():
+        if refusals:
+            raise refusals.pop()
+
+    with pytest.raises(PermissionError):
+        despite_readers(replace, pauses=(0, 0))
+    despite_readers(replace, pauses=(0, 0))

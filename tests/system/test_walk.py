@@ -18,6 +18,15 @@ def test_nested_gitignores_are_honoured(tmp_path):
     assert names(listing.ignored, tmp_path) == ["a_gen.py", "app/x_gen.py", "build/b.py"]
 
 
+def test_the_clones_own_exclusions_count_below_any_gitignore(tmp_path):
+    files = {".git/info/exclude": "/a.py\nb.py", ".gitignore": "!b.py"}
+    write_files(tmp_path, files | dict.fromkeys(["a.py", "b.py", "app/a.py"], ""))
+    walker = Walker(tmp_path, is_python)
+    assert names(walker.walk().files, tmp_path) == ["app/a.py", "b.py"]
+    write_files(tmp_path, {".git/info/exclude": "app/"})
+    assert names(walker.walk().files, tmp_path) == ["a.py", "b.py"]
+
+
 def test_packages_environments_and_links_are_not_entered(tmp_path):
     files = ["venv/a.py", "any/pyvenv.cfg", "any/b.py", "node_modules/c.py", ".git/d.py"]
     write_files(tmp_path, dict.fromkeys(files, ""))

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
+from ai_lsp.checkers.names import is_nameable, require_nameable
 from ai_lsp.system.files import MAX_FILE_BYTES, read_text
 from ai_lsp.system.walk import Listing, Stamp, Walker, stamp_of
 
@@ -44,8 +45,9 @@ class Disk:
     def __init__(self, root: Path, wanted: Callable[[Path], bool]) -> None:
         self.listing = Listing()  # Of the root.
         self.walked: dict[Path, object] = {}  # Every file found, with a token for its version.
-        self._root, self._wanted = root, wanted
-        self._walkers = {root: Walker(root, wanted)}
+        self._root = root
+        self._wanted: Callable[[Path], bool] = lambda path: wanted(path) and is_nameable(path)
+        self._walkers = {root: Walker(root, self._wanted)}
         self._versions: dict[Path, _Version] = {}
         self._watched: set[Path] = set()
         self._folders = {root, *root.parents}
@@ -68,6 +70,7 @@ class Disk:
         """The file's text, which is followed from now on; None if there is no such file."""
         if not path.is_file() or (stamp := stamp_of(path)) is None:
             return None
+        require_nameable(path)
         self.watch(path)
         if (known := self._texts.get(path)) and known[0] == stamp:
             return known[1]

@@ -18,8 +18,8 @@ from ai_lsp.checkers.disk import Change, Changes
 from ai_lsp.checkers.interpreters import site_folders
 from ai_lsp.checkers.view import View
 from ai_lsp.domain.secrets import is_secret_file
+from ai_lsp.system.scratch import Scratch
 
-_PREFIX = "ai-lsp-shadow-"
 _MAX_COPY_BYTES = 20_000_000
 _INHERITED_SETTINGS = ("pyproject.toml", "ty.toml", "package.json", "tsconfig*.json")
 
@@ -30,8 +30,8 @@ Contents = Mapping[Path, object]
 class Shadow(View):
     def __init__(self, root: Path) -> None:
         super().__init__(root)
-        _remove_abandoned()
-        self._folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-")).resolve()
+        self._scratch = Scratch("ai-lsp-shadow-")
+        self._folder = self._scratch.path
         self._contents: dict[Path, object] = {}
         self._linked: set[Path] = set()
         self.locate(root).mkdir(parents=True)
@@ -99,7 +99,7 @@ class Shadow(View):
         return changes
 
     def remove(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._scratch.remove()
 
     def _missing_folders(self, path: Path) -> list[Path]:
         missing = itertools.takewhile(lambda above: not self.locate(above).exists(), path.parents)
@@ -181,13 +181,3 @@ def _link(link: Path, target: Path, *, is_folder: bool = False) -> None:
         _winapi.CreateJunction(str(target), str(link))
     elif target.exists():
         shutil.copyfile(target, link)
-
-
-def _remove_abandoned() -> None:
-    """A process that was killed could not remove its copy."""
-    import psutil
-
-    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
-        owner = folder.name.removeprefix(_PREFIX).partition("-")[0]
-        if owner.isdigit() and not psutil.pid_exists(int(owner)):
-            shutil.rmtree(folder, ignore_errors=True)

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ai_lsp.checkers.fleet import Fleet
+from ai_lsp.checkers.names import is_nameable, require_nameable
 from ai_lsp.checkers.servers import table
 from ai_lsp.checkers.servers.base import NewFiles, Server
 from ai_lsp.checkers.session import Session
@@ -48,6 +49,7 @@ class Snapshot:
     async def session(self, path: Path, text: str) -> Session:
         """The file's server, holding this trial's texts."""
         self._refuse_if_over()
+        require_nameable(path)
         server = self.survey.once(table.server_for, path)
         if in_shadow := self._needs_shadow(server, path, text):
             await self._cast_shadow()
@@ -56,8 +58,8 @@ class Snapshot:
         session = await self._fleet.supervisor(server, in_shadow=in_shadow).session()
         self._refuse_if_over()
         if session not in self._mirrored:
-            wanted = {file: text for file, text in self.unsaved.items() if server.reads(file)}
-            session.mirror(wanted, self.readable_text)
+            wanted = filter(is_nameable, filter(server.reads, self.unsaved))
+            session.mirror({file: self.unsaved[file] for file in wanted}, self.readable_text)
             self._mirrored.add(session)
         session.show(path, text)
         return session
@@ -65,7 +67,9 @@ class Snapshot:
     @cached_property
     def _created_or_deleted(self) -> dict[Path, str | None]:
         return {
-            path: text for path, text in self._overlay.items() if (text is None) == path.exists()
+            path: text
+            for path, text in self._overlay.items()
+            if (text is None) == path.exists() and is_nameable(path)
         }
 
     def _needs_shadow(self, server: Server, path: Path, text: str) -> bool:

@@ -1,10 +1,14 @@
 """Reads source files as people really save them, and writes files whole or not at all."""
 
 import codecs
+import contextlib
 import io
 import os
 import stat
+import sys
+import time
 import tokenize
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +17,8 @@ from ai_lsp.domain.languages import language_of
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 
+# Windows refuses to replace a file while a reader or a virus scanner has it open.
+_BUSY_PAUSES = (0.01, 0.03, 0.1, 0.3, 1.0) if sys.platform == "win32" else ()
 _ENCODING_BY_MARK = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -40,6 +46,8 @@ def read_source(path: Path) -> SourceFile:
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder, not a file.")
+        if path.exists() and not path.is_file():  # Opening a pipe would wait for its writer.
+            raise InputError(f"{path} is a pipe or a device, not a file.")
         with path.open("rb") as file:
             return decode(file.read(MAX_FILE_BYTES + 1), path)
     except OSError as error:
@@ -76,9 +84,18 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.write_bytes(content)
         if path.exists():
             draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+        despite_readers(lambda: draft.replace(path))
     finally:
         draft.unlink(missing_ok=True)
+
+
+def despite_readers(change: Callable[[], object], pauses: Sequence[float] = _BUSY_PAUSES) -> None:
+    for pause in pauses:
+        with contextlib.suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
 
 
 def _declared_encoding(content: bytes, path: Path) -> str:

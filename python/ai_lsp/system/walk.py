@@ -6,6 +6,8 @@ environments, hidden tool folders and links to folders are never entered.
 
 import math
 import os
+import stat
+import sys
 import time
 from collections import deque
 from collections.abc import Callable
@@ -76,12 +78,13 @@ class Walker:
     ) -> None:
         self._root, self._wanted, self._limit = root, wanted, limit
         self._folders: dict[str, _Folder] = {}
+        self._excluded: tuple[bytes, _Rules] = (b"", ())
 
     def walk(self, seconds: float = math.inf) -> Listing:
         """After `seconds`, folders that it has never read are left for the next walk."""
         deadline = time.monotonic() + seconds
         listing, seen = Listing(), dict[str, _Folder]()
-        kept = deque[tuple[str, _Rules | None]]([(str(self._root), ())])
+        kept = deque[tuple[str, _Rules | None]]([(str(self._root), self._outer_rules())])
         ignored = deque[tuple[str, _Rules | None]]()
         for queue, budget in ((kept, self._limit), (ignored, _MAX_IGNORED_ENTRIES)):
             while queue and budget > 0:
@@ -114,6 +117,13 @@ class Walker:
                 )
             below = parent
         return False
+
+    def _outer_rules(self) -> _Rules:
+        """The clone's own patterns. While they are the same, so is the object."""
+        content = _content(self._root / ".git" / "info" / "exclude")
+        if content != self._excluded[0]:
+            self._excluded = (content, (_rule(str(self._root), content),))
+        return self._excluded[1]
 
     def _folder(self, path: str, inherited: _Rules | None) -> "_Folder":
         """`inherited` is None inside an ignored folder."""
@@ -162,13 +172,11 @@ class _Folder:
         if before and before.own_rules == self.own_rules and before.inherited is self.inherited:
             self.rules = before.rules  # The same object, so the folders below stay current.
             return
-        lines = self.own_rules[1].decode("utf-8-sig", "replace").splitlines()
-        spec = GitIgnoreSpec.from_lines(filter(_is_pattern, lines))
-        self.rules = (*self.inherited, (path.rstrip(os.sep) + os.sep, spec))
+        self.rules = (*self.inherited, _rule(path, self.own_rules[1]))
 
     def add(self, entry: os.DirEntry[str], wanted: Callable[[Path], bool]) -> None:
         self.size += 1
-        if entry.is_dir(follow_symlinks=False):
+        if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
             if entry.name not in _PACKAGE_FOLDERS and entry.name not in _TOOL_FOLDERS:
                 is_ignored = self.ignores(entry.path + "/")
                 (self.ignored_folders if is_ignored else self.folders).append(entry.path)
@@ -182,6 +190,18 @@ class _Folder:
             if (ruling := spec.check_file(path.removeprefix(folder)).include) is not None:
                 return ruling
         return False
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    """Windows has a second kind of link to a folder, which passes for a folder."""
+    if sys.platform != "win32":
+        return False
+    return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+
+
+def _rule(folder: str, content: bytes) -> tuple[str, GitIgnoreSpec]:
+    lines = content.decode("utf-8-sig", "replace").splitlines()
+    return folder.rstrip(os.sep) + os.sep, GitIgnoreSpec.from_lines(filter(_is_pattern, lines))
 
 
 def _is_file(entry: os.DirEntry[str]) -> bool:
