@@ -4,6 +4,7 @@ Each command is a module with `configure(parser)` and `run(arguments)`, which ma
 """
 
 import argparse
+import gc
 import io
 import sys
 from importlib import import_module
@@ -33,7 +34,12 @@ def run(argv: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    arguments = _parser(argv).parse_args(argv)
+    # What a command imports lives for good, so searching it for garbage only delays the start.
+    gc.disable()
+    parser = _parser(argv)
+    gc.freeze()
+    gc.enable()
+    arguments = parser.parse_args(argv)
     try:
         ending = arguments.run(arguments)
         if not isinstance(ending, int):

@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -11,14 +13,16 @@ from ai_lsp.server.background import Background
 from ai_lsp.server.documents import Documents, path_of, untitled_path
 from ai_lsp.server.downloads import Downloads
 from ai_lsp.server.file_state import FileState
-from ai_lsp.server.ghost_text import GhostText
 from ai_lsp.server.notebooks import Notebooks
 from ai_lsp.server.options import EditorOptions
 from ai_lsp.server.status import StatusBar
-from ai_lsp.server.verdict_feed import VerdictFeed
 from ai_lsp.server.workspaces import Workspaces
 from ai_lsp.system.closing import Closable
 from ai_lsp.system.folders import data_folder
+
+if TYPE_CHECKING:
+    from ai_lsp.server.ghost_text import GhostText
+    from ai_lsp.server.verdict_feed import VerdictFeed
 
 
 class Editor:
@@ -30,13 +34,21 @@ class Editor:
         self.workspaces = Workspaces(self.documents, flags, self._warn)
         self.status = StatusBar(server, self.workspaces)
         self.downloads = Downloads(server, self.workspaces, self.status)
-        self.ghost_text = GhostText(
-            server, self.documents, self.workspaces, self.downloads, self.status
-        )
-        self.verdicts = VerdictFeed(self.workspaces, self.status, self._verdicts_changed)
         self._file_state = FileState(self.workspaces, self.status, self.background)
         self._active = ("", types.Position(0, 0))
         self._warming: asyncio.Task[None] | None = None
+
+    @cached_property
+    def ghost_text(self) -> "GhostText":
+        from ai_lsp.server.ghost_text import GhostText
+
+        return GhostText(self.server, self.documents, self.workspaces, self.downloads, self.status)
+
+    @cached_property
+    def verdicts(self) -> "VerdictFeed":
+        from ai_lsp.server.verdict_feed import VerdictFeed
+
+        return VerdictFeed(self.workspaces, self.status, self._verdicts_changed)
 
     @property
     def untitled_folder(self) -> Path:

@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Mapping
-from typing import NoReturn
+from typing import BinaryIO, NoReturn
 
 from lsprotocol import types
 from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
@@ -28,14 +28,18 @@ async def serve(
     # pygls logs whole messages when they fail, and messages hold the user's code.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
 
+    # Or Windows would prefer a workspace's own git.exe to the one on the PATH.
+    if sys.platform == "win32":
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+    incoming, outgoing = _take_standard_streams()
     server = create_language_server()
     editor = Editor(server, flags)
     equip(editor)
-    server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
+    server.protocol.set_writer(StdoutWriter(outgoing))
     reading = asyncio.create_task(
         run_async(
             threading.Event(),
-            StdinAsyncReader(sys.stdin.buffer),
+            StdinAsyncReader(incoming),
             server.protocol,
             error_handler=server.report_server_error,
         )
@@ -48,3 +52,17 @@ async def serve(
         await asyncio.wait_for(editor.close(), _SECONDS_TO_CLOSE)
     # A normal exit would wait for the thread that is blocked on standard input.
     os._exit(0)
+
+
+def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Keeps the editor's pipes from every library and child.
+
+    A stray `print` would break the protocol. On Windows, a library or child that so much as looks
+    at standard input waits for our pending read, and so for the editor's next message.
+    """
+    streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, 0)
+    os.close(nothing)
+    os.dup2(2, 1)
+    return streams

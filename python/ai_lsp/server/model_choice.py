@@ -6,8 +6,6 @@ from typing import Literal
 
 from ai_lsp.domain.progress import Progress
 from ai_lsp.models.providers import chat_settings, download_model, needs_download
-from ai_lsp.models.services.discovery import USUAL_PORTS, discover, list_models
-from ai_lsp.models.services.endpoint import key_slot
 from ai_lsp.models.services.table import PROVIDERS, ProviderFacts
 from ai_lsp.models.trials import try_chat, try_completion
 from ai_lsp.settings.schema import Provider, Settings
@@ -17,6 +15,8 @@ Role = Literal["completion", "task"]
 
 async def services(settings: Settings) -> list[dict[str, object]]:
     """The servers that run on this machine now, then every provider."""
+    from ai_lsp.models.services.discovery import USUAL_PORTS, discover
+
     ports = {port: USUAL_PORTS.get(port, "openai-compatible") for port in settings.local_ports}
     running = [
         _service(found.provider, f"Running at {found.base_url}", found.base_url, asks=False)
@@ -26,6 +26,8 @@ async def services(settings: Settings) -> list[dict[str, object]]:
 
 
 def key_need(provider: Provider, base_url: str) -> dict[str, object] | None:
+    from ai_lsp.models.services.endpoint import key_slot
+
     if provider == "embedded":
         return None
     return {"slot": key_slot(provider, base_url), "required": PROVIDERS[provider].needs_key}
@@ -35,6 +37,8 @@ async def model_names(
     role: Role, provider: Provider, base_url: str, keys: Mapping[str, str]
 ) -> list[str]:
     """The likeliest first. An empty name stands for the embedded default."""
+    from ai_lsp.models.services.discovery import list_models
+
     if provider == "embedded":
         return [""] if role == "completion" else []
     usual = PROVIDERS[provider].model if role == "completion" else PROVIDERS[provider].chat_model

@@ -16,6 +16,9 @@ from pygls.protocol import (
 from ai_lsp import __version__
 from ai_lsp.server import notebooks
 
+# The editor runs this command once an item has been accepted.
+ACCEPTED = "aiLsp.accepted"
+
 _DOCUMENT_EVENTS = (
     types.TEXT_DOCUMENT_DID_OPEN,
     types.TEXT_DOCUMENT_DID_CHANGE,

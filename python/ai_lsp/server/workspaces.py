@@ -1,44 +1,31 @@
 """The settings, the model and each folder's services, renewed when the settings change."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ai_lsp.checkers.pool import Checkers
-from ai_lsp.completion.pipeline import Pipeline
 from ai_lsp.domain.errors import InputError
-from ai_lsp.gate.edits import Gate
-from ai_lsp.index.workspace import WorkspaceIndex
 from ai_lsp.models.base import CompletionModel
 from ai_lsp.models.providers import create_model
 from ai_lsp.server.documents import Documents
 from ai_lsp.server.options import EditorOptions
-from ai_lsp.settings.consent import downloads_allowed
+from ai_lsp.settings.editor_choices import remember_choices
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import load_settings
 from ai_lsp.system.closing import Closable
 from ai_lsp.system.workspace import find_root
 
+if TYPE_CHECKING:
+    from ai_lsp.completion.pipeline import Pipeline
+    from ai_lsp.gate.edits import Gate
+    from ai_lsp.index.workspace import WorkspaceIndex
+    from ai_lsp.server.folder import Assembly, Folder
+
 _log = logging.getLogger(__name__)
-
-Assembly = Callable[[CompletionModel, Checkers, WorkspaceIndex | None], Pipeline]
-
-
-@dataclass
-class _Folder:
-    checkers: Checkers
-    index: WorkspaceIndex | None = None
-
-    @cached_property
-    def gate(self) -> Gate:
-        return Gate(self.checkers)
-
-    async def close(self) -> None:
-        if self.index:
-            await self.index.close()
-        await self.checkers.close()
 
 
 class Workspaces:
@@ -54,9 +41,9 @@ class Workspaces:
         self._documents, self._flags, self._warn = documents, flags, warn
         self._problems_told: set[str] = set()
         self._model: CompletionModel | None = None
-        self._in_use: dict[Path, _Folder] = {}
+        self._in_use: dict[Path, Folder] = {}
         self._pipelines: dict[Path, Pipeline] = {}
-        self._assemble: Assembly = Pipeline
+        self._assemble: Assembly | None = None
 
     @property
     def model(self) -> CompletionModel:
@@ -80,18 +67,14 @@ class Workspaces:
         """Only an open folder is indexed: the root of a stray file may be the whole home."""
         folder = self._folder(root)
         if folder.index is None and root in self.folders:
-            folder.index = WorkspaceIndex(root, folder.checkers.settings)
-            for path, text in self._documents.buffers().items():
-                if path.is_relative_to(root):
-                    folder.index.update(path, text)
-            folder.index.start()
+            folder.start_index()
         return folder.index
 
     def pipeline(self, path: Path) -> Pipeline:
         root = self.root_of(path)
         if root not in self._pipelines:
-            checkers = self._folder(root).checkers
-            self._pipelines[root] = self._assemble(self.model, checkers, self.index(root))
+            index = self.index(root)
+            self._pipelines[root] = self._folder(root).assemble(self.model, index, self._assemble)
         return self._pipelines[root]
 
     def assemble_with(self, assemble: Assembly) -> None:
@@ -111,6 +94,8 @@ class Workspaces:
         is_new_window = (options.trusted, folders) != (self.options.trusted, self.folders)
         self.options, self.folders = options, folders
         before, self.settings = self.settings, self.settings_of(None)
+        if options.trusted:
+            remember_choices(folders, self.settings)
         outdated: list[Closable] = [
             self._in_use.pop(root)
             for root, folder in list(self._in_use.items())
@@ -129,16 +114,12 @@ class Workspaces:
         for closable in (*self._drop_model(), *self._in_use.values()):
             await closable.close()
 
-    def _folder(self, root: Path) -> _Folder:
+    def _folder(self, root: Path) -> Folder:
         if root not in self._in_use:
-            checkers = Checkers(
-                root,
-                self.settings_of(root),
-                buffers=self._documents.buffers,
-                may_install=lambda: bool(downloads_allowed()),
-                trusted=self.options.trusted,
-            )
-            self._in_use[root] = _Folder(checkers)
+            from ai_lsp.server.folder import Folder
+
+            settings, buffers = self.settings_of(root), self._documents.buffers
+            self._in_use[root] = Folder(root, settings, buffers, trusted=self.options.trusted)
         return self._in_use[root]
 
     def _drop_model(self) -> list[Closable]:

@@ -6,13 +6,14 @@ from pathlib import Path
 from lsprotocol import types
 
 from ai_lsp.server.editor import Editor
-from ai_lsp.server.gate_view import symbol_rows, verdict_rows
 from ai_lsp.server.routes.requests import Params, request, require_trust
 
 
 def add(editor: Editor) -> None:
     @request(editor, "aiLsp/symbolRows")
     async def symbol(params: Params) -> object:
+        from ai_lsp.server.gate_view import symbol_rows
+
         document = editor.documents.get(params["uri"])
         if not (document and document.is_file):
             return []
@@ -22,6 +23,8 @@ def add(editor: Editor) -> None:
 
     @request(editor, "aiLsp/verdictRows")
     async def verdicts(_: Params) -> object:
+        from ai_lsp.server.gate_view import verdict_rows
+
         return [asdict(row) for row in verdict_rows(editor.verdicts.recent())]
 
     @request(editor, "aiLsp/approve")

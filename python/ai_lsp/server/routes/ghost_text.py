@@ -5,7 +5,7 @@ from typing import Any
 from lsprotocol import types
 
 from ai_lsp.server.editor import Editor
-from ai_lsp.server.items import ACCEPTED
+from ai_lsp.server.protocol import ACCEPTED
 
 
 def add(editor: Editor) -> None:

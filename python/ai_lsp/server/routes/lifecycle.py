@@ -4,7 +4,6 @@ from typing import Any
 
 from lsprotocol import types
 
-from ai_lsp.hosts import launcher
 from ai_lsp.server.editor import Editor
 
 
@@ -12,6 +11,8 @@ def add(editor: Editor) -> None:
     on = editor.server.feature
 
     async def refresh_launcher() -> None:
+        from ai_lsp.hosts import launcher
+
         launcher.refresh()
 
     @on(types.INITIALIZE)

@@ -1,16 +1,24 @@
 """Tasks, edits of a selection, and applying their results."""
 
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
 from ai_lsp.server.editor import Editor
 from ai_lsp.server.routes.requests import Params, request, require_trust
-from ai_lsp.server.tasks import Tasks
+
+if TYPE_CHECKING:
+    from ai_lsp.server.tasks import Tasks
 
 
 def add(editor: Editor) -> None:
-    tasks = Tasks(editor.server, editor.documents, editor.workspaces)
+    @cache
+    def tasks() -> "Tasks":
+        from ai_lsp.server.tasks import Tasks
+
+        return Tasks(editor.server, editor.documents, editor.workspaces)
 
     @request(editor, "aiLsp/hasChatModel")
     async def has_chat_model(_: Params) -> bool:
@@ -20,14 +28,14 @@ def add(editor: Editor) -> None:
     async def run(params: Params) -> object:
         require_trust(editor, "run a task in it")
         root = Path(params["folder"]).resolve()
-        return (await tasks.run(root, params["goal"], params["mode"])).as_json()
+        return (await tasks().run(root, params["goal"], params["mode"])).as_json()
 
     @request(editor, "aiLsp/editSelection")
     async def edit_selection(params: Params) -> object:
         ends = (types.Position(**params["range"][end]) for end in ("start", "end"))
         selection, instruction = types.Range(*ends), params["instruction"]
-        return (await tasks.edit_selection(params["uri"], selection, instruction)).as_json()
+        return (await tasks().edit_selection(params["uri"], selection, instruction)).as_json()
 
     @request(editor, "aiLsp/applyProposal")
     async def apply(_: Params) -> None:
-        await tasks.apply()
+        await tasks().apply()
