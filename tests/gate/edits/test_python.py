@@ -126,6 +126,24 @@ async def test_deleting_an_old_error_excuses_nothing_that_breaks(shop):
     assert held_at(await gate.judge([change], Stage.FINISHED), root) == ["old.py:2"]
 
 
+@pytest.mark.parametrize("old", ["self, a: int", "\n        self, a: int\n    "])
+async def test_a_new_parameter_that_breaks_an_override(shop, old):
+    gate, root = shop
+    base = "class A:\n    def f(self, a: int) -> None: ...\nclass B(A):\n"
+    before, after = (
+        f"{base}    def f({parameters}) -> None: ...\n"
+        for parameters in (old, "\n        self, b: str, a: int\n    ")
+    )
+    report = await gate.judge([FileChange(root / "old.py", before, after)], Stage.FINISHED)
+    assert held_at(report, root) == ["old.py:4"]
+
+
+async def test_a_line_has_one_syntax_error_in_the_wording(shop):
+    gate, root = shop
+    report = await judge(gate, root, {"new.py": "<<<<<<< HEAD\n"})
+    assert describe(report, root).count("1 | <<<<<<< HEAD") == 1
+
+
 async def test_a_step_owes_what_it_breaks_elsewhere(shop):
     gate, root = shop
     report = await judge(

@@ -28,6 +28,7 @@ from ai_lsp.settings.schema import Policy
 # A change to many files shares these out, and gets at least one for each file.
 _MAX_CONTRACTS = 40
 _ATTEMPTS = 3
+_DEFINITION = re.compile(r"\s*(async )?def \w+[(\[]")
 _SIGNATURE = re.compile(r"\s*((async )?def |\) *->)")
 
 
@@ -189,12 +190,15 @@ class _Examination:
 
 def _is_new_code(error: Finding, difference: Difference) -> bool:
     """A clash between a rewritten signature and the old body or base is reported at the former."""
-    if _SIGNATURE.match(error.place.source_line):
-        for hunk in difference.hunks:
-            if error.place.line - 1 in hunk.new and len(hunk.old) == len(hunk.new):
-                old_line = hunk.old[hunk.new.index(error.place.line - 1)]
-                return not _SIGNATURE.match(difference.before.content(old_line))
-    return difference.writes(error.place)
+    place = error.place
+    hunk = next((hunk for hunk in difference.hunks if place.line - 1 in hunk.new), None)
+    if hunk is None:
+        return not _DEFINITION.match(place.source_line) and difference.writes(place)
+    replaced = [difference.before.content(line) for line in hunk.old]
+    if len(hunk.old) == len(hunk.new) and _SIGNATURE.match(place.source_line):
+        return not _SIGNATURE.match(replaced[hunk.new.index(place.line - 1)])
+    definition = _DEFINITION.match(place.source_line)
+    return not (definition and any(line.startswith(definition[0]) for line in replaced))
 
 
 def _errors(findings: Iterable[Finding]) -> list[Finding]:

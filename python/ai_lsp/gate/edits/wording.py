@@ -57,7 +57,7 @@ def _findings(
 ) -> list[str]:
     """The first few have their source lines; the rest get a line each."""
     lines = []
-    for index, finding in enumerate(findings):
+    for index, finding in enumerate(_without_echoes(findings)):
         if index < quoted:
             finding = replace(finding, message=_cut(finding.message, _MAX_MESSAGE))
         else:
@@ -67,6 +67,16 @@ def _findings(
             )
         lines.append(describe_finding(finding, display_path(finding.place.path, root)))
     return _first(lines, limit)
+
+
+def _without_echoes(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """A parser that has stumbled goes on complaining to the end of the line."""
+    stumbled = set()
+    for finding in findings:
+        if (line := (finding.place.path, finding.place.line)) not in stumbled:
+            yield finding
+        if finding.is_syntax:
+            stumbled.add(line)
 
 
 def _probes(probes: Sequence[Probes], root: Path, brief: bool) -> Iterator[str]:
