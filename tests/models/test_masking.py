@@ -36,8 +36,38 @@ CREDENTIALS = [
     (f'"{BEGIN}\\n{PEM_LINE}\\n{END}"', PEM_LINE),
     (f"a.py:7: {PEM_LINE}", PEM_LINE),
     ('secret = "hunter2-again"\nlogin("hunter2-again")', "hunter2"),
+    *(
+        (form.replace("@", "Tr0ub4dor3"), "Tr0ub4dor3")
+        for form in (
+            *("<password>@</password>", '<add key="ApiKey" value="@"/>', '<Map apiKey={"@"} />'),
+            *("- name: DB_PASSWORD\n  value: @", '{"name": "API_KEY",\n "value": "@"}'),
+            *('get(url, auth=("admin", "@"))', 'smtp.login("me", "@")', 'db.setPassword("@")'),
+            *("curl -u admin:@ localhost", "mysql --password @", 'run(["x", "--token", "@"])'),
+            *("ENV API_KEY @", '#define WIFI_PASSWORD "@"', "CREATE USER a PASSWORD '@';"),
+            *('API_KEY = (\n    "@"\n)', 'SECRET = """\n@\n"""', "password: >-\n  @"),
+            *('API_KEY_PROD = "@"', 'API_KEYS = [\n  "a",\n  "@",\n]', 'DB_PW = "@"'),
+            *('password: str = Field(default="@")', 'getenv("API_KEY") or "@"', 'dbPass = "@"'),
+            *('password = "$@"', 'SECRET_KEY = "a%s9{{@"', r'"{\"password\": \"@\"}"'),
+            *("# the password is @", "machine h login me password @"),
+        )
+    ),
+    ('Client("q7Zp2Lm9Xw4Tn8Vb3Kd6")', "q7Zp2Lm9"),
+    ("https://" + "ab12" * 8 + "@errors.example/1", "ab12"),
+    ("postgres://app:wJal/K7MD@db/shop", "K7MD"),
+    (f'aws_secret_access_key = "/{RANDOM[:39].lower()}"', "a1b2"),
+    ('"host=db password=letmeinnow"', "letmeinnow"),
+    ("password: letmeinnow", "letmeinnow"),
+    ('password = "Correct horse battery"', "horse"),
+    ('PASSWORD = "PLANTED_SECRET_VALUE"', "PLANTED"),
+    ('SERVICE_TOKEN = "plantedvaluehere"', "planted"),
 ]
 ORDINARY = [
+    "def testParseUtf8ToBase64String2(scheme: OAuth2PasswordRequestForm):",
+    'hash_password(password, "pbkdf2_sha256", "sha256", "utf-8")',
+    "supplied = ask()\nlogin(password=supplied)",
+    'token = f"retry-number-{count}-of-3"',
+    'API_KEY = "OPENAI_API_KEY"',
+    "https://localhost:8080/@scope/name",
     "token = lexer.next_token()",
     'token = "identifier"',
     'PASSWORD = "password"',

@@ -7,7 +7,7 @@ so that `token = lexer.next()` and `PASSWORD = "password"` stay as they are.
 import re
 from collections.abc import Iterator
 
-Span = tuple[int, int]
+from ai_lsp.models.credential_clues import Span, hinted_credentials, mixes_letters_and_digits
 
 _SHAPES = {
     "OpenAI, Anthropic, DeepSeek, OpenRouter": r"sk-(?!ecdsa|ssh)(?=[\w-]*[\dA-Z])[\w-]{16,}",
@@ -21,6 +21,7 @@ _SHAPES = {
     "PyPI": r"pypi-AgE[\w-]{30,}",
     "SendGrid": r"SG\.[\w-]{16,}\.[\w-]{16,}",
     "DigitalOcean, Shopify": r"(?:do[por]_v1|shp(?:at|ss|ca))_[a-fA-F0-9]{32,}",
+    "Mailgun": r"key-[a-f0-9]{32}\b",
     "Vault": r"hv[sb]\.[\w-]{24,}",
     "age": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
     "JSON Web Token": r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
@@ -29,17 +30,18 @@ _SHAPES = {
 _SURE = [
     re.compile(pattern, re.ASCII)
     for pattern in (
-        rf"(?<![A-Za-z0-9-])({'|'.join(_SHAPES.values())})",
+        rf"(?:(?<![A-Za-z0-9-])|(?<=\\[nt]))({'|'.join(_SHAPES.values())})",
         r"hooks\.slack\.com/services/([\w/]{20,})",
         r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{20,})",
-        r"\b(?:Bearer|Basic|Token) ((?=[\w+/.~-]*[\d=])[\w+/.~-]{12,}=*)",
+        r"://((?=[\w-]{0,200}\d)[\w-]{20,200})@",
+        r"\b(?:[Bb]earer|Basic|Token) ((?=[\w+/.~-]*[\d=])[\w+/.~-]{12,}=*)",
         # A line from the middle of a PEM block, as a search or an excerpt shows it.
         r"(?m)^(?:\S{0,200}[:\t] ?|[ \t\"']*+)"
         r"((?=\S{0,63}[a-z])(?=\S{0,63}[A-Z])(?=\S{0,63}\d)[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6})?)"
         r"(?:\\n)?[\"', +]*\r?$",
     )
 ]
-_URL_PASSWORD = re.compile(r"://[^\s:/@\"'`]{0,200}:([^\s/\"'`]{1,200})@[\w\[{$]")
+_URL_PASSWORD = re.compile(r"://[^\s:/@\"'`]{0,200}:(?!\d+/)([^\s\"'`]{1,200})@[\w\[{$]")
 _PEM_BLOCK = re.compile(
     r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
     r"((?:(?!-----(?:END|BEGIN)).){0,14000})(-----END)?",
@@ -49,29 +51,38 @@ _PEM_PART = re.compile(r"\\[rn]|([A-Za-z0-9+/=]{4,})")
 _PEM_LINE = 32
 
 _SECRET_NAME = re.compile(
-    r"(pass(word|wd|phrase)|_pass|_pwd|secret(_?key_?base)?"
+    r"(pass(word|wd|phrase)|(^|_)(pass|pwd|pw)|secret(_?key_?base)?"
     r"|(api|access|secret|private|signing|encryption|account|master|license)_?key"
     r"|(api|access|auth|refresh|bearer|session|bot|github|gitlab|slack)_?token)$"
 )
-_DOUBTFUL_NAME = r"key|token|auth|authorization|credentials?|pwd|pass|sig"
+_DOUBTFUL_NAME = r"key|token|auth|authorization|credentials?|pwd|pass|sig|(?<![a-z])pw"
 _NAME_ENDING = rf"(?i:pass(?:word|wd|phrase)|secret|key_?base|{_DOUBTFUL_NAME})(?:_?\d\d?)?\b"
 _NAME = re.compile(_NAME_ENDING)
 # After a name: an annotation and a sign, or a comma as in `getenv("KEY", "default")`.
 _SIGN = r"""(?:["']?\]?(?:\s*:\s*[\w.&\[\]| ]{1,40}?| string)?\s*(?::=|=>|[!=]==?|[:=])|["'],)"""
 _LITERAL = re.compile(
-    rf"""(?:{_SIGN}|\s*(?:\|\||\?\?))\s*(?:(?:Secret\w*|byte|from)\(\s*)?[bBrRuU]?("{{3}}|'{{3}}|["'`])"""
+    rf"""(?:{_SIGN}|\s*(?:\|\||\?\?))\s*(?:(?:Secret\w*|byte|from)\(\s*)?"""
+    r"""(?:[bBrRuU]|f(?![^\n]{0,200}\{))?("{3}|'{3}|["'`])"""
     r"""((?:\\.|(?!\1)[^\\\r\n]){1,4000})"""
 )
-_BARE = re.compile(r"""(=|:[ \t]+|[ \t]+=[ \t]+)([^\s"'`;&<>]{1,4000})""")
-_REFERENCE = re.compile(r"\$\{|\{\{|%\(|%s|^\$[\w(]|^\{.*\}$|^<.*>$|^%\w+%$|^\{\w|^[*xX.]+$|^:\w+$")
+_BARE = re.compile(r"""(=|:[ \t]+|[ \t]+=[ \t]*)([^\s"'`;&<>]{1,4000})""")
+_REFERENCE = re.compile(
+    r"\$\{[\w{]|^\{\{|\{\{.*\}\}|%\(\w+\)|^\D*%s\D*$|^\$(\(|[A-Z_][A-Z_\d]*\b|[A-Za-z_]+\b|\d$)"
+    r"|^\{.*\}$|^<.*>$|^%\w+%$|^\{\w|^[*xX.]+$|^:\w+$"
+)
 _EXPRESSION = re.compile(r"[(\[{]|^[\w.?!*-]+[,)\]}:]+$|^[A-Za-z_]\w*([?!]?\.[A-Za-z_]\w*)+$")
-# The name of a variable, a sentence for a person, a path or an address.
-_NO_SECRET = re.compile(r"[A-Z]+(_[A-Z]+)+|[A-Z][a-z]*( \S+)+ ?|(\.{0,2}/|~/|https?://)[\w./-]*")
-_SHORTEST, _SHORTEST_DOUBTFUL = 4, 12
+# A variable's name, a path or an address (which an AWS secret may resemble), or a sentence.
+_NO_SECRET = re.compile(
+    r"([A-Z]+_)+(KEY|TOKEN|SECRET|PASS[A-Z]*)|(\.{0,2}/|~/|https?://)(?![A-Za-z\d/]{39}$)[\w./-]*"
+    r"|(?=.*(?i:pass|key|secret|token|[.:?] ?$))[A-Z][a-z]*( \S+)+ ?"
+)
+_PLAIN_WORD = re.compile(r"(?!undefined|bytearray|required|optional)[a-z]{8,}|\d{6,}")
+_SHORTEST, _SHORTEST_DOUBTFUL, _SHORTEST_TOKEN = 4, 12, 16
 
 
 def find_credentials(text: str) -> Iterator[Span]:
     """In no order, and they may overlap."""
+    yield from hinted_credentials(text)
     for pattern in _SURE:
         yield from (found.span(1) for found in pattern.finditer(text))
     for found in _URL_PASSWORD.finditer(text):
@@ -101,13 +112,20 @@ def _assigned(text: str, ending: re.Match[str]) -> Span | None:
             return literal.span(2)
         # Two strings side by side are a name and its value only in a call.
         is_call = lead.removesuffix(beginning)[:-1].rstrip().endswith("(")
-        is_header = "-" in beginning and _looks_random(literal[2])
+        is_header = "-" in beginning and mixes_letters_and_digits(literal[2])
         return literal.span(2) if is_call and (name.isupper() or is_header) else None
     bare = _BARE.match(text, ending.end())
     if bare and _is_secret(name, bare[2]) and not _EXPRESSION.search(bare[2]):
         # Without quotes it may be a variable or a type, unless it is written like `NAME=value`.
         is_variable = bare[1] == "=" and name.isupper() and not bare[2].isupper()
-        if is_variable or _looks_random(bare[2]) or re.search(r"\w[-@#!]\w", bare[2]):
+        # A variable or a type would be mentioned somewhere else too.
+        is_stray = _PLAIN_WORD.fullmatch(bare[2]) and text.count(bare[2]) == 1
+        if (
+            is_variable
+            or is_stray
+            or mixes_letters_and_digits(bare[2])
+            or re.search(r"\w[-@#!]\w", bare[2])
+        ):
             return bare.span(2)
     return None
 
@@ -115,13 +133,10 @@ def _assigned(text: str, ending: re.Match[str]) -> Span | None:
 def _is_secret(name: str, value: str) -> bool:
     if len(value) < _SHORTEST or _REFERENCE.search(value) or _NO_SECRET.fullmatch(value):
         return False
-    if _SECRET_NAME.search(name.lower()) or name == "TOKEN":
+    words = re.sub(r"(?<=[a-z])(?=Pass$|Pwd$)", "_", name).lower()
+    is_token = words.endswith("token") and len(value) >= _SHORTEST_TOKEN and " " not in value
+    if _SECRET_NAME.search(words) or name == "TOKEN" or is_token:
         plain_name, plain_value = (re.sub(r"[\W_]", "", each).lower() for each in (name, value))
         is_name_again = plain_value.removeprefix("x") in plain_name
         return not is_name_again and value[0] not in " ,)"
-    return len(value) >= _SHORTEST_DOUBTFUL and _looks_random(value)
-
-
-def _looks_random(value: str) -> bool:
-    has_both = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
-    return bool(has_both) and " " not in value
+    return len(value) >= _SHORTEST_DOUBTFUL and mixes_letters_and_digits(value)

@@ -14,7 +14,8 @@ from dataclasses import replace
 
 from ai_lsp.models.base import CompletionModel, InfillRequest, Piece
 from ai_lsp.models.chat import ChatModel, Message, Reply, Tool
-from ai_lsp.models.credentials import Span, find_credentials
+from ai_lsp.models.credential_clues import Span
+from ai_lsp.models.credentials import find_credentials
 
 OwnKeys = Callable[[], Iterable[str]]
 
