@@ -196,6 +196,7 @@ async def test_warming_sends_nothing():
         ("x.getUs", ["User()"], ["x.get"], "er()"),
         ("x = ", [" 5"], ["x ="], "5"),
         ("x = ", ["5"], ["x ="], "5"),
+        ("x = pri", [""], ["x ="], ""),
         ("x.", ["upper()"], ["x."], "upper()"),
     ],
 )

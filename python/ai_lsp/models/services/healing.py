@@ -36,6 +36,8 @@ def continuation(reply: str, typed: str, before: str, after: str) -> str | None:
     """What the reply adds at the cursor, or None if it contradicts what was typed."""
     if reply.startswith(typed):
         return reply.removeprefix(typed)
+    if not reply:  # To ask again would be a retry.
+        return ""
     # Some services heal by themselves or rewrite the prompt, and so continue the cursor anyway.
     if typed == " ":
         return None if reply.startswith(("\n", "\r")) else reply
