@@ -21,7 +21,8 @@ def test_nested_gitignores_are_honoured(tmp_path):
 def test_the_clones_own_exclusions_count_below_any_gitignore(tmp_path):
     files = {".git/info/exclude": "/a.py\nb.py", ".gitignore": "!b.py"}
     write_files(tmp_path, files | dict.fromkeys(["a.py", "b.py", "app/a.py"], ""))
-    walker = Walker(tmp_path, is_python)
+    assert len(walk(tmp_path, is_python).files) == 3
+    walker = Walker(tmp_path, is_python, reads_info_exclude=True)
     assert names(walker.walk().files, tmp_path) == ["app/a.py", "b.py"]
     write_files(tmp_path, {".git/info/exclude": "app/"})
     assert names(walker.walk().files, tmp_path) == ["a.py", "b.py"]

@@ -32,7 +32,7 @@ class Reader:
         self.inbox = queue.SimpleQueue[object]()
         self._root, self._exclude, self._room = begin
         self._send = send
-        self._walker = Walker(self._root, is_source)
+        self._walker = Walker(self._root, is_source, reads_info_exclude=True)
         self._watcher = Watcher(lambda: self.inbox.put(_DISK_CHANGED))
         self._buffers: dict[Path, Buffer] = {}
         self._listed: dict[Path, object] = {}  # With a value that changes when the file does.

@@ -74,10 +74,17 @@ class Walker:
     """Walks breadth first, so that a limit cuts off the deepest files. Not for two threads."""
 
     def __init__(
-        self, root: Path, wanted: Callable[[Path], bool] = lambda _: True, limit: int = MAX_ENTRIES
+        self,
+        root: Path,
+        wanted: Callable[[Path], bool] = lambda _: True,
+        limit: int = MAX_ENTRIES,
+        *,
+        reads_info_exclude: bool = False,
     ) -> None:
+        """What judges an edit must not read `.git/info/exclude`: no diff shows a change to it."""
         self._root, self._wanted, self._limit = root, wanted, limit
         self._folders: dict[str, _Folder] = {}
+        self._info_exclude = root / ".git" / "info" / "exclude" if reads_info_exclude else None
         self._excluded: tuple[bytes, _Rules] = (b"", ())
 
     def walk(self, seconds: float = math.inf) -> Listing:
@@ -120,7 +127,7 @@ class Walker:
 
     def _outer_rules(self) -> _Rules:
         """The clone's own patterns. While they are the same, so is the object."""
-        content = _content(self._root / ".git" / "info" / "exclude")
+        content = _content(self._info_exclude) if self._info_exclude else b""
         if content != self._excluded[0]:
             self._excluded = (content, (_rule(str(self._root), content),))
         return self._excluded[1]
