@@ -16,8 +16,8 @@ export class Keys {
     return JSON.parse((await this.secrets.get(ENTRY)) ?? "{}");
   }
 
-  async store(slot: string, key: string): Promise<void> {
-    await this.secrets.store(ENTRY, JSON.stringify({ ...(await this.all()), [slot]: key }));
+  async store(added: Record<string, string>): Promise<void> {
+    await this.secrets.store(ENTRY, JSON.stringify({ ...(await this.all()), ...added }));
   }
 
   async forget(): Promise<void> {

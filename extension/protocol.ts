@@ -24,7 +24,8 @@ export interface Status {
   reason: string;
   subject?: "suggestion" | "own suggestion" | "file" | "agent";
   model?: string;
-  remote?: boolean;
+  /** The uses for which code leaves this machine. */
+  remote?: string[];
 }
 
 export interface Cursor {

@@ -53,7 +53,14 @@ export function relayEditorEvents(
     if (isMove) await backend.client?.sendNotification(cursorMoved);
   }
 
+  // A pull or a switch of branches may bring new exclusions.
+  const projectFiles = vscode.workspace.createFileSystemWatcher("**/ai-lsp.toml");
+
   return [
+    projectFiles,
+    projectFiles.onDidCreate(sendOptions),
+    projectFiles.onDidChange(sendOptions),
+    projectFiles.onDidDelete(sendOptions),
     backend.onDidStart(sendKeys),
     keys.onDidChange(sendKeys),
     // The options may have changed during the handshake.

@@ -19,13 +19,19 @@ export function editorOptions(
       const values = configuration.inspect(key);
       return (values?.workspaceValue ?? values?.globalValue) !== undefined;
     })
-    .map((key) => [key, configuration.get(key)]);
+    .map((key) => [key, key === "exclude" ? exclusions() : configuration.get(key)]);
   return {
     settings: Object.fromEntries(settings),
     interpreter,
     trusted: vscode.workspace.isTrusted,
     rival: findRival(),
   };
+}
+
+/** The editor lets a workspace's list replace the user's, which would undo their exclusions. */
+function exclusions(): unknown[] {
+  const values = vscode.workspace.getConfiguration(SECTION).inspect("exclude");
+  return [values?.globalValue ?? [], values?.workspaceValue ?? []].flat();
 }
 
 export function isPaused(): boolean {

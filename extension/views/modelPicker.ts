@@ -31,7 +31,20 @@ export async function pickModel(
 ): Promise<boolean> {
   const role = given ?? (await pickRole());
   const service = role && (await pickService(client));
-  if (!role || !service || !(await askForKey(client, keys, service))) return false;
+  const newKeys = service && (await askForKey(client, keys, service));
+  if (!role || !service || !newKeys) return false;
+  // A new key is only lent until its trial succeeds, so a typo never replaces one that works.
+  await client.sendNotification(keysChanged, { ...(await keys.all()), ...newKeys });
+  try {
+    const isChosen = await pickAndTry(client, service, role);
+    if (isChosen) await keys.store(newKeys);
+    return isChosen;
+  } finally {
+    await client.sendNotification(keysChanged, await keys.all());
+  }
+}
+
+async function pickAndTry(client: LanguageClient, service: Service, role: Role): Promise<boolean> {
   const model = await pickName(client, service, role);
   if (model === undefined) return false;
   const choice: ModelChoice = { ...service, role, model };
@@ -80,21 +93,23 @@ async function pickService(client: LanguageClient): Promise<Service | undefined>
   return baseUrl === undefined ? undefined : { provider: choice.provider, baseUrl: baseUrl.trim() };
 }
 
-async function askForKey(client: LanguageClient, keys: Keys, service: Service): Promise<boolean> {
+/** The key that was entered, by its slot; none if none was; undefined if the user gave up. */
+async function askForKey(
+  client: LanguageClient,
+  keys: Keys,
+  service: Service,
+): Promise<Record<string, string> | undefined> {
   const need = await client.sendRequest(keySlot, service);
-  if (!need) return true;
+  if (!need) return {};
   const isStored = need.slot in (await keys.all());
-  const whenEmpty = isStored ? "to keep the saved one" : !need.required && "if it needs none";
+  const unlessStored = need.required ? "if it is in the environment" : "if it needs none";
   const key = await vscode.window.showInputBox({
     ...DIALOG,
     password: true,
-    prompt: `The service's key, kept in secret storage.${whenEmpty ? ` Leave empty ${whenEmpty}.` : ""}`,
+    prompt: `The service's key, kept in secret storage. Leave empty ${isStored ? "to keep the saved one" : unlessStored}.`,
   });
-  if (key?.trim()) {
-    await keys.store(need.slot, key.trim());
-    await client.sendNotification(keysChanged, await keys.all());
-  }
-  return key !== undefined;
+  if (key === undefined) return undefined;
+  return key.trim() ? { [need.slot]: key.trim() } : {};
 }
 
 async function pickName(

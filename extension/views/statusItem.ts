@@ -33,14 +33,15 @@ export class StatusItem implements vscode.Disposable {
 
   show(status: Status): void {
     this.current = status;
-    const { state, subject = "suggestion", reason, model, remote } = status;
+    const { state, subject = "suggestion", reason, model } = status;
+    const remote = status.remote?.join(" and ");
     const [icon, word] = LOOKS[state];
     const about = subject === "suggestion" ? "" : `${subject} `;
     this.item.text = `$(${icon}) AI LSP: ${about}${word}${remote ? " $(cloud-upload)" : ""}`;
     this.item.tooltip = [
       reason,
       model && `Model: ${model}`,
-      remote && "Your code leaves this machine.",
+      remote && `Your code leaves this machine for ${remote}.`,
     ]
       .filter(Boolean)
       .join("\n");

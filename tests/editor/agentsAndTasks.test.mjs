@@ -19,6 +19,8 @@ const FILES = {
     "import unittest\n\nfrom shop import discounted\n\n\nclass Discounts(unittest.TestCase):",
     "    def test_percent(self):\n        self.assertEqual(discounted(200, 10), 180)\n",
   ].join("\n"),
+  "private.py": "",
+  ".vscode/settings.json": '{ "aiLsp.exclude": [] }',
   "label.ts": 'export const label: string = "tea".toUpper();\n',
   "sales.ipynb": JSON.stringify({
     cells: [cell("%pip install tea\nprices = [1.5, 2.5]"), cell("total = su")],
@@ -33,6 +35,7 @@ async function prepare() {
     ...(await completions.start()),
     "aiLsp.localPorts": [await chat.start()],
     "aiLsp.checkerTimeout": 90,
+    "aiLsp.exclude": ["private.py"],
   };
   function furnish(machine) {
     machine.install("git", "bwrap");
@@ -63,6 +66,12 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.command("View: Close All Editors");
   });
 
+  step("keeps the user's exclusions whatever the workspace says", async ({ editor }) => {
+    await editor.open("private.py", 1);
+    await editor.command("AI LSP: Suggest Now");
+    await editor.untilStatus(/matches the setting/);
+  });
+
   step("shows the file's state, the symbol at the cursor and its callers", async ({ editor }) => {
     await editor.open("shop.py", 1);
     await editor.untilStatus(/file PASS/);
@@ -89,6 +98,8 @@ describeEditor("agents and tasks", prepare, (step) => {
     assert.doesNotMatch(proposeBrokenEdit(machine), /"deny"/);
     assert.match(proposeBrokenEdit(machine), /"deny"/);
 
+    // Rows move down as verdicts arrive, so a click must wait for the last of them.
+    await editor.page.locator(".sidebar").getByText("HOLD shop.py").nth(1).waitFor();
     await editor.untilStatus(/agent HOLD.*minus/s);
     await editor.gateRow("till.py:5").click();
     await editor.page.locator('.monaco-editor[data-uri$="/till.py"]').waitFor();
@@ -104,13 +115,13 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.reply("kept in secret storage", chat.key);
     await editor.pick("scripted-chat");
 
-    const progress = editor.page
-      .locator(".notification-toast")
-      .filter({ hasText: "The model is at work" });
-    await progress.waitFor();
+    const progress = editor.page.locator(".notification-toast").filter({ hasText: "AI LSP: " });
+    await until("the task's first request", () => chat.hanging === 1);
     await editor.screenshot("task running");
+    await editor.page.mouse.move(0, 0);
     await progress.getByRole("button", { name: "Cancel" }).click();
-    await until("the connection to close", () => chat.hangUps === 1);
+    await until("the connection to close", () => chat.hanging === 0);
+    await editor.untilNotified("cancelled");
     const written = readdirSync(machine.userData, { recursive: true })
       .filter((path) => /(settings\.json|\.log)$/.test(path))
       .map((path) => readFileSync(join(machine.userData, path), "utf8"));
@@ -127,6 +138,7 @@ describeEditor("agents and tasks", prepare, (step) => {
       ["finish", { completion_status: "complete", summary: "Take the discount as a percentage." }],
     ];
     await editor.command("Notifications: Clear All Notifications");
+    await editor.command("View: Close All Editors");
     await editor.command("View: Toggle Primary Side Bar Visibility");
     await editor.menu("Fix failing tests");
     await editor.untilNotified("as a percentage");

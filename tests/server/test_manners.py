@@ -38,3 +38,11 @@ async def test_an_untrusted_workspace_gets_ghost_text_and_runs_nothing(scripted_
         connection = {"host": "claude", "folder": str(client.root), "remove": False}
         refusal = await client.send("aiLsp/connect", connection)[1]
         assert "Trust this workspace" in refusal["error"]["message"]
+
+
+async def test_the_status_says_for_what_code_leaves_the_machine(scripted_editor):
+    async with scripted_editor(["1"]) as client:
+        assert (await client.until("aiLsp/status"))["remote"] == []
+        hosted = {**client.settings, "taskProvider": "deepseek", "taskBaseUrl": client.service.url}
+        client.notify("workspace/didChangeConfiguration", {"settings": {"settings": hosted}})
+        assert (await client.until("aiLsp/status", lambda it: it["remote"]))["remote"] == ["tasks"]

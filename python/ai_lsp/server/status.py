@@ -11,8 +11,11 @@ from typing import Literal
 
 from pygls.lsp.server import LanguageServer
 
+from ai_lsp.domain.errors import ModelError
 from ai_lsp.domain.verdicts import Status, Verdict
+from ai_lsp.models.providers import create_chat_model
 from ai_lsp.server.workspaces import Workspaces
+from ai_lsp.settings.schema import Settings
 
 State = Status | Literal["working", "idle", "off"]
 
@@ -76,7 +79,18 @@ class StatusBar:
         self._server.protocol.notify("aiLsp/status", asdict(line) | self._about_model())
 
     def _about_model(self) -> dict[str, object]:
-        if self._workspaces.settings.gate_only:
-            return {"model": "", "remote": False}
-        model = self._workspaces.model
-        return {"model": model.description, "remote": model.is_remote}
+        """`remote` lists the uses for which code leaves the machine."""
+        settings = self._workspaces.settings
+        model = None if settings.gate_only else self._workspaces.model
+        uses = {"ghost text": model and model.is_remote, "tasks": _tasks_are_remote(settings)}
+        remote = [use for use, is_remote in uses.items() if is_remote]
+        return {"model": model.description if model else "", "remote": remote}
+
+
+def _tasks_are_remote(settings: Settings) -> bool:
+    if settings.task_provider in ("none", "embedded"):
+        return False
+    try:
+        return create_chat_model(settings).is_remote
+    except ModelError:
+        return False  # Nothing can be sent with such settings.

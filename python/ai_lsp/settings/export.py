@@ -20,6 +20,12 @@ def updated_manifest(text: str) -> str:
         for order, field in enumerate(dataclasses.fields(Settings))
     }
     manifest["contributes"]["configuration"] = {"title": "AI LSP", "properties": properties}
+    # All that an untrusted workspace may do is exclude more files.
+    manifest["capabilities"]["untrustedWorkspaces"]["restrictedConfigurations"] = [
+        name
+        for name, entry in properties.items()
+        if entry["scope"] != "machine" and name != "aiLsp.exclude"
+    ]
     return json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
 
 

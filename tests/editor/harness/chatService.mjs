@@ -7,7 +7,7 @@ import { json } from "node:stream/consumers";
 export class ChatService {
   /** The next replies: a text, or a tool's name and its arguments. With none left, it hangs. */
   script = [];
-  hangUps = 0;
+  hanging = 0;
   #server = createServer((request, response) => this.#answer(request, response).catch(() => {}));
 
   constructor(key) {
@@ -30,7 +30,10 @@ export class ChatService {
     if (request.method === "GET") return send(200, { data: [{ id: "scripted-chat" }] });
     await json(request);
     const reply = this.script.shift();
-    if (!reply) return response.on("close", () => this.hangUps++);
+    if (!reply) {
+      this.hanging++;
+      return response.on("close", () => this.hanging--);
+    }
     const [name, input] = reply;
     const call = {
       id: "1",
