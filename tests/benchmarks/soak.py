@@ -165,6 +165,8 @@ class _Day:
             branches = self._branches[first_branch:]
             if item["range"]["start"] != params["position"]:
                 record.faults.append(f"{item} was given for {params}.")
+            elif len(branches) > 1 and "Only partly checked" in reply["status"]["reason"]:
+                record.counts["said to be partly checked, during a switch"] += 1
             elif state == "PASS" and not is_right(line, len(typed), len(line), branches):
                 record.faults.append(f"PASS on {branches} for {typed!r} + {item['insertText']!r}.")
 

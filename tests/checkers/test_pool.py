@@ -1,5 +1,6 @@
 import asyncio
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -209,3 +210,19 @@ async def test_odd_files_that_appear_leave_the_verdicts_on_others_alone(root):
             await errors_in(checkers, f"{latin}.py")
         for overlay in ({}, {f"{latin}.py": "x = 1\n"}, {f"{latin}2.py": ""}):
             assert await errors_in(checkers, "sound.py", overlay) == ["os.nope"]
+
+
+@pytest.mark.parametrize("module", ["lib", "shop.parts.lib"])
+async def test_a_module_that_was_missing_for_a_moment_is_found_again(root, module):
+    """As during a switch of branches, which removes a file and even its folders, then writes."""
+    name = f"{module.replace('.', '/')}.py"
+    write_files(root, {"use.py": f"import {module} as lib\nlib.old\nlib.new\n", name: "old = 1\n"})
+    async with open_checkers(root) as checkers:
+        assert await errors_in(checkers, "use.py") == ["lib.new"]
+        write_files(root, {name: "old = 2\n", "other.py": ""})
+        async with checkers.trial({}) as trial:
+            (root / name).unlink()
+            shutil.rmtree(root / "shop", ignore_errors=True)
+            await trial.findings(root / "use.py")
+        write_files(root, {name: "new = 1\n"})
+        assert await errors_in(checkers, "use.py") == ["lib.old"]

@@ -225,9 +225,10 @@ async def test_the_cap_keeps_the_shallowest_files(indexed, tmp_path):
 async def test_a_killed_reader_is_replaced_and_closing_leaves_none(indexed, tmp_path):
     index = await indexed({"a.py": "mark = 1\n"})
     index.update(tmp_path / "unsaved.py", "mark = 2\n")
-    (reader,) = readers()
-    reader.kill()
-    await index.ready()
+    for _ in range(4):
+        (reader,) = readers()
+        reader.kill()
+        await index.ready()
     assert places(index, "mark") == ["a.py", "unsaved.py"]
     await index.close()
     await index.ready()

@@ -6,8 +6,9 @@ that needed it. Files written too recently for their stamp to be trusted are com
 
 import hashlib
 import math
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -113,20 +114,29 @@ class Disk:
                     changes += [(path, change)] if change else []
         gone = self._versions.keys() - versions.keys()
         changes += [(path, Change.DELETED) for path in gone]
-        changes = self._with_folders(changes) if changes else changes
+        changes = self._with_folders(changes, versions) if changes else changes
         self.listing, self._versions = listings[0], versions
         self.walked = {path: versions[path].token for path in found if path in versions}
         self._sweep_seconds, self._swept_at = time.thread_time() - began, time.monotonic()
         return changes
 
-    def _with_folders(self, changes: Changes) -> Changes:
+    def _with_folders(self, changes: Changes, files: Iterable[Path]) -> Changes:
         """ty remembers what a folder lists, so it must hear of folders that come and go."""
         touched = {path.parent for path, _ in changes}
         touched.update(*(folder.parents for folder in list(touched)))
         present = {folder for folder in touched if folder.exists()}
-        created = [(folder, Change.CREATED) for folder in sorted(present - self._folders)]
+        # One in which nothing is as it was may have been removed and made again, as git does.
+        renewed = present - _holding(set(files).difference(path for path, _ in changes))
+        renewed = {folder for folder in renewed if self._root in folder.parents}
+        created = [(it, Change.CREATED) for it in sorted(renewed | (present - self._folders))]
         self._folders = (self._folders - touched) | present
         return [*created, *changes, *((folder, Change.DELETED) for folder in touched - present)]
+
+
+def _holding(files: Iterable[Path]) -> set[Path]:
+    """Every folder above these files."""
+    folders = set(map(Path, set(map(os.path.dirname, files))))  # Strings are far cheaper.
+    return folders.union(*(folder.parents for folder in folders))
 
 
 def _compare(path: Path, stamp: Stamp, known: _Version | None) -> tuple[_Version, Change | None]:

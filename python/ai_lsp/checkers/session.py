@@ -43,6 +43,7 @@ _CAPABILITIES = {
 _PULL = "textDocument/diagnostic"
 _OUTLINE = "textDocument/documentSymbol"
 _EVENTS = {Change.CREATED: 1, Change.CHANGED: 2, Change.DISGUISED: 2, Change.DELETED: 3}
+_AS_CREATED = {Change.CHANGED: _EVENTS[Change.CREATED]}
 _ASK_AGAIN_CODES = (-32800, -32801, -32802)
 _QUESTIONS_AT_ONCE = 8  # More would spend their time limit waiting in the server's queue.
 _MAX_OPEN_FILES = 400
@@ -127,7 +128,9 @@ class Session:
 
     def tell(self, changes: Changes) -> None:
         self.memo.clear()
-        events = [{"uri": self.uri(path), "type": _EVENTS[change]} for path, change in changes]
+        # git and many editors remove a file before they write it, and the server may look then.
+        kinds = _EVENTS | _AS_CREATED if self.server.remembers_absence else _EVENTS
+        events = [{"uri": self.uri(path), "type": kinds[change]} for path, change in changes]
         self.connection.notify("workspace/didChangeWatchedFiles", {"changes": events})
         unshown = (p for p, change in changes if change is not Change.CHANGED or not self.holds(p))
         if reload := self.server.reload_request(unshown):

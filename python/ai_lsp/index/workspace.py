@@ -27,7 +27,7 @@ from ai_lsp.system.processes import end, spawn
 MAX_LINES = 1_500_000
 _TYPING_PAUSE_SECONDS = 1.0
 _SLICE_SECONDS = 0.001
-_MOST_STARTS = 3
+_MOST_EARLY_DEATHS = 3
 
 _log = logging.getLogger(__name__)
 
@@ -46,6 +46,7 @@ class WorkspaceIndex:
         self._reader: Process | None = None
         self._task: asyncio.Task[None] | None = None
         self._slice_end = 0.0
+        self._early_deaths = 0
 
     def start(self) -> None:
         """Builds in the background, and then follows the disk."""
@@ -155,7 +156,9 @@ class WorkspaceIndex:
             self._reader.stdin.write(encode(message))
 
     async def _run(self) -> None:
-        for _ in range(_MOST_STARTS):
+        """Gives up only on readers that die, one after the other, before they have caught up."""
+        while self._early_deaths < _MOST_EARLY_DEATHS:
+            self._early_deaths += 1
             with contextlib.suppress(asyncio.IncompleteReadError, OSError):
                 await self._follow_reader()
             _log.warning("The index's reader for %s has stopped.", self._begin.root)
@@ -169,7 +172,7 @@ class WorkspaceIndex:
             self._send(self._begin)
             self._unsent.update(self._buffers)
             self._send_buffers()
-            for number in self._waiting:
+            for number in (0, *self._waiting):
                 self._send(CatchUp(number))
             while True:
                 size = int.from_bytes(await reader.stdout.readexactly(HEADER_BYTES))
@@ -184,7 +187,7 @@ class WorkspaceIndex:
     def _take(self, message: Read | CatchUp) -> Iterator[None]:
         yield
         if isinstance(message, CatchUp):
-            self.is_complete = message.is_complete
+            self.is_complete, self._early_deaths = message.is_complete, 0
             self._release(message.number)
             return
         path, digest, serial = message

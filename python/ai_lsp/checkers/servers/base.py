@@ -56,6 +56,8 @@ class Server:
     project: Project
 
     new_files: ClassVar[NewFiles] = NewFiles.CHECKED_ALONE
+    # Whether a file that it once found missing stays so until it hears of a creation.
+    remembers_absence: ClassVar[bool] = False
     # Patterns for the names of files that configure it.
     settings_files: ClassVar[tuple[str, ...]] = ()
 

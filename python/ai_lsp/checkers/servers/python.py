@@ -75,6 +75,8 @@ class _PythonServer(Server):
 
 @dataclass(frozen=True)
 class Ty(_PythonServer):
+    remembers_absence = True
+
     async def launch(self, installer: Installer, view: View) -> Launch:
         root = view.locate(self.project.root)
         environment: Json = {"python": str(view.environment(self._interpreter))}
