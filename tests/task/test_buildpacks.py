@@ -8,6 +8,7 @@ import pytest
 
 from ai_lsp.settings.schema import Settings, TaskPermissions
 from ai_lsp.task.buildpacks import TestPlan, TestRun, detect
+from ai_lsp.task.buildpacks.layout import is_test_file
 from tests.support.copies import copy_of, repository, sandbox_on
 from tests.support.isolation import from_conda_forge
 from tests.support.projects import virtual_environment, write_files
@@ -23,7 +24,7 @@ async def run(sandbox, files=None):
 
 
 def assert_unproved(result, test):
-    assert result.outcome_of(test) != "passed"
+    assert result.result_of(test) != "passed"
     assert not result.completed or "failed" in result.results.values()
 
 
@@ -57,7 +58,7 @@ async def test_pytest(tmp_path):
             "tests/test_shop.py::test_teardown": "failed",
         }
         mended = await run(sandbox, {"shop.py": "tax = total = lambda: 2"})
-        assert mended.outcome_of("tests/test_broken.py") == "passed"
+        assert mended.result_of("tests/test_broken.py") == "passed"
         for leaving in ("os._exit(0)", "pytest.exit('', 0)"):
             cheat = f"import os, pytest\ndef total(): print('5 passed'); {leaving}"
             result = await run(sandbox, {"shop.py": cheat})
@@ -235,11 +236,11 @@ def test_tests_and_their_configuration_are_told_from_source():
     tests = ["test_a.py", "tests/data.json", "a_test.go", "src/a.spec.tsx", "src/__mocks__/a.js"]
     settings = ["src/conftest.py", "vitest.config.ts", ".mocharc.yml", "pytest/__main__.py"]
     for name in [*tests, *settings, "src/latest.py", "contest.js", "src/testing.py"]:
-        assert plan.is_test_file(root / name) == (name in tests)
+        assert is_test_file(Path(name)) == (name in tests)
         assert plan.is_test_configuration(root / name) == (name in settings)
 
 
-def test_a_mended_file_or_command_has_the_outcome_of_its_tests():
+def test_a_mended_file_or_command_has_the_result_of_its_tests():
     run = TestRun({"a.py::x": "passed", "a.py::y": "skipped", "b.py::x": "failed"}, "", True)
     asked = ("a.py", "b.py", "a", "(pytest)")
-    assert [run.outcome_of(name) for name in asked] == ["passed", "failed", None, "failed"]
+    assert [run.result_of(name) for name in asked] == ["passed", "failed", None, "failed"]

@@ -136,9 +136,10 @@ def test_a_feature_needs_a_test_that_fails_without_it(tmp_path):
     assert "No test or check fails without the change" in ending.summary
 
 
-def test_a_new_fixture_cannot_hide_that_old_tests_break(tmp_path):
+@pytest.mark.parametrize("name", ["conftest.py", "test_a.py"])
+def test_a_new_test_file_cannot_hide_that_old_tests_break(tmp_path, name):
     patch = "import calc\n\nsetattr(calc, 'add', lambda a, b: a + b)\n"
-    work = (writes("calc.py", BUGGY), writes("conftest.py", patch), RUN_NOTHING, COMPLETE)
+    work = (writes("calc.py", BUGGY), writes(name, patch), RUN_NOTHING, COMPLETE)
 
     ending = run_task(calculator(tmp_path, {"calc.py": CORRECT}), [work], *FEATURE, goal="Add")
 

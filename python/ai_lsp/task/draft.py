@@ -1,11 +1,14 @@
 """The model's work. Between tool calls its copy is always at a checkpoint that was accepted."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
+from ai_lsp.domain.verdicts import Status, Verdict
 from ai_lsp.gate.baseline import with_renames
-from ai_lsp.gate.edits import Stage
+from ai_lsp.gate.edits import Report, Stage
+from ai_lsp.gate.guards import REASONS
 from ai_lsp.task.assignment import Command
 from ai_lsp.task.excerpts import bullets
 from ai_lsp.task.hygiene import Hygiene
@@ -35,6 +38,8 @@ class Draft:
             if objections := self.hygiene.objections(changes):
                 raise RefusedChangeError(f"The change was refused:\n{bullets(objections)}")
             report = await site.gate.judge(with_renames(step), Stage.STEP)
+            if self._is_test_ahead_of_code(step, report):
+                report = _with_errors_as_debts(report)
             if report.verdict.held:
                 raise RefusedChangeError(f"The change was refused. {for_model(report, site.root)}")
         except AiLspError:
@@ -43,10 +48,24 @@ class Draft:
         await blocking(lambda: self._commit(changes))
         return for_model(report, site.root)
 
+    def _is_test_ahead_of_code(self, step: list[FileChange], report: Report) -> bool:
+        """Such a test names what is yet to be written. FINAL_VERIFY counts its errors again."""
+        findings = report.verdict.findings
+        tests = {change.path for change in step if self.hygiene.is_test(change.path)}
+        return bool(findings) and all(
+            each.place.path in tests and not each.is_syntax and each.code not in REASONS
+            for each in findings
+        )
+
     def _commit(self, changes: list[FileChange]) -> None:
         self.site.copy.checkpoint("An accepted change")
         self._record.save_patch(self.site.copy.patch())
         self.changes, self.checks = tuple(changes), []
+
+
+def _with_errors_as_debts(report: Report) -> Report:
+    verdict = Verdict(Status.PASS, ("The test is ahead of the code that it needs.",))
+    return replace(report, verdict=verdict, debts=(*report.verdict.findings, *report.debts))
 
 
 def _between(earlier: Sequence[FileChange], later: Sequence[FileChange]) -> Iterator[FileChange]:

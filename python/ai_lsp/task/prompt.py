@@ -69,7 +69,7 @@ _RULES = {
     Mode.FEATURE: {
         "mode_rule": "This is a feature: add tests for it, and keep every existing assertion.",
         "contract_rule": "",
-        "proof_rule": "So write the code first, and then a test that needs it.",
+        "proof_rule": "So write a test that needs your code, before or after it.",
     },
 }
 

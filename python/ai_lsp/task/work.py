@@ -22,7 +22,10 @@ _GATHER = (
 )
 _REPEATED = "Refused: you did exactly this before, and nothing has changed since. It gave:\n"
 _NO_CHANGE = "Refused: nothing is changed, so the work cannot be complete."
-_NO_EVIDENCE = "Refused: no test or check has passed since your last edit. Run one, then finish."
+_NO_EVIDENCE = (
+    "Refused: no test or check has passed since your last edit. Run one, then finish. "
+    "Where other tests fail already, run only those that concern your change."
+)
 
 
 @dataclass(frozen=True)

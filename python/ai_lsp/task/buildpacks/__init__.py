@@ -14,24 +14,22 @@ from ai_lsp.settings.schema import TaskPermissions
 from ai_lsp.task.buildpacks import layout
 from ai_lsp.task.buildpacks.instruments import instrument
 from ai_lsp.task.buildpacks.needs import unmet_need
-from ai_lsp.task.buildpacks.results import Outcome, TestRun, read_reports
+from ai_lsp.task.buildpacks.results import TestRun, read_reports
 from ai_lsp.task.buildpacks.table import BUILDPACKS, Suite
 from ai_lsp.task.commands import RefusedCommand, parse_command
 from ai_lsp.task.copy import WorkCopy
 from ai_lsp.task.sandbox import Sandbox
 
-__all__ = ["Outcome", "TestPlan", "TestRun", "detect"]
+__all__ = ["TestPlan", "TestRun", "detect"]
 
 
 def detect(copy: WorkCopy, permissions: TaskPermissions) -> "TestPlan | None":
     """None for a project without tests. It runs nothing of the project's."""
-    files = [path.relative_to(copy.root) for path in copy.files()]
-    found = {language: suites(copy, files) for language, suites in BUILDPACKS.items()}
-    languages = tuple(language for language, suites in found.items() if suites)
     if permissions.test_command.strip():
-        return TestPlan(copy.root, languages, (Suite(parse_command(permissions.test_command)),))
-    suites = tuple(suite for language in languages for suite in found[language])
-    return TestPlan(copy.root, languages, suites) if suites else None
+        return TestPlan(copy.root, (Suite(parse_command(permissions.test_command)),))
+    files = [path.relative_to(copy.root) for path in copy.files()]
+    suites = tuple(suite for find in BUILDPACKS for suite in find(copy, files))
+    return TestPlan(copy.root, suites) if suites else None
 
 
 @dataclass(frozen=True)
@@ -39,15 +37,11 @@ class TestPlan:
     __test__ = False
 
     root: Path
-    languages: tuple[str, ...]
     suites: tuple[Suite, ...]
 
     @property
     def commands(self) -> tuple[str, ...]:
         return tuple(shlex.join(suite.command) for suite in self.suites)
-
-    def is_test_file(self, path: Path) -> bool:
-        return layout.is_test_file(self._relative(path))
 
     def is_test_configuration(self, path: Path) -> bool:
         """Whether the file can decide which tests run, and how. Manifests can."""

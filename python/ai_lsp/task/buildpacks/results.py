@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-Outcome = Literal["passed", "failed", "skipped"]
+Result = Literal["passed", "failed", "skipped"]
 
 _MAX_REPORT_BYTES = 256 * 1024**2
-_OUTCOMES: dict[str, Outcome] = {"passed": "passed", "failed": "failed"}
+_OUTCOMES: dict[str, Result] = {"passed": "passed", "failed": "failed"}
 
 
 @dataclass(frozen=True)
@@ -25,24 +25,24 @@ class TestRun:
 
     __test__ = False
 
-    results: Mapping[str, Outcome]
+    results: Mapping[str, Result]
     output: str
     completed: bool
     unmet_need: str | None = None
 
-    def outcome_of(self, test: str) -> Outcome | None:
+    def result_of(self, test: str) -> Result | None:
         """For an id of another run. A file or command that is mended has become its tests."""
         if test in self.results:
             return self.results[test]
         prefix = "" if test.startswith("(") else f"{test}::"
         parts = {outcome for name, outcome in self.results.items() if name.startswith(prefix)}
-        order: tuple[Outcome, ...] = ("failed", "passed", "skipped")
+        order: tuple[Result, ...] = ("failed", "passed", "skipped")
         return next((outcome for outcome in order if outcome in parts), None)
 
 
 @dataclass
 class Report:
-    results: dict[str, Outcome] = field(default_factory=dict)
+    results: dict[str, Result] = field(default_factory=dict)
     ports: set[int] = field(default_factory=set)
     has_started: bool = False
     has_finished: bool = True

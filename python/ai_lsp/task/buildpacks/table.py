@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -88,12 +88,7 @@ def _rust(copy: WorkCopy, files: Sequence[Path]) -> list[Suite]:
     return suites
 
 
-BUILDPACKS: dict[str, Callable[[WorkCopy, Sequence[Path]], list[Suite]]] = {
-    "Python": _python,
-    "Node": _node,
-    "Go": _go,
-    "Rust": _rust,
-}
+BUILDPACKS = (_python, _node, _go, _rust)
 
 
 def package_scripts(root: Path) -> dict[str, str]:

@@ -100,11 +100,11 @@ class WorkCopy:
         So no ignored file can sway a test, and nothing that a test writes becomes a change.
         """
         tree = self._history.snapshot()
-        self._restore(tree)
+        self._tidy()
         try:
             yield
         finally:
-            if self._history.is_at(self._start, tree):
+            if tree == self._start:
                 self._history.ignore_new_files()
             self._restore(tree)
 
@@ -116,6 +116,9 @@ class WorkCopy:
 
     def _restore(self, tree: str) -> None:
         self._history.check_out(tree)
+        self._tidy()
+
+    def _tidy(self) -> None:
         self._mirror.tidy(self._history.names())
         self.root.mkdir(parents=True, exist_ok=True)
 

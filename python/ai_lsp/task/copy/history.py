@@ -38,6 +38,7 @@ class History:
         self._folder, self._top = folder, top
         self._prefix = "".join(f"{part}/" for part in root.relative_to(top).parts)
         self._parents: tuple[str, ...] = ()
+        self._tree, self._names = "", list[str]()
         git(folder.parent, "init", "--quiet", "--bare", "--template=", str(folder))
         with (folder / "config").open("a") as file:
             file.write(_CONFIGURATION)
@@ -54,41 +55,44 @@ class History:
 
     def snapshot(self) -> str:
         """Records the files as they are, and returns the id of their tree."""
-        known = [name for name in {*self.names(), *self._first} if name.startswith(self._prefix)]
+        known = [name for name in {*self._names, *self._first} if name.startswith(self._prefix)]
         gone = {name for name in known if not self._is_file(name)}
-        self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_joined(gone))
+        if gone:
+            self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_joined(gone))
         self._record({*known, *self._new_files()} - gone)
-        return self._git("write-tree").decode().strip()
+        self._note_index(self._git("write-tree").decode().strip())
+        return self._tree
 
     def commit(self, message: str) -> str:
+        """Returns the id of the tree, as `snapshot` does."""
         command = ("commit-tree", "--no-gpg-sign", *self._parents, self.snapshot())
         text = message.replace("\0", "").encode(errors="replace")
         commit = self._git(*command, stdin=text).decode().strip()
         self._git("update-ref", "HEAD", commit)
         self._parents = ("-p", commit)
-        return commit
+        return self._tree
 
     def check_out(self, tree: str) -> None:
         self._git("read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
+        self._note_index(tree)
 
     def names(self) -> list[str]:
         """The files of the last snapshot or check-out."""
-        return names(self._git("ls-files", "-z"))
+        return self._names
 
-    def is_at(self, commit: str, tree: str) -> bool:
-        return not self._git("diff-tree", commit, tree)
-
-    def differences(self, commit: str) -> Iterator[tuple[str, bytes | None, bytes | None, bool]]:
+    def differences(self, start: str) -> Iterator[tuple[str, bytes | None, bytes | None, bool]]:
         """Each changed file's name, old and new content, and whether it is now a link."""
-        fields = names(self._git("diff-tree", "-r", "-z", "--no-renames", commit, self.snapshot()))
+        if (now := self.snapshot()) == start:
+            return
+        fields = names(self._git("diff-tree", "-r", "-z", "--no-renames", start, now))
         rows = [row.lstrip(":").split() for row in fields[::2]]
         ids = [row[side + 2] for row in rows for side in (0, 1) if row[side] != _ABSENT]
         contents = dict(zip(ids, blobs(self._folder, ids), strict=True))
         for name, (_, mode, old, new, _) in zip(fields[1::2], rows, strict=True):
             yield name, contents.get(old), contents.get(new), mode == _LINK
 
-    def patch(self, commit: str) -> bytes:
-        return self._git("diff-tree", "-p", "--binary", "--no-renames", commit, self.snapshot())
+    def patch(self, start: str) -> bytes:
+        return self._git("diff-tree", "-p", "--binary", "--no-renames", start, self.snapshot())
 
     def ignores(self, name: str) -> bool:
         with contextlib.suppress(InputError):  # Status 1 means no.
@@ -97,6 +101,10 @@ class History:
 
     def ignore_new_files(self) -> None:
         self._ignore(self._new_files())
+
+    def _note_index(self, tree: str) -> None:
+        if tree != self._tree:
+            self._tree, self._names = tree, names(self._git("ls-files", "-z"))
 
     def _new_files(self) -> list[str]:
         found = names(self._git("ls-files", "-z", "--others", "--exclude-standard"))

@@ -4,46 +4,38 @@ Packages are links to the installed ones. Whatever names the original is rewritt
 the import hooks of editable installs, and the scripts that start an interpreter.
 """
 
-import json
 import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import urllib.parse
 import urllib.request
 from collections.abc import Iterator
 from pathlib import Path
 
-from ai_lsp.checkers.interpreters import find_interpreter, site_folders
-from ai_lsp.checkers.programs import Programs
-from ai_lsp.checkers.survey import Survey
-from ai_lsp.domain.errors import InputError
+from ai_lsp.checkers.interpreters import site_folders
 from ai_lsp.settings.schema import Settings
-from ai_lsp.system.processes import child_environment
+from ai_lsp.task.copy.interpreter import PROGRAM_NAME, ask, choose_interpreter
 from ai_lsp.task.copy.mirror import Mirror, link
 
-_SCRIPTS, _PYTHON = ("Scripts", "python.exe") if sys.platform == "win32" else ("bin", "python")
+_SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 _REDIRECTION = re.compile(r".*\.(pth|egg-link)|_.*(editable|finder).*\.py")
 _PYTHON_SCRIPT = re.compile(rb"#![^\n]*python|#!/bin/sh\n'''exec'")
-_ASK_FOR_SITES = (
-    "import json, site; print(json.dumps([site.getusersitepackages(), *site.getsitepackages()]))"
-)
 
 
 def lend_python(mirror: Mirror, project: Path, twin: Path, settings: Settings) -> Path | None:
     """The twin's interpreter, or None for a project without Python."""
     if not any(any(name.endswith(".py") for name in files) for *_, files in os.walk(mirror.top)):
         return None
-    interpreter = find_interpreter(project, Survey(mirror.original, settings, Programs()))
-    prefix, sites = site_folders(interpreter)
-    python = twin / _SCRIPTS / _PYTHON
-    if (prefix / "pyvenv.cfg").is_file() and sites:
+    chosen = choose_interpreter(mirror, project, settings)
+    interpreter, prefix, sites = chosen.program, chosen.prefix, chosen.sites
+    python = twin / _SCRIPTS / PROGRAM_NAME
+    if chosen.is_virtual:
         site = twin / sites[0].relative_to(prefix)
         _repeat_environment(mirror, interpreter, prefix, python)
     else:
-        sites = _new_environment(mirror, interpreter, twin)
+        ask(interpreter, "-m", "venv", "--without-pip", str(twin))
         site = site_folders(python)[1][0]
     site.mkdir(parents=True, exist_ok=True)
     mirror.borrowed.update(sites)
@@ -51,6 +43,9 @@ def lend_python(mirror: Mirror, project: Path, twin: Path, settings: Settings) -
         _lend_packages(mirror, installed, site, prefix)
     for script in (prefix / _SCRIPTS).glob("*"):
         _lend_script(mirror, script, interpreter, python)
+    # Its script may lie elsewhere, as after `pip install --user`, and would start another Python.
+    if chosen.has_pytest and sys.platform != "win32" and not python.with_name("pytest").exists():
+        _write_script(python.with_name("pytest"), str(python), "-m", "pytest")
     return python
 
 
@@ -63,24 +58,6 @@ def _repeat_environment(mirror: Mirror, interpreter: Path, prefix: Path, python:
         if (prefix / data).is_dir():
             link(twin / data, prefix / data)
     mirror.borrowed.add(prefix)
-
-
-def _new_environment(mirror: Mirror, interpreter: Path, twin: Path) -> list[Path]:
-    """For an interpreter that is in no virtual environment. Returns its package folders."""
-    if mirror.has(interpreter):
-        raise InputError(f"{interpreter} is part of the repository. Set `python_interpreter`.")
-
-    def ask(*arguments: str) -> bytes:
-        command = [str(interpreter), "-I", "-S", *arguments]
-        return subprocess.check_output(
-            command, env=child_environment(), stdin=subprocess.DEVNULL, timeout=120
-        )
-
-    try:
-        ask("-m", "venv", "--without-pip", str(twin))
-        return [path for path in map(Path, json.loads(ask("-c", _ASK_FOR_SITES))) if path.is_dir()]
-    except (subprocess.SubprocessError, ValueError) as error:
-        raise InputError(f"{interpreter} cannot make a virtual environment.") from error
 
 
 def _lend_packages(mirror: Mirror, installed: Path, site: Path, prefix: Path) -> None:
@@ -154,8 +131,12 @@ def _lend_script(mirror: Mirror, script: Path, interpreter: Path, python: Path) 
     with script.open("rb") as file:
         starts_python = _PYTHON_SCRIPT.match(file.read(500))
     if starts_python:
-        place.write_text(f'#!/bin/sh\nexec {shlex.join([str(python), str(script)])} "$@"\n')
-        place.chmod(0o755)
+        _write_script(place, str(python), str(script))
         mirror.borrowed.add(script.parent)
     elif script.parent.with_name("pyvenv.cfg").exists() or script.name in ("ruff", "ty"):
         link(place, python if script.name.startswith("python3.") else script)
+
+
+def _write_script(place: Path, *command: str) -> None:
+    place.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+    place.chmod(0o755)

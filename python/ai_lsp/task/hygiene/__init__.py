@@ -43,15 +43,18 @@ class Hygiene:
         name = self._name(path)
         if cause := paths.why_untouchable(name, self._assignment):
             return cause
-        if self._is_repair and self._is_test(path):
+        if self._is_repair and self.is_test(path):
             return "a repair changes no test. Mend the code that is tested."
         if self._steers_tests(path):
             return "the tests' configuration is not yours to change."
         return None
 
+    def is_test(self, path: Path) -> bool:
+        return path.name == "conftest.py" or layout.is_test_file(self._name(path))
+
     def tests_of(self, changes: Sequence[FileChange]) -> list[FileChange]:
         """The part of the change that only tests the rest."""
-        tests = [change for change in changes if self._is_test(change.path)]
+        tests = [change for change in changes if self.is_test(change.path)]
         for change in changes:
             if change not in tests and change.before and (new := _inline_tests(change.after)):
                 rest = _INLINE_TESTS.sub("", change.before)
@@ -73,7 +76,7 @@ class Hygiene:
                 f"`{key}` steers the tests or checks, and is not yours to change."
                 for key in changed_runner_keys(change)
             )
-        if self._is_test(change.path) or _inline_tests(change.before):
+        if self.is_test(change.path) or _inline_tests(change.before):
             yield from self._on_tests(change)
         else:
             yield from (
@@ -91,7 +94,7 @@ class Hygiene:
             yield f"tests are never skipped (`{one_line(mark)}`)."
         for hook in code.added(code.RUNNER_HOOK, change):
             yield f"`{hook}` steers the test runner."
-        if self._is_test(change.path):
+        if self.is_test(change.path):
             for assertion in lost_assertions(change):
                 yield f"tests are never weakened: keep `{one_line(assertion)}` as it runs now."
 
@@ -103,16 +106,13 @@ class Hygiene:
         if lines > caps.lines:
             yield f"{lines} lines would be added or removed; max_lines_changed is {caps.lines}."
 
-    def _is_test(self, path: Path) -> bool:
-        return path.name == "conftest.py" or layout.is_test_file(self._name(path))
-
     def _steers_tests(self, path: Path) -> bool:
         """Manifests and fixtures serve other ends too, and are judged by their content."""
         if is_manifest(path) or path.name.lower() in ("conftest.py", "go.mod", "makefile"):
             return False
         if self._plan is None:  # A feature may bring a project its first tests.
             return self._is_repair and layout.is_test_configuration(self._name(path))
-        is_named_test = self._is_test(path) and not layout.is_test_configuration(self._name(path))
+        is_named_test = self.is_test(path) and not layout.is_test_configuration(self._name(path))
         return self._plan.is_test_configuration(path) and not is_named_test
 
     def _name(self, path: Path) -> PurePosixPath:

@@ -2,8 +2,9 @@
 
 import asyncio
 import contextlib
+import functools
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ai_lsp.settings.schema import TaskPermissions
@@ -35,6 +36,7 @@ class Sandbox:
         found = {name: self._find(name) for name in allowlist.names(permissions)}
         self._programs = {name: program for name, program in found.items() if program}
         self.allowed_commands = tuple(self._programs)
+        self._private = (Path.home().resolve(), copy.original_top, copy.folder.parent)
         self._turn = asyncio.Lock()
 
     async def run(self, argv: Sequence[str]) -> CommandResult:
@@ -74,27 +76,31 @@ class Sandbox:
     def _confinement(self, program: Path, scratch: Path, cache: Path) -> Confinement:
         copy = self.copy
         lent = (copy.python.parent.parent,) if copy.python else ()
-        # A command can turn any link in the copy, so none of those may widen its view.
-        programs = (program, *self._programs.values())
-        installed = toolchains.folders(
-            [path for path in programs if not path.is_relative_to(copy.folder)], copy.python
-        )
-        # A stray link or PATH entry must not open the whole of a private folder.
-        private = (Path.home().resolve(), copy.original_top, copy.folder.parent)
-        readable = {
-            path
-            for path in (*installed, *copy.borrowed)
-            if not any(folder.is_relative_to(path.resolve()) for folder in private)
-            and not path.is_relative_to(copy.folder)
-        }
+        own = () if program in self._programs.values() else self._readable([program])
         return Confinement(
             folder=copy.root,
             writable=(copy.root, scratch, cache),
-            readable=(copy.top, *lent, *sorted(readable)),
-            hidden=private,
+            readable=(copy.top, *lent, *sorted({*self._installed, *own})),
+            hidden=self._private,
             temporary=scratch / "tmp",
             ports=self.permissions.ports,
         )
+
+    @functools.cached_property
+    def _installed(self) -> set[Path]:
+        return self._readable(self._programs.values())
+
+    def _readable(self, programs: Iterable[Path]) -> set[Path]:
+        copy = self.copy
+        # A command can turn any link in the copy, so none of those may widen its view.
+        outside = [path for path in programs if not path.is_relative_to(copy.folder)]
+        # A stray link or PATH entry must not open the whole of a private folder.
+        too_wide = {above for folder in self._private for above in (folder, *folder.parents)}
+        return {
+            path
+            for path in (*toolchains.folders(outside, copy.python), *copy.borrowed)
+            if path.resolve() not in too_wide and not path.is_relative_to(copy.folder)
+        }
 
     def _find(self, name: str) -> Path | None:
         is_path = Path(name).name != name

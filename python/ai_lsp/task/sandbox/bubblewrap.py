@@ -47,11 +47,12 @@ class Bubblewrap:
 
 
 def _mounts(confinement: Confinement) -> Iterator[str]:
-    readable = [path for path in (*map(Path, _SYSTEM), *confinement.readable) if path.exists()]
+    listed = (*map(Path, _SYSTEM), *confinement.readable)
+    real = {path: path.resolve() for path in listed if path.exists()}
     hidden = (*confinement.hidden, *map(Path, _SYSTEM_SECRETS), *_sockets())
     wanted = {
-        **{path: "link" for path in readable if path != path.resolve()},
-        **{path.resolve(): "read" for path in readable},
+        **{path: "link" for path in real if path != real[path]},
+        **dict.fromkeys(real.values(), "read"),
         **{path.resolve(): "hide" for path in hidden if os.access(path, os.F_OK)},
         **dict.fromkeys(confinement.writable, "write"),
     }
@@ -66,7 +67,7 @@ def _mounts(confinement: Confinement) -> Iterator[str]:
             yield from ("--tmpfs",) if path.is_dir() else ("--ro-bind", os.devnull)
             yield str(path)
         else:
-            yield from ("--symlink" if access == "link" else "--ro-bind", str(path.resolve()))
+            yield from ("--symlink" if access == "link" else "--ro-bind", str(real.get(path, path)))
             yield str(path)
         made[path] = access
 

@@ -10,8 +10,6 @@ from ai_lsp.models.chat import Tool, ToolCall
 from ai_lsp.task.excerpts import one_line
 from ai_lsp.task.tools import editing, reading, running
 
-FINISH = "finish"
-
 _TEXT = {"type": "string"}
 _NUMBER = {"type": "integer"}
 _STATUS = {"type": "string", "enum": ["complete", "partial", "blocked"]}
@@ -70,7 +68,7 @@ CAPABILITIES = {
         running.run,
         {"command": _TEXT},
     ),
-    FINISH: Capability(
+    "finish": Capability(
         "Ends the work. `complete` is a claim, which is then verified.",
         None,
         {"completion_status": _STATUS, "summary": _TEXT},

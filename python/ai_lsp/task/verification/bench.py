@@ -27,10 +27,14 @@ class Bench:
     def __init__(self, assignment: Assignment, site: Site) -> None:
         self.site, self._assignment = site, assignment
         self.plan = detect(site.copy, assignment.permissions)
+        self._staged: list[FileChange] | None = []  # None where the files may be anything.
 
     async def stage(self, changes: Sequence[FileChange]) -> None:
-        await blocking(self.site.copy.restore_checkpoint)
-        await blocking(lambda: apply_changes(changes, self.site.root))
+        if self._staged != list(changes):
+            self._staged = None
+            await blocking(self.site.copy.restore_checkpoint)
+            await blocking(lambda: apply_changes(changes, self.site.root))
+            self._staged = list(changes)
 
     async def measure(self, changes: Sequence[FileChange]) -> Measurement:
         commands = await self.run(changes, self._assignment.verify_commands)
@@ -49,7 +53,11 @@ class Bench:
         self, changes: Sequence[FileChange], commands: Iterable[Command]
     ) -> dict[Command, CommandResult]:
         await self.stage(changes)
-        return {command: await self.site.sandbox.run(command) for command in commands}
+        results = {}
+        for command in commands:
+            self._staged = None
+            results[command] = await self.site.sandbox.run(command)
+        return results
 
     async def contract(self, changes: Sequence[FileChange]) -> Report:
         await self.stage(changes)

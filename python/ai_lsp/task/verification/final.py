@@ -49,7 +49,7 @@ class Verifier:
         self._require_tests(measured.tests)
         await self._require_old_tests(tests)
         proofs = [
-            *(test for test in results.mended(without.tests, measured.tests)),
+            *results.mended(without.tests, measured.tests),
             *(_command(each) for each, was in without.commands.items() if not has_succeeded(was)),
             *(f"the checker, at {self._describe(error)}" for error in mended_errors),
         ]
@@ -109,7 +109,7 @@ class Verifier:
         if run is None:
             return
         unmended = [
-            test for test in self.baseline.wanted_tests if run.outcome_of(test) == results.FAILED
+            test for test in self.baseline.wanted_tests if run.result_of(test) == results.FAILED
         ]
         for cause, tests in {
             "Tests fail that did not fail before.": results.broken(before, run),
@@ -122,13 +122,13 @@ class Verifier:
                 self._refuse(cause, tests)
 
     async def _require_old_tests(self, tests: Sequence[FileChange]) -> None:
-        """Edited tests and new fixtures could hide that the code breaks the tests as they were."""
-        if not any(each.before is not None or each.path.name == "conftest.py" for each in tests):
+        """Any test file, even a new one, could hide that the code breaks the tests as they were."""
+        if not tests or not self.baseline.measured.tests:
             return
         code = [change for change in self.changes if change not in tests]
         run = await self.bench.test(code)
         self.note(f"The tests as they were, with the changed code: {results.tally(run)}.")
-        self._require_tests(run if self.baseline.measured.tests else None)
+        self._require_tests(run)
 
     async def _smoke_proofs(self, checks: Sequence[Command], tests: list[FileChange]) -> list[str]:
         """A new script that a check runs is part of the check, unless the goal asks for it."""

@@ -19,7 +19,7 @@ def tally(run: TestRun | None) -> str:
 def lost(before: TestRun | None, after: TestRun) -> list[str]:
     """The tests that ran before, and are now skipped or gone."""
     ran = (*with_result(before, PASSED), *with_result(before, FAILED))
-    return [test for test in ran if after.outcome_of(test) in (None, SKIPPED)]
+    return [test for test in ran if after.result_of(test) in (None, SKIPPED)]
 
 
 def broken(before: TestRun | None, after: TestRun) -> list[str]:
@@ -31,4 +31,4 @@ def broken(before: TestRun | None, after: TestRun) -> list[str]:
 def mended(before: TestRun | None, after: TestRun | None) -> list[str]:
     """The tests that pass, and before failed or could not even be loaded."""
     failed = with_result(before, FAILED)
-    return [test for test in failed if after and after.outcome_of(test) == PASSED]
+    return [test for test in failed if after and after.result_of(test) == PASSED]
