@@ -128,6 +128,13 @@ async def test_a_dependent_with_another_environment(tmp_path):
     assert held_at(report, tmp_path) == ["app/use.py:3"]
 
 
+async def test_a_module_that_answers_to_any_name_does_not_hide_a_misspelling(gate, root):
+    write_files(root, {"lazy.py": "def __getattr__(name: str) -> object: ...\n# It has Cart.\n"})
+    for name, expected in (("Cart", []), ("Crat", ["new.py:2"])):
+        report = await judge(gate, root, {"new.py": f"import lazy\nlazy.{name}()\n"})
+        assert held_at(report, root) == expected
+
+
 async def test_a_missing_package_is_said_and_not_held(tmp_path):
     root = python_project(tmp_path, dependencies=["absent-package"])
     async with open_checkers(root) as checkers:

@@ -66,6 +66,7 @@ _OPTIONAL_IMPORT = re.compile(
 # The author has answered another checker already.
 _EXCUSED = re.compile(r"# *(type|pyright|ty): *ignore")
 _UNPACKED = re.compile(r"(^|[(,])\s*\*+\w?$")
+_MEMBER_CALL = re.compile(r"[\w.]+\.(\w+)\(")
 _OPERAND = re.compile(r"[^\W\d][\w.]*")
 _GLOBAL = r"(window|globalThis|global|self)\.{}\s*=(?!=)|/\*\s*globals?\s[^*]*{}"
 
@@ -112,6 +113,11 @@ def _is_borne_out(error: Finding, reading: Reading, project: Project, sources: S
             return False
         case Claim.MISSING_MEMBER:
             return is_invented(error, reading, sources)
+        case Claim.MISMATCH if (error.code, reading.given) == ("not-callable", "object") and (
+            member := _MEMBER_CALL.match(sources.changed_text, error.place.start)
+        ):
+            # A module's `__getattr__` answers to any name, even a misspelt one.
+            return not sources.has(member[1])
         case Claim.MISMATCH:
             # Unpacked arguments are each compared with every parameter that they might fill.
             is_unpacked = _UNPACKED.search(error.place.source_line[: error.place.column])

@@ -27,8 +27,16 @@ class Source:
         return surface_of(self.text, self.path)
 
     @cached_property
+    def is_package(self) -> bool:
+        return self.path.stem == "__init__"
+
+    @cached_property
     def words(self) -> frozenset[str]:
         return words_in(self.text)
+
+
+# For each name of a Python module, the files that import it and what they call it.
+_Takers = dict[str, list[tuple[Source, str]]]
 
 
 class Graph:
@@ -78,10 +86,9 @@ class Graph:
         found = [(source, alias)]
         for holder, name in found:  # It grows as it is read.
             yield holder, name
-            for other, link in self.importers(holder.path, [name]):
-                if name == link.name or link.alias == EVERYTHING:
-                    pair = (other, link.alias if name == link.name else name)
-                    found += [pair] if pair not in found else []
+            takers = self._takers_of(holder)
+            starred = [(other, name) for other, _ in takers.get(EVERYTHING, ())]
+            found += [pair for pair in (*takers.get(name, ()), *starred) if pair not in found]
 
     def through_packages(self, path: Path) -> Iterator[tuple[Source, Link]]:
         """Python's `import a`, which reaches `a.b` once something else has imported that."""
@@ -107,6 +114,15 @@ class Graph:
         # What scripts import through an alias or a package of the workspace, by the name imported.
         self._aliased = defaultdict[str, dict[Source, list[Link]]](dict)
         self._module_names = Counter[str]()
+        self._takers: dict[Source, _Takers] = {}
+
+    def _takers_of(self, source: Source) -> _Takers:
+        if (takers := self._takers.get(source)) is None:
+            takers = self._takers[source] = {}
+            for other, link in self.importers(source.path, ()):
+                if link.name != EVERYTHING or link.alias == EVERYTHING:
+                    takers.setdefault(link.name, []).append((other, link.alias))
+        return takers
 
     def _is_vague(self, link: Link, path: Path) -> bool:
         """An alias may lead to any script, unless it ends in the name of some other module."""
@@ -119,6 +135,7 @@ class Graph:
         old = self.sources.get(path)
         if old and old.text == text:
             return
+        self._takers.clear()
         if old:
             del self.sources[path]
             self._module_names[module_of(path)[-1]] -= 1

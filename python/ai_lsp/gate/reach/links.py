@@ -6,6 +6,7 @@ An import inside a string or a comment counts too, which only widens the search.
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -26,6 +27,7 @@ class Link(NamedTuple):
     alias: str
 
 
+@lru_cache(maxsize=20_000)
 def family_of(path: Path) -> Family | None:
     """The files of one family can import each other."""
     language = language_of(path)
@@ -38,6 +40,7 @@ def links_in(text: str, path: Path) -> frozenset[Link]:
     return frozenset((_python_links if family_of(path) == "python" else _script_links)(text, path))
 
 
+@lru_cache(maxsize=20_000)  # Asked again and again in one search.
 def module_of(path: Path) -> Module:
     stem = _EXTENSION.sub("", path.name)
     return path.parent.parts if stem in ("__init__", "index") else (*path.parent.parts, stem)

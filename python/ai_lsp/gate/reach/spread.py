@@ -6,7 +6,7 @@ each class to change with any of its members, which tells the files that cannot 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -41,16 +41,20 @@ def affected_files(changes: Sequence[FileChange], graph: Graph, trial: Trial) ->
         return set()
     _, after = overlays_of(changes)
     graph.update(trial, after)
-    found = _by_member(seeds, graph)
-    if len(found) > _FEW_FILES:
-        wide = _Spread(graph, searched=())
-        for seed in seeds:
-            wide.add(seed.path, seed.surface, seed.names.union(seed.members))
-        found &= wide.run(until=found)
+    narrow, wide = _by_member(seeds, graph), _Spread(graph, searched=())
+    for seed in seeds:
+        wide.add(seed.path, seed.surface, seed.names.union(seed.members))
+    # Either is enough on its own, and one may end long before the other.
+    for spread in (narrow, wide):
+        if len(found := spread.run(until=lambda files: len(files) > _FEW_FILES)) <= _FEW_FILES:
+            break
+    else:
+        found = narrow.run()
+        found = found & wide.run(until=found.issubset)
     return {source.path for source in found}
 
 
-def _by_member(seeds: Sequence[_Seed], graph: Graph) -> set[Source]:
+def _by_member(seeds: Sequence[_Seed], graph: Graph) -> "_Spread":
     families = {family_of(seed.path) or "script" for seed in seeds}
     kindred = [source for source in graph.sources.values() if source.family in families]
     spread = _Spread(graph, kindred)
@@ -64,7 +68,7 @@ def _by_member(seeds: Sequence[_Seed], graph: Graph) -> set[Source]:
                 spread.affected |= {source for source in kindred if owner in source.words}
             if family_of(seed.path) == "script":
                 spread.affected |= set(_imitators(seed.surface.members(owner) - members, kindred))
-    return spread.run()
+    return spread
 
 
 def _imitators(members: set[str], sources: Sequence[Source]) -> Iterator[Source]:
@@ -79,6 +83,7 @@ class _Spread:
         self.affected, self.members = set[Source](), set[str]()
         self.edited = set[str]()  # The members that the change itself has altered.
         self._graph, self._searched = graph, searched
+        self._followed = set[str]()
         self._pending: dict[Path, set[str]] = {}
         self._known = defaultdict[Path, set[str]](set)
         self._seen = defaultdict[Path, set[str]](set)
@@ -94,16 +99,17 @@ class _Spread:
         self.members |= members
         self._pass_on(path, names | following)
 
-    def run(self, until: set[Source] | None = None) -> set[Source]:
-        followed = set[str]()
-        while self._pending or self.members - followed:
-            while self._pending:
-                if until and until <= self.affected:
-                    return self.affected
+    def run(self, until: Callable[[set[Source]], bool] = lambda _: False) -> set[Source]:
+        """The files affected so far. Another call goes on from there."""
+        while not until(self.affected):
+            if self._pending:
                 path = next(iter(self._pending))
                 self._follow_names(path, self._pending.pop(path))
-            fresh, followed = self.members - followed, set(self.members)
-            self._follow_members(fresh)
+            elif fresh := self.members - self._followed:
+                self._followed |= fresh
+                self._follow_members(fresh)
+            else:
+                break
         return self.affected
 
     def _pass_on(self, path: Path, names: set[str]) -> None:
@@ -145,7 +151,7 @@ class _Spread:
 
     def _take_module(self, importer: Source, alias: str, names: set[str]) -> None:
         for source, name in self._graph.holders(importer, alias):
-            if (used := names & source.words) or source.path.stem == "__init__":
+            if (used := names & source.words) or source.is_package:
                 self.add(source.path, source.surface, set(), _dotted(used))
                 self._pass_on(source.path, {name})  # Others may reach the module through this one.
                 self.affected.add(source)
