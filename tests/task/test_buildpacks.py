@@ -232,7 +232,7 @@ def test_a_project_without_tests_has_no_plan(tmp_path):
 
 
 def test_tests_and_their_configuration_are_told_from_source():
-    plan = TestPlan(root := Path("/tests/shop"), (), ())
+    plan = TestPlan(root := Path("/tests/shop"), ())
     tests = ["test_a.py", "tests/data.json", "a_test.go", "src/a.spec.tsx", "src/__mocks__/a.js"]
     settings = ["src/conftest.py", "vitest.config.ts", ".mocharc.yml", "pytest/__main__.py"]
     for name in [*tests, *settings, "src/latest.py", "contest.js", "src/testing.py"]:

@@ -147,6 +147,14 @@ def test_a_new_test_file_cannot_hide_that_old_tests_break(tmp_path, name):
     assert "The tests as they were" in ending.evidence
 
 
+def test_a_test_that_is_ahead_of_its_code_must_get_that_code(tmp_path):
+    work = (writes("test_new.py", "from calc import double\n"), RUN_NOTHING, COMPLETE)
+
+    ending = run_task(without_tests(tmp_path), [work], *FEATURE, goal="Add double()")
+
+    assert "lsp_diagnostics_zero is not met" in ending.summary
+
+
 def test_mending_another_error_than_the_named_one_is_not_enough(tmp_path):
     root = without_tests(tmp_path, {"calc.py": "print(one)\nprint(two)\n"})
     replies = [Call("edit", path="calc.py", old="two", new="2"), COMPLETE]
