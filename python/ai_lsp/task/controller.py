@@ -139,12 +139,12 @@ class _Task:
     async def _take_baseline(self) -> None:
         self._baseline = await take_baseline(self._assignment, self._bench, self._site)
         self._note(f"Tests before the change: {tally(self._baseline.measured.tests)}.")
+        self._on_step(f"Each accepted edit is saved in {self._record.patch_path}")
 
     async def _work(self) -> tuple[Status, str] | None:
         assignment, site = self._assignment, self._site
         hygiene = Hygiene(assignment, site.root, self._bench.plan)
         self._draft = Draft(site, hygiene, self._record)
-        self._on_step(f"Each accepted edit is saved in {self._record.patch_path}")
         work = Work(self._model, self._draft, self._quotas, self._mends_errors, self._on_step)
         claim = await work.until_claim(
             system_prompt(assignment, site.sandbox.allowed_commands),

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from ai_lsp.checkers.programs import Programs
+from ai_lsp.system.processes import child_environment
 from ai_lsp.task.sandbox.bubblewrap import Bubblewrap
 from ai_lsp.task.sandbox.confinement import Confinement, Isolation
 from ai_lsp.task.sandbox.seatbelt import Seatbelt
@@ -38,6 +39,7 @@ def _tried(candidate: Isolation) -> Isolation | str:
     try:
         trial = subprocess.run(
             candidate.trial(),
+            env=child_environment(),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=60,

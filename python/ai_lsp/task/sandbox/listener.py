@@ -16,7 +16,8 @@ def main(descriptor: str, ports: str, *command: str) -> None:
         with contextlib.suppress(OSError):
             listeners.append(socket.create_server(("::1", port), family=socket.AF_INET6))
     with socket.socket(fileno=int(descriptor)) as channel:
-        socket.send_fds(channel, [b"."], [listener.fileno() for listener in listeners])
+        if sys.platform != "win32":
+            socket.send_fds(channel, [b"."], [listener.fileno() for listener in listeners])
     os.execv(command[0], command)
 
 

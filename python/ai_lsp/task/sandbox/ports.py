@@ -7,6 +7,7 @@ the real network, and cannot choose where a connection goes.
 import asyncio
 import contextlib
 import socket
+import sys
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 
@@ -42,7 +43,9 @@ async def _serve(channel: socket.socket) -> None:
     finally:
         loop.remove_reader(descriptor)
     with contextlib.ExitStack() as stack:
-        received = socket.recv_fds(channel, 1, _MAX_SOCKETS)[1]
+        received: list[int] = []
+        if sys.platform != "win32":
+            received = socket.recv_fds(channel, 1, _MAX_SOCKETS)[1]
         listeners = [stack.enter_context(socket.socket(fileno=one)) for one in received]
         async with asyncio.TaskGroup() as group:
             for listener in listeners:
