@@ -7,7 +7,7 @@ import * as protocol from "./protocol";
 import { pickFolder } from "./views/folderPicker";
 import { pickModel } from "./views/modelPicker";
 import { withoutLinks } from "./views/plainText";
-import { offerApply, showProposal } from "./views/proposals";
+import { showProposal, withdrawProposal } from "./views/proposals";
 
 export async function fixTests(client: LanguageClient, services: Services): Promise<void> {
   if (!(await hasModel(client, services))) return;
@@ -48,7 +48,7 @@ export async function editSelection(client: LanguageClient, services: Services):
 
 export async function applyProposal(client: LanguageClient): Promise<void> {
   await client.sendRequest(protocol.applyProposal);
-  await offerApply(false);
+  await withdrawProposal();
 }
 
 /** Offers "Fix this error" on any error, whichever extension found it. */

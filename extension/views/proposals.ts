@@ -4,12 +4,19 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Proposal } from "../protocol";
 import { withoutLinks } from "./plainText";
-import type { Reports } from "./reports";
+import { type Reports, SCHEME } from "./reports";
 
 const APPLY = "Apply";
+const VERIFIED = "Verified change";
+const UNVERIFIED = "Not verified";
+const EVIDENCE = "Evidence";
+
+let latest: Proposal | undefined;
 
 export async function showProposal(proposal: Proposal, reports: Reports): Promise<void> {
   const { summary, evidence, verified, changes } = proposal;
+  await withdrawProposal();
+  latest = proposal;
   await offerApply(verified);
   const pairs = changes.map(({ path, before, after }) => {
     const file = vscode.Uri.file(path);
@@ -17,7 +24,7 @@ export async function showProposal(proposal: Proposal, reports: Reports): Promis
       reports.provide(file.with({ query: name }), text ?? "");
     return [file, side("before", before), side("after", after)] as const;
   });
-  const title = verified ? "Verified change" : "Not verified";
+  const title = verified ? VERIFIED : UNVERIFIED;
   const [only] = pairs;
   if (only && pairs.length === 1) {
     const [file, before, after] = only;
@@ -26,18 +33,31 @@ export async function showProposal(proposal: Proposal, reports: Reports): Promis
   } else if (only) {
     await vscode.commands.executeCommand("vscode.changes", title, pairs);
   }
-  if (evidence) await reports.show("Evidence", evidence, only && vscode.ViewColumn.Beside);
+  if (evidence) await reports.show(EVIDENCE, evidence, only && vscode.ViewColumn.Beside);
   if (!verified) {
     void vscode.window.showWarningMessage(withoutLinks(summary));
     return;
   }
   // Not awaited: the command must end even if the notification is never answered.
   void vscode.window.showInformationMessage(withoutLinks(summary), APPLY).then((answer) => {
-    if (answer === APPLY) void vscode.commands.executeCommand("aiLsp.applyProposal");
+    if (answer === APPLY && proposal === latest)
+      void vscode.commands.executeCommand("aiLsp.applyProposal");
   });
 }
 
+/** Only the newest proposal can be applied, so no older diff may stay open under the button. */
+export async function withdrawProposal(): Promise<void> {
+  latest = undefined;
+  await offerApply(false);
+  const isOurs = ({ label, input }: vscode.Tab) =>
+    input instanceof vscode.TabInputText
+      ? input.uri.scheme === SCHEME && label === EVIDENCE
+      : label.startsWith(VERIFIED) || label.startsWith(UNVERIFIED);
+  const { tabGroups } = vscode.window;
+  await tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOurs));
+}
+
 /** Shows or hides the Apply button above the diff, and its command in the palette. */
-export function offerApply(isOffered: boolean): Thenable<unknown> {
+function offerApply(isOffered: boolean): Thenable<unknown> {
   return vscode.commands.executeCommand("setContext", "aiLsp.canApply", isOffered);
 }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-const SCHEME = "ai-lsp";
+export const SCHEME = "ai-lsp";
 
 export class Reports implements vscode.Disposable {
   private readonly texts = new Map<string, string>();
@@ -20,11 +20,11 @@ export class Reports implements vscode.Disposable {
     return uri;
   }
 
-  /** Opens the text as plain text. */
+  /** Opens the text as plain text, with its lines wrapped. */
   async show(title: string, text: string, column?: vscode.ViewColumn): Promise<void> {
     const uri = this.provide(vscode.Uri.from({ scheme: SCHEME, path: title }), text);
     const document = await vscode.workspace.openTextDocument(uri);
-    await vscode.languages.setTextDocumentLanguage(document, "plaintext");
+    await vscode.languages.setTextDocumentLanguage(document, "ai-lsp-report");
     await vscode.window.showTextDocument(document, column);
   }
 

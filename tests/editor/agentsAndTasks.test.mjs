@@ -108,7 +108,7 @@ describeEditor("agents and tasks", prepare, (step) => {
 
   step("leads from a task to the choice of a model, and cancels", async ({ editor, machine }) => {
     chat.script = ["ready"];
-    await editor.menu("Fix failing tests");
+    await editor.command("AI LSP: Fix Failing Tests");
     await editor.page.getByText("Running at").waitFor();
     await editor.screenshot("choose a model");
     await editor.press("Enter");
@@ -118,7 +118,6 @@ describeEditor("agents and tasks", prepare, (step) => {
     const progress = editor.page.locator(".notification-toast").filter({ hasText: "AI LSP: " });
     await until("the task's first request", () => chat.hanging === 1);
     await editor.screenshot("task running");
-    await editor.page.mouse.move(0, 0);
     await progress.getByRole("button", { name: "Cancel" }).click();
     await until("the connection to close", () => chat.hanging === 0);
     await editor.untilNotified("cancelled");
@@ -140,12 +139,12 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.command("Notifications: Clear All Notifications");
     await editor.command("View: Close All Editors");
     await editor.command("View: Toggle Primary Side Bar Visibility");
-    await editor.menu("Fix failing tests");
-    await editor.untilNotified("as a percentage");
+    await editor.command("AI LSP: Fix Failing Tests");
+    await editor.untilNotified("is verified");
     await editor.screenshot("task");
     assert.equal(readFileSync(join(machine.project, "shop.py"), "utf8"), FILES["shop.py"]);
 
-    await editor.answer("as a percentage", "Apply");
+    await editor.answer("is verified", "Apply");
     await editor.open("shop.py", 2);
     assert.ok((await editor.save("shop.py")).includes(fixed));
     await editor.press("ControlOrMeta+z");
@@ -188,7 +187,8 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.page.locator(".action-widget").getByText("Fix this error").waitFor();
     await editor.screenshot("quick fix");
     await editor.page.locator(".action-widget").getByText("Fix this error").click({ force: true });
-    await editor.page.locator(".monaco-diff-editor").getByText("toUpperCase").first().waitFor();
+    await editor.untilNotified("is verified");
+    await editor.page.locator(".monaco-diff-editor").getByText("Case").first().waitFor();
     await editor.screenshot("fixed error");
     await editor.command("Notifications: Clear All Notifications");
     await editor.command("View: Close All Editors");

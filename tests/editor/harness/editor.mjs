@@ -14,9 +14,9 @@ import { Workbench } from "./workbench.mjs";
 const EVIDENCE = join(ROOT, "dist/screenshots");
 
 /**
- * `prepare` returns the project's `files`, the user's `settings`, and perhaps `furnish` for the
- * machine and `asksForTrust`. `define` gets a function
- * that declares a step. Steps run in order in one window, so the first failure skips the rest.
+ * `prepare` returns the project's `files` and the user's `settings`, and may add `furnish` and
+ * `asksForTrust`. `define` gets a function that declares a step. Steps run in order in one window,
+ * so the first failure skips the rest.
  */
 export function describeEditor(title, prepare, define) {
   describe(title, { skip: reasonToSkip() }, () => {

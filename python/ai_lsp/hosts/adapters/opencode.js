@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 
 const COMMAND = "{{command}}";
-const TOOLS = new RegExp("{{matcher}}");
+const TOOLS = /{{matcher}}/;
 
 function hook(payload) {
   return new Promise((resolve) => {

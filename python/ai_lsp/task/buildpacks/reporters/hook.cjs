@@ -6,7 +6,11 @@ const { startReport } = require("./report.cjs");
 const json = (folder) => startReport(folder).file.replace(/l$/, "");
 const FLAGS = {
   jest: (folder) => ["--json", `--outputFile=${json(folder)}`, "--bail=0"],
-  vitest: (folder) => ["--reporter=default", "--reporter=json", `--outputFile.json=${json(folder)}`],
+  vitest: (folder) => [
+    "--reporter=default",
+    "--reporter=json",
+    `--outputFile.json=${json(folder)}`,
+  ],
   mocha: (folder) => {
     process.env.AI_LSP_MOCHA_REPORTS = folder;
     return ["--reporter", path.join(__dirname, "mocha.cjs"), "--no-bail"];
