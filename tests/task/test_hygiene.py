@@ -17,9 +17,7 @@ SCRIPTS = '{"scripts": {"test": "jest"}}'
 
 
 def objections(mode, *changes, **settings):
-    hygiene = Hygiene(
-        Assignment(ROOT, "", mode, Settings(**settings)), ROOT, TestPlan(ROOT, (), ())
-    )
+    hygiene = Hygiene(Assignment(ROOT, "", mode, Settings(**settings)), ROOT, TestPlan(ROOT, ()))
     return " ".join(
         hygiene.objections([FileChange(ROOT / name, *texts) for name, *texts in changes])
     )
