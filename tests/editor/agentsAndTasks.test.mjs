@@ -49,7 +49,7 @@ describeEditor("agents and tasks", prepare, (step) => {
   step("suggests in an untrusted workspace, and connects no agent", async ({ editor }) => {
     await editor.untilStarted();
     await editor.open("till.py", 6);
-    await editor.type("price = math");
+    await editor.typeForGhostText("price = math");
     await editor.untilGhostText(".floor(2.5)");
     await editor.command("File: Revert File");
     await editor.menu("Connect a coding agent");
@@ -198,7 +198,7 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.page.locator(".explorer-folders-view").getByText("sales.ipynb").dblclick();
     await editor.page.locator(".cell-editor-container").getByText("total").click();
     await editor.press("End");
-    await editor.type("m");
+    await editor.typeForGhostText("m");
     await editor.untilGhostText("(prices)");
     await editor.untilStatus(/: PASS/);
     await editor.screenshot("notebook");

@@ -35,7 +35,7 @@ describeEditor("the embedded model", prepare, (step) => {
   ]) {
     step(`shows checked ghost text in ${name}, and Tab accepts it`, async ({ editor }) => {
       await editor.open(name, HOLE[name]);
-      await editor.type(typed);
+      await editor.typeForGhostText(typed);
       const ghost = await editor.untilPassed();
       await editor.screenshot(name);
       await editor.press("Tab");

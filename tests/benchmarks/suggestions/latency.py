@@ -34,15 +34,21 @@ async def measure(client, holes, seconds):
 
 async def _type_through(client, hole, text, seconds):
     for length in range(1, min(len(text), _TYPED_THROUGH + 1)):
-        seconds["Typed through"].append((await _answer(client, hole, text[:length]))[1])
+        _count(seconds["Typed through"], *await _answer(client, hole, text[:length]))
     if text:
-        seconds["Cached, after backspacing"].append((await _answer(client, hole, ""))[1])
+        _count(seconds["Cached, after backspacing"], *await _answer(client, hole, ""))
 
 
 async def _draft(client, hole, seconds):
-    _, elapsed = await _answer(client, hole, "")
+    text, elapsed = await _answer(client, hole, "")
     if not await ask(client, "benchmark/calls"):
-        seconds["Drafted"].append(elapsed)
+        _count(seconds["Drafted"], text, elapsed)
+
+
+def _count(times, text, elapsed):
+    """A silence is quick, and no answer."""
+    if text:
+        times.append(elapsed)
 
 
 async def _answer(client, hole, typed):

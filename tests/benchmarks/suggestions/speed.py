@@ -92,6 +92,7 @@ def _report_latency(seconds):
                 *(f"{1000 * sorted(times)[int(len(times) * at)]:.0f} ms" for at in (0.5, 0.95)),
             )
             for kind, times in seconds.items()
+            if times
         ),
     )
     print(f"The model's answers take {times(pairs)} times as long as the bare engine's.\n")

@@ -24,6 +24,18 @@ export class Workbench {
     return this.page.keyboard.type(text, { delay: 20 });
   }
 
+  /** A new editor loads its ghost text part once it is idle, and misses keys until then. */
+  async typeForGhostText(text) {
+    await this.type(text);
+    await until("ghost text", async () => {
+      if (await until("", () => this.ghostText(), 3).catch(() => false)) return true;
+      if ((await this.status()).includes(": working")) return false;
+      await this.press("Backspace");
+      await this.type(text.at(-1));
+      return false;
+    });
+  }
+
   async command(title) {
     await this.press("F1");
     await this.enter(`>${title}`);
