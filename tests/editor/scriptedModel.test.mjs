@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describeEditor } from "./harness/editor.mjs";
 import { ModelService } from "./harness/modelService.mjs";
 import { HOLE, unfinishedSample } from "./harness/sample.mjs";
@@ -88,7 +89,7 @@ describeEditor("a scripted model", prepare, (step) => {
 
   step("completes an untitled file", async ({ editor }) => {
     await editor.newFile("Python");
-    await editor.type("import math\nroot = math");
+    await editor.typeForGhostText("import math\nroot = math");
     await editor.untilGhostText(".sqrt(2)");
     await editor.untilStatus(/: PASS/);
     await editor.press("Escape");
@@ -116,7 +117,7 @@ describeEditor("a scripted model", prepare, (step) => {
       assert.equal(backends().length, 1);
     }
     await editor.focusEditor();
-    await editor.type("\nagain = math");
+    await editor.typeForGhostText("\nagain = math");
     await editor.untilGhostText(".ceil(2.5)");
     await editor.press("Escape");
   });
@@ -125,10 +126,12 @@ describeEditor("a scripted model", prepare, (step) => {
     machine.changeSettings({ "aiLsp.trigger": "manual" });
     await editor.untilStatus(/when you run/);
     await editor.type("\nasked = math");
+    // A pause in which an automatic request would have come.
+    await sleep(1000);
+    assert.ok(!model.prompts.some((prompt) => prompt.includes("\nask")));
     await editor.press("Alt+\\");
     await editor.untilGhostText(".floor(2.5)");
     await editor.untilStatus(/: PASS/);
-    assert.equal(model.prompts.filter((prompt) => prompt.includes("\nask")).length, 1);
   });
 
   step("says why when the backend cannot start", async ({ editor, machine }) => {

@@ -160,7 +160,7 @@ async def test_a_real_confused_model_ends_cleanly_within_its_quotas(tmp_path):
         await download_model(settings, no_progress)
     before = contents(calculator(tmp_path))
     flags = ("--provider", "embedded", "--model", settings.model, "--apply")
-    flags += ("--max-steps", "3", "--max-minutes", "2")
+    flags += ("--max-steps", "3", "--max-minutes", "4")
 
     result = ai_lsp(
         "task", "Fix the failing tests", "--json", *flags, cwd=tmp_path, env=with_pytest()
@@ -169,6 +169,7 @@ async def test_a_real_confused_model_ends_cleanly_within_its_quotas(tmp_path):
     outcome = json.loads(result.stdout)
     assert result.returncode == 1
     assert outcome["status"] in ("partial", "blocked") or "The quota of" in outcome["summary"]
+    assert " 0 of 1,000,000 tokens" not in outcome["evidence"], "The model never replied."
     assert contents(tmp_path) == before
 
 

@@ -28,7 +28,7 @@ export class ModelService {
   /** The backend may take back the prompt's last word, for the model to write again. */
   #continuation(prompt) {
     for (const [ending, reply] of this.#replies) {
-      const [lastWord] = /\W?\w*$/.exec(ending);
+      const [lastWord] = / ?[a-z]+$/.exec(ending);
       if (prompt.endsWith(ending)) return reply;
       if (prompt.endsWith(ending.slice(0, -lastWord.length))) return lastWord + reply;
     }

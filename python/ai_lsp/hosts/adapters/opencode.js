@@ -3,7 +3,8 @@
 import { spawn } from "node:child_process";
 
 const COMMAND = "{{command}}";
-const TOOLS = /{{matcher}}/;
+const MATCHER = "{{matcher}}";
+const TOOLS = new RegExp(MATCHER);
 
 function hook(payload) {
   return new Promise((resolve) => {
