@@ -1,8 +1,8 @@
 /** The life of the Python backend. There is at most one, and its absence always has a reason. */
 
 import * as vscode from "vscode";
-import { type LanguageClient, State } from "vscode-languageclient/node";
-import { Client } from "./client";
+import type { LanguageClient } from "vscode-languageclient/node";
+import type { Client } from "./client";
 import { preparePython } from "./firstStart";
 import { type EditorOptions, gateOnlyChosen, type Status, statusChanged } from "./protocol";
 import { serialised } from "./serial";
@@ -57,6 +57,8 @@ export class Backend {
 
   private async start(): Promise<void> {
     const python = await preparePython(this.context, this.log, this.closing.signal);
+    // Loading the language client takes longer than all the rest of activation.
+    const { Client, State } = await import("./client");
     const client = new Client(python, this.context, this.log, this.options, () => {
       if (client === this.current) this.recover();
     });

@@ -9,10 +9,10 @@ import {
   type Executable,
   LanguageClient,
 } from "vscode-languageclient/node";
-import type { EditorOptions } from "./protocol";
+import { type EditorOptions, SCHEMES } from "./protocol";
 import { proxyVariables } from "./settings";
 
-export const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
+export { State } from "vscode-languageclient/node";
 
 export class Client extends LanguageClient {
   /** The last line that the backend logged. After a failed start, that is the cause. */

@@ -1,11 +1,12 @@
 /** Every command, by its name in package.json without the `aiLsp.` in front. */
 
 import * as vscode from "vscode";
-import { type LanguageClient, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
+import { ResponseError } from "vscode-jsonrpc";
+import type { LanguageClient } from "vscode-languageclient/node";
 import type { Backend } from "./backend";
 import type { Interpreter } from "./interpreter";
 import type { Keys } from "./keys";
-import { approve, lastHeld, type Row, setup, statistics } from "./protocol";
+import { approve, lastHeld, REQUEST_CANCELLED, type Row, setup, statistics } from "./protocol";
 import { isPaused, pausedLanguages, SECTION, writeSetting } from "./settings";
 import { applyProposal, buildFeature, editSelection, fixError, fixTests } from "./tasks";
 import { pickAgent } from "./views/agentPicker";
@@ -79,7 +80,7 @@ function connected(request: Request): Command {
 }
 
 function showCause(error: unknown): void {
-  if (error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled) return;
+  if (error instanceof ResponseError && error.code === REQUEST_CANCELLED) return;
   const cause = error instanceof Error ? error.message : String(error);
   void vscode.window.showErrorMessage(withoutLinks(cause));
 }

@@ -1,13 +1,12 @@
 /** What the editor and the backend say to each other beyond standard LSP. */
 
-import {
-  NotificationType,
-  NotificationType0,
-  type Position,
-  type Range,
-  RequestType,
-  RequestType0,
-} from "vscode-languageclient/node";
+import { NotificationType, NotificationType0, RequestType, RequestType0 } from "vscode-jsonrpc";
+import type { Position, Range } from "vscode-languageclient/node";
+
+/** The kinds of document that the backend is told about. */
+export const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
+
+export const REQUEST_CANCELLED = -32800;
 
 export interface EditorOptions {
   /** Only what the user set, so that the backend's other sources of settings still count. */

@@ -3,7 +3,6 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import type { Backend } from "./backend";
-import { SCHEMES } from "./client";
 import type { Interpreter } from "./interpreter";
 import type { Keys } from "./keys";
 import {
@@ -13,6 +12,7 @@ import {
   type EditorOptions,
   keysChanged,
   optionsChanged,
+  SCHEMES,
 } from "./protocol";
 import { SECTION, whenWritten } from "./settings";
 
