@@ -221,6 +221,33 @@ async def test_ollama_never_gets_the_empty_suffix_that_would_make_it_chat():
     assert (request.path, request.body["suffix"]) == ("/api/generate", "\n")
 
 
+@pytest.mark.parametrize(
+    ("name", "card", "prompt"),
+    [
+        ("llama3.2", {"template": "<|user|>{{ .Prompt }}<|assistant|>"}, "x = {{CURSOR}}\ny"),
+        ("qwen3.5", {"template": "{{ .Prompt }}", "capabilities": ["tools"]}, "x = {{CURSOR}}\ny"),
+        ("llama3.2:3b-text", {"template": "{{ .Prompt }}", "capabilities": ["completion"]}, "x ="),
+        ("deepseek-coder", {"template": "### {{ .Prompt }}"}, "\ny<｜fim▁end｜>"),
+    ],
+)
+async def test_an_ollama_model_without_infill_is_asked_as_it_was_trained(name, card, prompt):
+    def reply(request):
+        if "suffix" in request.body:
+            return Raw('{"error": "It does not support insert"}', 400)
+        return Raw(json.dumps(card if request.path == "/api/show" else {"response": "5"}))
+
+    request = InfillRequest("x = ", "\ny", "python", "a.py", 8)
+    with ModelService(reply) as service:
+        model = create_model(service.settings(provider="ollama", model=name))
+        assert await say(model, request) == "5"
+        asked = len(service.requests)
+        assert await say(model, request) == "5"
+        await model.close()
+    [last] = service.requests[asked:]
+    assert last.prompt.endswith(prompt)
+    assert last.body.get("raw", False) == ("CURSOR" not in prompt)
+
+
 async def test_the_pause_that_a_service_asks_for_is_kept():
     with ModelService([Raw("", 429, {"Retry-After": "500"})]) as service:
         model = create_model(service.settings())

@@ -106,7 +106,9 @@ async def test_ollama(weights, port, tmp_path):
         plain = chosen("ollama", found.base_url, "plain")
         assert (await infill(plain, MID_WORD, max_tokens=4)).startswith("rn a - b")
         assert "insert" in await try_completion(chosen("ollama", address, "insert"))
-        assert "tools" in await try_chat(chosen("ollama", address, "tools"))
+        chats = chosen("ollama", address, "tools")
+        assert "tools" in await try_completion(chats)
+        assert "tools" in await try_chat(chats)
         with pytest.raises(ModelError, match="does not support tools"):
             await try_chat(plain)
         with pytest.raises(ModelError, match="does not know this model"):

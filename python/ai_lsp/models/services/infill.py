@@ -74,6 +74,9 @@ class ServiceModel:
         routes = self._routes
         for route in routes:
             try:
+                suits = None if route is routes[0] else route.suits  # The first has worked before.
+                if suits and not await suits(self._endpoint, self._client, deadline):
+                    continue
                 async with aclosing(self._healed(route, request, window, deadline)) as pieces:
                     async for piece in pieces:
                         yield piece

@@ -5,12 +5,14 @@ that is cut at any character, and nor is a chat, where the code is only quoted.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from ai_lsp.models.base import InfillRequest
 from ai_lsp.models.healing import grammar
+from ai_lsp.models.services.client import Deadline, ServiceClient
 from ai_lsp.models.services.dialects import brief_answer
 from ai_lsp.models.services.endpoint import Endpoint
 from ai_lsp.models.services.faults import Fault
@@ -48,6 +50,8 @@ class Route:
     # Gives the address and the body.
     ask: Callable[[Question], tuple[str, dict[str, Any]]]
     healing: Literal["none", "matched", "forced"] = "none"
+    # Asks the service, where it would take this route for a model that is no good at it.
+    suits: Callable[[Endpoint, ServiceClient, Deadline], Awaitable[bool]] | None = None
 
 
 def routes_of(endpoint: Endpoint) -> tuple[Route, ...]:
@@ -79,10 +83,7 @@ def _completions(question: Question) -> tuple[str, dict[str, Any]]:
 
 
 def _chat(question: Question) -> tuple[str, dict[str, Any]]:
-    request = question.request
-    extent = "the rest of the line" if request.single_line else "at most one block"
-    code = question.prefix + _HOLE + question.suffix
-    text = f"File {request.name} ({request.language}). Write {extent}.\n\n{code}"
+    request, text = question.request, _with_hole(question)
     messages = [{"role": "system", "content": _INSTRUCTION}, {"role": "user", "content": text}]
     options = brief_answer(question.endpoint, request.max_tokens, request.temperature)
     return question.endpoint.url("/chat/completions"), {"messages": messages, **options}
@@ -112,6 +113,27 @@ def _ollama_raw(question: Question) -> tuple[str, dict[str, Any]]:
     return question.endpoint.own_url("/api/generate"), body
 
 
+def _ollama_chat(question: Question) -> tuple[str, dict[str, Any]]:
+    body = {"system": _INSTRUCTION, "prompt": _with_hole(question), "think": False}
+    options = _sampling(question, "num_predict")
+    return question.endpoint.own_url("/api/generate"), {**body, "options": options}
+
+
+async def _ollama_continues_text(
+    endpoint: Endpoint, client: ServiceClient, deadline: Deadline
+) -> bool:
+    """A name such as `llama3.2` does not say that the model only chats, but its card does."""
+    if template_for(endpoint.model):
+        return True
+    events = client.events(endpoint.own_url("/api/show"), {"model": endpoint.model}, deadline)
+    async with aclosing(events):
+        card = await anext(events)
+    wraps_prompt = re.sub(r"\{\{.*?\}\}", "", str(card.get("template") or "")).strip()
+    # Newer models have their chat format built in, and no template.
+    converses = re.search("tools|thinking|vision", str(card.get("capabilities")))
+    return not (wraps_prompt or converses or card.get("remote_host"))
+
+
 def _deepseek_infill(question: Question) -> tuple[str, dict[str, Any]]:
     return question.endpoint.own_url("/beta/completions"), _with_suffix(question)
 
@@ -123,6 +145,13 @@ def _codestral_infill(question: Question) -> tuple[str, dict[str, Any]]:
 def _with_suffix(question: Question) -> dict[str, Any]:
     texts = {"prompt": question.prefix or "\n", "suffix": question.suffix}
     return texts | _sampling(question, "max_tokens")
+
+
+def _with_hole(question: Question) -> str:
+    request = question.request
+    extent = "the rest of the line" if request.single_line else "at most one block"
+    code = question.prefix + _HOLE + question.suffix
+    return f"File {request.name} ({request.language}). Write {extent}.\n\n{code}"
 
 
 def _raw_prompt(question: Question) -> tuple[str, dict[str, Any]]:
@@ -141,7 +170,11 @@ def _sampling(question: Question, limit: str) -> dict[str, Any]:
 _CHAT = Route(_chat)
 _ROUTES: dict[Provider, tuple[Route, ...]] = {
     "llama-server": (Route(_llama_infill), Route(_llama_completion, "forced")),
-    "ollama": (Route(_ollama_insert), Route(_ollama_raw, "matched")),
+    "ollama": (
+        Route(_ollama_insert),
+        Route(_ollama_raw, "matched", _ollama_continues_text),
+        Route(_ollama_chat),
+    ),
     "openai-compatible": (Route(_completions, "matched"), _CHAT),
     "deepseek": (Route(_deepseek_infill),),
     "codestral": (Route(_codestral_infill),),
