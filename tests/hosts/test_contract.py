@@ -30,13 +30,14 @@ HOOKS = ".claude/settings.json"
 class Agent:
     def __init__(self, root, warm):
         self.root, self.state, self._warm = root, root.with_name("state"), warm
+        self.folder = root
         self.restart_daemon()
 
     def restart_daemon(self):
         self._referee = Referee(self.root, self.state, self._warm)
 
     async def tell(self, moment, *edits, host="claude", session="1", follows=False, **action):
-        event = Event(host, moment, session, str(self.root), Action(edits, **action), follows)
+        event = Event(host, moment, session, str(self.folder), Action(edits, **action), follows)
         return await self._referee.answer(event)
 
     async def prompt(self, **options):
@@ -333,6 +334,14 @@ async def test_the_choices_made_in_the_editor_apply_below_the_projects(own_home,
     write_files(agent.root, {"ai-lsp.toml": "max_errors = 0\n"})
     await agent.prompt()
     assert "rate_of_tax" in await agent.propose(replace("prices.py", BROKEN))
+
+
+async def test_a_folder_inside_the_workspace_has_its_choices_and_its_safeguards(own_home, agent):
+    agent.folder = write_files(agent.root / "api", {"a.py": ""})
+    remember_choices([agent.folder], Settings(max_errors=1))
+    assert await agent.propose(write("a.py", FAULT)) == ""
+    await agent.shell({"api/.vscode/settings.json": '{"aiLsp.maxErrors": 9}'})
+    assert "api/.vscode/settings.json alters" in (await agent.stop()).refusal
 
 
 async def test_a_file_excluded_in_the_editor_is_not_quoted(own_home, agent):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from ai_lsp.cli.exits import Exit
 from ai_lsp.hosts.mcp import serve
-from ai_lsp.system.workspace import find_root
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,5 +12,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 async def run(arguments: Namespace) -> Exit:
-    await serve(find_root(Path.cwd()))
+    await serve(Path.cwd())
     return Exit.OK

@@ -6,15 +6,13 @@ a stranger, even where the place is a loopback port. Versions must agree on this
 client could not retire an old daemon.
 """
 
-import hashlib
 import json
-import os
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ai_lsp import __version__
-from ai_lsp.system.folders import data_folder
+from ai_lsp.system.folders import data_folder, name_for
 
 Message = dict[str, Any]
 
@@ -35,7 +33,7 @@ def build() -> str:
 
 def folder_for(root: Path) -> Path:
     """The workspace's private folder, made if need be."""
-    folder = data_folder() / "daemons" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+    folder = data_folder() / "daemons" / name_for(root)
     folder.mkdir(0o700, parents=True, exist_ok=True)
     return folder
 

@@ -53,9 +53,10 @@ def ask(root: Path, request: Message, *, program: Sequence[str], seconds: float)
 class _Channel:
     def __init__(self, address: Address, deadline: float) -> None:
         self._address, self._deadline = address, deadline
-        self._socket = socket.socket(
-            socket.AF_INET if isinstance(address.place, int) else socket.AF_UNIX
-        )
+        if sys.platform == "win32" or isinstance(address.place, int):
+            self._socket = socket.socket(socket.AF_INET)
+        else:
+            self._socket = socket.socket(socket.AF_UNIX)
 
     def is_greeted(self) -> bool:
         place = self._address.place

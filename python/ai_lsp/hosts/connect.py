@@ -2,9 +2,7 @@
 
 import contextlib
 import dataclasses
-import hashlib
 import json
-import os
 from pathlib import Path
 
 from ai_lsp.domain.errors import InputError
@@ -15,7 +13,7 @@ from ai_lsp.hosts.connection import wiring
 from ai_lsp.hosts.connection.settings_text import JsonText
 from ai_lsp.hosts.connection.wiring import Receipt
 from ai_lsp.system.files import SourceFile, read_source, write_atomically
-from ai_lsp.system.folders import data_folder
+from ai_lsp.system.folders import data_folder, name_for
 
 TITLES = {name: host.title for name, host in HOSTS.items()}
 
@@ -104,5 +102,4 @@ def _without_ours(host: Host, path: Path, text: str) -> str | None:
 
 
 def _receipt_file(path: Path) -> Path:
-    name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:16]
-    return data_folder() / "connections" / f"{name}.json"
+    return data_folder() / "connections" / f"{name_for(path)}.json"

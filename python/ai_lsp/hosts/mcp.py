@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -29,6 +30,7 @@ from ai_lsp.settings.sources import load_settings
 from ai_lsp.system.closing import closing
 from ai_lsp.system.files import SourceFile, read_source, read_text, write_atomically
 from ai_lsp.system.privacy import why_private
+from ai_lsp.system.workspace import find_root
 
 _INSTRUCTIONS = (
     "A real language server checks edits to this workspace. Probe a symbol before you change it, "
@@ -42,12 +44,14 @@ _New = Annotated[str | None, Field(description="What replaces old.")]
 _Number = Annotated[int | None, Field(description="Counted from 1.", ge=1)]
 
 
-async def serve(root: Path) -> None:
+async def serve(start: Path) -> None:
+    """Serves the workspace around the folder in which the agent was started."""
+    root = find_root(start)
     server: MCPServer[None] = MCPServer(
         "ai-lsp", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
     async with closing(WarmGate(root)) as warm:
-        tools = _Tools(root, warm)
+        tools = _Tools(root, start.resolve(), warm)
         for tool in (tools.probe, tools.check_edit, tools.apply_edit, tools.verify):
             hints = ToolAnnotations(read_only_hint=tool != tools.apply_edit, open_world_hint=False)
             server.add_tool(tool, annotations=hints)
@@ -57,8 +61,9 @@ async def serve(root: Path) -> None:
 class _Tools:
     """The docstrings are what the model reads."""
 
-    def __init__(self, root: Path, warm: WarmGate) -> None:
+    def __init__(self, root: Path, start: Path, warm: WarmGate) -> None:
         self._root, self._warm, self._judge = root, warm, Judge(root, warm)
+        self._editor_choices = functools.partial(editor_choices, root, start)
         self._writing = asyncio.Lock()
 
     async def probe(
@@ -68,7 +73,7 @@ class _Tools:
         with _explained():
             file = self._file(path)
             offset = None if line is None else _offset(read_text(file), line, column)
-            settings = load_settings(self._root, editor=editor_choices(self._root))
+            settings = load_settings(self._root, editor=self._editor_choices())
             async with self._warm.under(settings) as gate:
                 probes = await gate.probe(file, offset)
         return _result(describe_probes(probes, self._root), probes_as_json(probes, self._root))
@@ -116,7 +121,7 @@ class _Tools:
         """Checks all uncommitted work and its dependents. The work is done only if this passes."""
         with _explained():
             changes = await asyncio.to_thread(changes_since_commit, self._root, base)
-            settings = settings_before(self._root, changes, editor_choices(self._root))
+            settings = settings_before(self._root, changes, self._editor_choices())
             return self._verdict(await self._judge.judge(changes, Stage.FINISHED, settings), ctx)
 
     def _file(self, path: str) -> Path:
@@ -129,7 +134,7 @@ class _Tools:
         if content is not None or old is None or new is None:
             raise InputError("Give either content, or both old and new.")
         # Whether `old` is found would spell out a private file, one guess at a time.
-        editor = editor_choices(self._root)
+        editor = self._editor_choices()
         exclude = load_settings(self._root, editor=editor, on_problem=lambda problem: None).exclude
         if reason := why_private(self._file(path), self._root, exclude):
             raise InputError(f"Text cannot be replaced in {path}. {reason}")
@@ -137,7 +142,7 @@ class _Tools:
 
     async def _step(self, changes: list[FileChange], *, spends_approval: bool) -> Report:
         objections = list(objections_to_changes(changes, self._root))
-        settings = settings_before(self._root, changes, editor_choices(self._root))
+        settings = settings_before(self._root, changes, self._editor_choices())
         return await self._judge.judge(
             changes, Stage.STEP, settings, objections, spends_approval=spends_approval
         )

@@ -1,5 +1,6 @@
 """Where AI LSP keeps its own files. `AI_LSP_HOME` puts all of them in one folder."""
 
+import hashlib
 import os
 import sys
 from pathlib import Path
@@ -13,6 +14,11 @@ def data_folder() -> Path:
 def config_folder() -> Path:
     """The user's settings.toml."""
     return _folder("XDG_CONFIG_HOME", ".config")
+
+
+def name_for(path: Path) -> str:
+    """A file name that stands for a path, however that is spelt."""
+    return hashlib.sha256(os.fsencode(os.path.normcase(path.resolve()))).hexdigest()[:16]
 
 
 def _folder(xdg_variable: str, xdg_default: str) -> Path:

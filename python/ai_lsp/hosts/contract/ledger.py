@@ -40,14 +40,15 @@ class Ledger:
     def begin_turn(self, session: Session) -> None:
         began = time.time_ns()
         old = self._found(session) if session.written else {}
-        now = self._archive.scan(_user_settings(self._root), session.written)
+        now = self._archive.scan(self._user_settings(session), session.written)
         owed = {name: left for name, left in session.written.items() if now.get(name) == left}
         found = {name: digest for name, digest in now.items() if name not in owed}
         found |= {name: old[name] for name in owed if name in old}
         session.found = self._archive.keep(json.dumps(found, sort_keys=True).encode())
         session.found_ns, session.found_besides, session.written = began, {}, owed
         session.commit, session.arrived = head_of(self._root), {}
-        session.safeguards, session.is_working = safeguards_on_disk(self._root), True
+        session.safeguards = safeguards_on_disk(self._root, Path(session.start))
+        session.is_working = True
 
     def end_turn(self, session: Session) -> None:
         session.written, session.refused_stops = {}, 0
@@ -77,14 +78,14 @@ class Ledger:
         }
         now = self._archive.look(names)
         session.written |= {name: now.get(name) for name in names}
-        return self._compare({**self._recall(last), **before})
+        return self._compare({**self._recall(session, last), **before})
 
     def claim_all(self, session: Session) -> None:
         """After a command, or at a stop: whatever differs from the start is the agent's."""
         session.arrived = {}
         found = self._found(session)
         tracked = {*found, *session.found_besides, *session.written}
-        now = self._archive.scan(_user_settings(self._root), tracked)
+        now = self._archive.scan(self._user_settings(session), tracked)
         if now != found:
             session.arrived = arrivals(self._root, session.commit, session.found_ns, found, now)
             found = self._found(session)
@@ -105,12 +106,13 @@ class Ledger:
                 "Add generated folders to .gitignore."
             )
         found = self._found(session)
-        return self._compare(self._recall({name: found.get(name) for name in session.written}))
+        digests = {name: found.get(name) for name in session.written}
+        return self._compare(self._recall(session, digests))
 
     def settings(self, session: Session, changes: list[FileChange]) -> Settings:
         """Under the ai-lsp.toml that the agent found. A broken one must be open to mending."""
         digest = self._manifest(session.found).get(PROJECT_FILE)
-        editor = editor_choices(self._root)
+        editor = editor_choices(self._root, self._root / session.start)
         with contextlib.suppress(InputError):
             text = self._project_file(digest) if digest else ""
             return with_project_file(load_settings(editor=editor), text)
@@ -135,22 +137,24 @@ class Ledger:
         newest = max(stamp.changed_ns, stamp.modified_ns) if stamp else session.found_ns
         return newest < session.found_ns - _CLOCK_STEP_NS
 
-    def _recall(self, digests: Mapping[str, str | None]) -> dict[str, bytes | None]:
+    def _recall(
+        self, session: Session, digests: Mapping[str, str | None]
+    ) -> dict[str, bytes | None]:
         recalled = self._archive.recall(filter(None, digests.values()))
         contents: dict[str, bytes | None] = {}
         for name, digest in digests.items():
             if digest is None or digest in recalled:
                 contents[name] = recalled[digest] if digest else None
-            elif self._needs_its_past(name):
+            elif self._needs_its_past(session, name):
                 raise InputError(f"No copy was kept of {name} as the agent found it.")
             else:
                 contents[name] = _NO_TEXT
         return contents
 
-    def _needs_its_past(self, name: str) -> bool:
+    def _needs_its_past(self, session: Session, name: str) -> bool:
         """Code does, or its old errors would look new. A lock file that shrank does not."""
         path = self._root / name
-        is_code = covers(path, _user_settings(self._root)) and not is_data(path)
+        is_code = covers(path, self._user_settings(session)) and not is_data(path)
         return is_code and (content := content_of(path)) is not None and may_copy(name, content)
 
     def _compare(self, before: Mapping[str, bytes | None]) -> list[FileChange]:
@@ -166,7 +170,7 @@ class Ledger:
     def _load_project_file(self, digest: str) -> str:
         return decode(self._archive.recall([digest]).get(digest, _NO_TEXT), Path(PROJECT_FILE)).text
 
-
-def _user_settings(root: Path) -> Settings:
-    """A fault in them is reported with the next verdict, and must not cost the turn its start."""
-    return load_settings(editor=editor_choices(root), on_problem=lambda problem: None)
+    def _user_settings(self, session: Session) -> Settings:
+        """A fault in them comes with the next verdict, and must not cost the turn its start."""
+        editor = editor_choices(self._root, self._root / session.start)
+        return load_settings(editor=editor, on_problem=lambda problem: None)

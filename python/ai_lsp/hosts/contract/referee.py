@@ -45,7 +45,8 @@ class Referee:
         self._contents_before: dict[tuple[str, str], bytes | None] = {}
 
     async def answer(self, event: Event) -> Answer:
-        session = self._sessions.get(event.host, event.session)
+        start = name_below(Path(event.folder), self._root) or "."
+        session = self._sessions.get(event.host, event.session, start)
         try:
             if event.moment is Moment.STOP and not session.found:
                 return Answer(notice=_NOT_SEEN)

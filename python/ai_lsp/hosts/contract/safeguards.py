@@ -61,20 +61,16 @@ def objections_to_changes(changes: Sequence[FileChange], root: Path) -> Iterator
                 yield _weakened(display_path(path, root))
 
 
-def safeguards_on_disk(root: Path) -> dict[str, list[str]]:
-    found = {}
-    for name in (*_SETTINGS_FILES, _EDITOR_FILE):
-        try:
-            text = read_text(root / name) if (root / name).exists() else None
-        except InputError:
-            text = "\0"
-        found[name] = sorted(_safeguards(root / name, text))
-    return found
+def safeguards_on_disk(root: Path, start: Path) -> dict[str, list[str]]:
+    """Those in each folder from `start`, which is relative to the root, up to the root."""
+    files = (*_SETTINGS_FILES, _EDITOR_FILE)
+    names = ((folder / file).as_posix() for folder in (start, *start.parents) for file in files)
+    return {name: sorted(_safeguards_saved(root / name)) for name in names}
 
 
 def objections_since(before: dict[str, list[str]], root: Path) -> Iterator[str]:
-    for name, now in safeguards_on_disk(root).items():
-        if set(before.get(name, ())) - set(now):
+    for name, safeguards in before.items():
+        if set(safeguards) - _safeguards_saved(root / name):
             yield _weakened(name)
 
 
@@ -97,6 +93,13 @@ def _is_settings(path: Path) -> bool:
     """In any folder, since the settings in the user's home count too."""
     names = {path.as_posix().lower(), _real(path).as_posix().lower()}
     return any(name.endswith(f"/{file}") for name in names for file in _SETTINGS_FILES)
+
+
+def _safeguards_saved(path: Path) -> set[str]:
+    try:
+        return _safeguards(path, read_text(path) if path.exists() else None)
+    except InputError:
+        return _safeguards(path, "\0")
 
 
 def _safeguards(path: Path, text: str | None) -> set[str]:

@@ -18,6 +18,7 @@ class Session:
     """Files go by their names below the root. A hash of None stands for no file."""
 
     key: str
+    start: str = "."  # The folder in which the agent was started.
     found: str = ""  # The hash of the manifest of the workspace as the agent found it.
     found_ns: int = 0
     found_besides: dict[str, str | None] = field(default_factory=dict)  # Files that git ignores.
@@ -45,9 +46,9 @@ class Sessions:
     def all(self) -> list[Session]:
         return list(self._sessions.values())
 
-    def get(self, host: str, name: str) -> Session:
+    def get(self, host: str, name: str, start: str) -> Session:
         key = hashlib.sha256(json.dumps([host, name]).encode()).hexdigest()[:16]
-        return self._sessions.setdefault(key, Session(key))
+        return self._sessions.setdefault(key, Session(key, start))
 
     def save(self, session: Session) -> None:
         stored = json.dumps({"format": _FORMAT, "session": vars(session)})
