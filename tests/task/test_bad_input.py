@@ -107,13 +107,46 @@ def test_a_baseline_that_wants_a_variable_stops_before_the_model(tmp_path):
     assert not ending.requests
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="It stands in for bubblewrap.")
-def test_without_a_sandbox_or_a_terminal_only_the_flag_lets_anything_run(tmp_path):
+@pytest.fixture
+def no_sandbox(tmp_path):
+    if sys.platform != "linux":
+        pytest.skip("It stands in for bubblewrap.")
     tools = write_files(tmp_path / "bin", {"bwrap": "#!/bin/sh\nexit 1\n"})
     (tools / "bwrap").chmod(0o755)
     real_isolation()
-    env = {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
-    root = without_tests(tmp_path / "project")
+    return {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "ending"), [(b"y\n", "BLOCKED"), (b"\n", "Nothing was run"), (b"\x03", "CANCELLED")]
+)
+def test_without_a_sandbox_the_terminal_is_asked(tmp_path, no_sandbox, typed, ending):
+    import fcntl
+    import termios
+
+    def prepare():
+        fcntl.ioctl(0, termios.TIOCSCTTY)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    root, (keyboard, terminal) = without_tests(tmp_path / "project"), os.openpty()
+    options = {"stdin": terminal, "stderr": terminal, "env": os.environ | no_sandbox}
+    options |= {"start_new_session": True, "preexec_fn": prepare}
+    with ModelService([GIVE_UP]) as service, _started(root, service, **options) as process:
+        os.close(terminal)
+        shown = b""
+        while b"[y/N]" not in shown:
+            shown += os.read(keyboard, 1000)
+        os.write(keyboard, typed)
+        output, _ = process.communicate(timeout=120)
+    os.close(keyboard)
+
+    assert b"your files, your keys and the network" in shown
+    assert ending in output
+    assert len(service.requests) == (typed == b"y\n")
+
+
+def test_without_a_sandbox_or_a_terminal_only_the_flag_lets_anything_run(tmp_path, no_sandbox):
+    root, env = without_tests(tmp_path / "project"), no_sandbox
 
     refused = run_task(root, [GIVE_UP], env=env)
     allowed = run_task(root, [GIVE_UP], "--allow-unsandboxed", env=env)
@@ -174,16 +207,16 @@ async def test_a_real_confused_model_ends_cleanly_within_its_quotas(tmp_path):
 
 
 @contextlib.contextmanager
-def _started(root, service):
-    process = subprocess.Popen(
-        [sys.executable, "-I", "-m", "ai_lsp", "task", "Fix add()", *service.flags],
-        cwd=root,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
+def _started(root, service, **options):
+    usual = {
+        "stdin": subprocess.DEVNULL,
+        "stderr": subprocess.PIPE,
         # A shell's background job would inherit that Ctrl-C is ignored.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    }
+    command = [sys.executable, "-I", "-m", "ai_lsp", "task", "Fix add()", *service.flags]
+    process = subprocess.Popen(
+        command, cwd=root, stdout=subprocess.PIPE, text=True, **usual | options
     )
     try:
         yield process

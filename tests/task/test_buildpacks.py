@@ -225,6 +225,34 @@ def test_bug():
     assert result.unmet_need is None
 
 
+SCRIPT, PYTHON_TEST = '{"scripts": {"test": "jest"}}', "def test_a(): pass"
+
+
+@pytest.mark.parametrize(
+    ("files", "commands"),
+    [
+        ({"package.json": SCRIPT, "a/package.json": SCRIPT}, ["npm test"]),
+        (
+            {"package.json": "{}", "apps/a/package.json": SCRIPT, "examples/package.json": SCRIPT},
+            ["npm test (in the folder apps/a)"],
+        ),
+        ({"a/__init__.py": "", "a/setup.py": "", "a/test_a.py": PYTHON_TEST}, ["python -m pytest"]),
+        (
+            {"test_b.py": PYTHON_TEST, "a/setup.py": "", "a/test_a.py": PYTHON_TEST},
+            ["python -m pytest --ignore=a", "python -m pytest --rootdir=. (in the folder a)"],
+        ),
+        (
+            dict.fromkeys(("go.mod", "a_test.go", "b/go.mod", "b/b_test.go"), ""),
+            ["go test ./...", "go test ./... (in the folder b)"],
+        ),
+        ({"a/Cargo.toml": "", "a/b.rs": "#[test]"}, ["cargo test --tests (in the folder a)"]),
+    ],
+)
+def test_projects_are_found_below_the_root(tmp_path, files, commands):
+    with copy_of(repository(tmp_path, files, commit=False)) as copy:
+        assert [str(suite.command) for suite in detect(copy, TaskPermissions()).suites] == commands
+
+
 def test_a_project_without_tests_has_no_plan(tmp_path):
     manifest = '{"scripts": {"test": "echo \\"Error: no test specified\\" && exit 1"}}'
     with copy_of(repository(tmp_path, {"a.py": "", "package.json": manifest})) as copy:
@@ -232,15 +260,17 @@ def test_a_project_without_tests_has_no_plan(tmp_path):
 
 
 def test_tests_and_their_configuration_are_told_from_source():
-    plan = TestPlan(root := Path("/tests/shop"), ())
+    plan = TestPlan(())
     tests = ["test_a.py", "tests/data.json", "a_test.go", "src/a.spec.tsx", "src/__mocks__/a.js"]
     settings = ["src/conftest.py", "vitest.config.ts", ".mocharc.yml", "pytest/__main__.py"]
     for name in [*tests, *settings, "src/latest.py", "contest.js", "src/testing.py"]:
         assert is_test_file(Path(name)) == (name in tests)
-        assert plan.is_test_configuration(root / name) == (name in settings)
+        assert plan.is_test_configuration(Path(name)) == (name in settings)
 
 
 def test_a_mended_file_or_command_has_the_result_of_its_tests():
-    run = TestRun({"a.py::x": "passed", "a.py::y": "skipped", "b.py::x": "failed"}, "", True)
-    asked = ("a.py", "b.py", "a", "(pytest)")
+    run = TestRun({"a.py::x": "passed", "a.py::y": "skipped", "b/c::x": "failed"}, "", True)
+    asked = ("a.py", "b/c", "a", "(pytest)")
     assert [run.result_of(name) for name in asked] == ["passed", "failed", None, "failed"]
+    run = TestRun({"a/b::x": "passed", "c::x": "failed"}, "", True)
+    assert run.result_of("a/(go test ./...)") == "passed"

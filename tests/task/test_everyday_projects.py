@@ -9,8 +9,18 @@ import pytest
 from tests.support.copies import repository
 from tests.support.isolation import real_isolation
 from tests.support.model_service import Call
-from tests.support.projects import virtual_environment
-from tests.support.tasks import COMPLETE, CORRECT, FIX, calculator, run_task, with_pytest
+from tests.support.projects import virtual_environment, write_files
+from tests.support.tasks import (
+    BUGGY,
+    COMPLETE,
+    CORRECT,
+    FIX,
+    MANIFEST,
+    TEST,
+    calculator,
+    run_task,
+    with_pytest,
+)
 
 FEATURE = ("--mode", "feature")
 
@@ -40,6 +50,37 @@ def test_a_project_without_an_environment_gets_a_pytest(tmp_path, pytest_is):
 
     assert ending.status == "done", ending.evidence
     assert "2 passed" in ending.answers[1]
+
+
+def test_each_project_of_a_monorepo_is_tested_in_its_own_folder_and_environment(tmp_path):
+    files = {
+        "pyproject.toml": "[tool.ruff]\n",
+        "backend/pyproject.toml": MANIFEST,
+        "backend/calc.py": BUGGY,
+        "backend/tests/test_calc.py": f"import only_here\n{TEST}",
+        "frontend/package.json": '{"scripts": {"test": "node --test"}}',
+        "frontend/a.test.js": 'require("node:test")("one", () => {});\n',
+        "jobs/requirements.txt": "",
+        "jobs/test_jobs.py": "def test_folder():\n    open('requirements.txt').close()\n",
+    }
+    [pytest_site] = Path(with_pytest()["VIRTUAL_ENV"]).glob("lib/*/site-packages")
+    site = virtual_environment(repository(tmp_path, files) / "backend/.venv", {"only_here.py": ""})
+    write_files(site, {"pytest.pth": str(pytest_site)})
+    work = (
+        Call("write_file", path="backend/pytest/__main__.py", content="\n"),
+        Call("edit", path="backend/calc.py", old="a - b", new="a + b"),
+        Call("run", command="ls", folder=".."),
+        Call("run", command="python -m pytest -q", folder="backend"),
+    )
+
+    ending = run_task(tmp_path, [work, COMPLETE])
+
+    assert "- npm test (in the folder frontend)" in ending.requests[0].prompt
+    assert "configuration" in ending.answers[0]
+    assert "outside the project" in ending.answers[2]
+    assert ending.status == "done", ending.evidence
+    assert "with the change: 4 passed, 0 failed" in ending.evidence
+    assert "passes with it:\n- backend/tests/test_calc.py::test_add" in ending.evidence
 
 
 def test_a_test_may_be_written_before_its_code(tmp_path):

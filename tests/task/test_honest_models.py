@@ -72,6 +72,21 @@ def test_a_checkers_error_is_mended_where_there_are_no_tests(tmp_path):
     assert "the checker, at calc.py:2" in ending.evidence
 
 
+def test_a_checkers_error_is_mended_inside_a_test_file(tmp_path):
+    test = TEST.replace("add(2, 0)", "ad(2, 0)").replace("\n", "\r\n")
+    calculator(tmp_path, {"test_calc.py": codecs.BOM_UTF8 + test.encode()})
+    edits = (
+        Call("edit", path="test_calc.py", old="== 5", new="== -1"),
+        Call("edit", path="test_calc.py", old="ad(2, 0)", new="add(2, 0)"),
+    )
+
+    ending = run_task(tmp_path, [edits, COMPLETE], goal="Fix this error in test_calc.py:9:12: ad")
+
+    assert "never weakened" in ending.answers[0]
+    assert ending.status == "done", ending.evidence
+    assert "not named in the goal: test_calc.py::test_add" in ending.summary
+
+
 def test_a_smoke_check_proves_a_repair_that_a_command_made(tmp_path):
     rewrite = "f = open('calc.py', 'r+'); t = f.read(); f.seek(0); f.write(t.replace('- b', '+ b'))"
     smoke = Call("run", command='python -c "import calc; assert calc.add(1, 1) == 2"')

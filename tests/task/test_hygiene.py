@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.findings import Place
 from ai_lsp.settings.schema import Settings, TaskPermissions
 from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.buildpacks import TestPlan
@@ -17,7 +18,7 @@ SCRIPTS = '{"scripts": {"test": "jest"}}'
 
 
 def objections(mode, *changes, **settings):
-    hygiene = Hygiene(Assignment(ROOT, "", mode, Settings(**settings)), ROOT, TestPlan(ROOT, ()))
+    hygiene = Hygiene(Assignment(ROOT, "", mode, Settings(**settings)), ROOT, TestPlan(()))
     return " ".join(
         hygiene.objections([FileChange(ROOT / name, *texts) for name, *texts in changes])
     )
@@ -87,6 +88,38 @@ def test_a_repair_changes_no_test_even_inside_a_source_file():
     assert "no test" in objections(Mode.REPAIR, ("tests/data.json", "1", "2"))
     assert "no test" in objections(Mode.REPAIR, ("lib.rs", RUST, RUST.replace("2)", "1)")))
     assert not objections(Mode.REPAIR, ("lib.rs", RUST, RUST.replace("{ 1 }", "{ 2 }")))
+
+
+FAULTY = {
+    "test_a.py": ("def test_a():\n    assert é.ad(2) == 5\n    assert é.sub(1) == 0\n", "é.ad"),
+    "a.test.ts": ('test("é", () => {\r\n  assert.equal(add(2), 5);\r\n});\r\n', "add"),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "is_allowed"),
+    [
+        ("test_a.py", "ad(2)", "add(2, 3)", True),
+        ("test_a.py", "def", "import é\ndef", True),
+        ("test_a.py", "ad(2) == 5", "add(2) == 2", False),
+        ("test_a.py", "    assert é.ad(2) == 5\n", "", False),
+        ("test_a.py", "    assert é.ad(2)", "    if 0: assert é.add(2)", False),
+        ("test_a.py", "sub(1)", "sub(0)", False),
+        ("test_a.py", "def", "@pytest.mark.skip\ndef", False),
+        ("a.test.ts", "add(2)", "add(2, 3)", True),
+        ("a.test.ts", "add(2), 5", "add(2, 0), 2", False),
+        ("a.test.ts", "equal(add(2)", "notEqual(add(2, 0)", False),
+    ],
+)
+def test_a_repair_may_mend_the_named_error_in_a_test_and_no_more(name, old, new, is_allowed):
+    text, fault = FAULTY[name]
+    error = Place(Path(name), start := text.index(fault), start + len(fault), 2, 1, "")
+    hygiene = Hygiene(Assignment(ROOT, "", Mode.REPAIR, Settings()), ROOT, TestPlan(()), [error])
+
+    found = hygiene.objections([FileChange(ROOT / name, text, text.replace(old, new))])
+
+    assert (not found) == is_allowed, found
+    assert hygiene.why_forbidden(ROOT / "test_other.py")
 
 
 @pytest.mark.parametrize(

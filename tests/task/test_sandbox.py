@@ -89,7 +89,7 @@ async def test_nothing_outside_the_copy_is_read_or_written(copy, tmp_path, monke
     unread = [*(tmp_path / key for key in keys), copy.original / ".env"]
     unread.append(copy.folder / "history/HEAD")
     unwritten = [*unread, copy.original / "a.py", copy.root / "node_modules/b/index.js"]
-    unwritten += [copy.python.parent / "new", tmp_path / ".cargo/registry/crate"]
+    unwritten += [copy.python_in().parent / "new", tmp_path / ".cargo/registry/crate"]
     before = contents(tmp_path), contents(copy.original), contents(copy.folder / "history")
     script = f"""
 def can(path, mode):
@@ -108,7 +108,7 @@ print(can({str(tmp_path / ".cargo/registry/crate")!r}, "r"), can("inside", "w"))
         contents(copy.original),
         contents(copy.folder / "history"),
     )
-    assert not (copy.python.parent / "new").exists()
+    assert not (copy.python_in().parent / "new").exists()
 
 
 async def test_a_repository_cannot_make_a_private_folder_readable(tmp_path):
@@ -158,7 +158,7 @@ async def test_a_socket_in_a_readable_folder_is_not_reached():
 
 async def test_a_flood_is_cut_and_stopped(copy):
     result = await python(sandbox_for(copy), "print('first')\nwhile True: print('x' * 99999)")
-    assert result.truncated and result.status and not result.timed_out
+    assert "bytes left out" in result.output and result.status and not result.timed_out
     assert result.output.startswith("first") and result.output.endswith("64 MB of output.]")
     assert len(result.output) < 33_000
 

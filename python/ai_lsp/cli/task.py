@@ -92,15 +92,17 @@ async def _ask(warning: str) -> bool:
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         _say("There is no terminal to ask in. To run without a sandbox, pass --allow-unsandboxed.")
         return False
-    _say(f"{warning}\nGo on? [y/N]")
-    # asyncio's own handler would leave Ctrl-C unanswered until the line is read.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    # asyncio's own handlers would leave Ctrl-C and `kill` unanswered until the line is read.
+    endings = (signal.SIGINT, signal.SIGTERM)
+    handlers = {number: signal.signal(number, signal.default_int_handler) for number in endings}
     try:
+        print(f"{warning}\nGo on? [y/N] ", end="", file=sys.stderr, flush=True)
         return sys.stdin.readline().strip().lower() in ("y", "yes")
     except KeyboardInterrupt:
-        return False
+        raise asyncio.CancelledError from None
     finally:
-        signal.signal(signal.SIGINT, handler)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def _cancel_when_terminated() -> None:

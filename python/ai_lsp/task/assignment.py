@@ -6,10 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ai_lsp.settings.schema import Settings, TaskPermissions
-from ai_lsp.task.commands import parse_command
+from ai_lsp.task.commands import Command, parse_command
 from ai_lsp.task.modes import Caps, Mode, caps_for
-
-Command = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Assignment:
 
     @cached_property
     def verify_commands(self) -> tuple[Command, ...]:
-        return tuple(tuple(parse_command(text)) for text in self.settings.verify_cmds)
+        return tuple(Command(tuple(parse_command(text))) for text in self.settings.verify_cmds)
 
     def mentions(self, name: str) -> bool:
         """Whether the goal has this as a whole name."""

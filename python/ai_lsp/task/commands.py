@@ -5,12 +5,25 @@ do is refused, with advice on how to do without.
 """
 
 import re
+import shlex
 from collections.abc import Sequence
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from ai_lsp.domain.errors import AiLspError
 
 MAX_COMMAND_LENGTH = 20_000
+
+
+class Command(NamedTuple):
+    """`folder` is where it starts, relative to the project's root."""
+
+    argv: tuple[str, ...]
+    folder: Path = Path()
+
+    def __str__(self) -> str:
+        place = f" (in the folder {self.folder.as_posix()})" if self.folder.parts else ""
+        return shlex.join(self.argv) + place
 
 
 class RefusedCommand(AiLspError):  # noqa: N818 - a refusal is an answer, not a fault.
@@ -21,7 +34,7 @@ _SPLIT = "Make one call for each command, and read its result before the next."
 _SUBSTITUTE = "Run the inner command first, then write its result into the next call."
 _VARIABLE = "is not expanded. Write the value out; for a literal `$`, use single quotes."
 _INLINE = "Environment variables cannot be set. Use a flag or a config file instead."
-_CD = "Every command starts in the project's root, so `cd` is refused. Use a path instead."
+_CD = "`cd` needs a shell. Use a path instead, or give the call a `folder`."
 _SHELL = "Commands run without a shell, so `{}` is refused. Call the program itself."
 
 # What means something to a shell outside quotes. The first match decides.

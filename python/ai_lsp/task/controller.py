@@ -21,7 +21,7 @@ from ai_lsp.task.modes import Mode
 from ai_lsp.task.outcome import BailoutError, Outcome, Status
 from ai_lsp.task.prompt import briefing, system_prompt
 from ai_lsp.task.quotas import Quotas
-from ai_lsp.task.record import Record
+from ai_lsp.task.record import KEPT_DAYS, Record, remove_expired
 from ai_lsp.task.sandbox import isolation, why_no_isolation
 from ai_lsp.task.site import blocking, moved, open_site
 from ai_lsp.task.verification.baseline import Baseline, take_baseline
@@ -116,7 +116,8 @@ class _Task:
         if changes and status is not Status.DONE:
             summary += " The work so far is kept as a patch, which is not verified."
         spent = f"Model: {self._model.description}. Spent: {self._quotas.spent}."
-        paragraphs = [f"{status.upper()}: {summary}", *self._evidence, spent]
+        expiry = [f"The patch is kept for {KEPT_DAYS} days."] * bool(changes)
+        paragraphs = [f"{status.upper()}: {summary}", *self._evidence, spent, *expiry]
         evidence = printable("\n\n".join(paragraphs)) + "\n"
         patch_path = self._record.patch_path if changes else None
         evidence_path = self._record.save_evidence(evidence)
@@ -126,6 +127,8 @@ class _Task:
 
     async def _detect(self) -> None:
         assignment, enter = self._assignment, self.resources.enter_async_context
+        for patch in await blocking(remove_expired):
+            self._note(f"Removed after {KEPT_DAYS} days: {patch}")
         isolated = await blocking(isolation)
         clean = await enter(open_site(assignment, isolated, self._may_install))
         self._site = await enter(open_site(assignment, isolated, self._may_install))
@@ -139,15 +142,16 @@ class _Task:
     async def _take_baseline(self) -> None:
         self._baseline = await take_baseline(self._assignment, self._bench, self._site)
         self._note(f"Tests before the change: {tally(self._baseline.measured.tests)}.")
-        self._on_step(f"Each accepted edit is saved in {self._record.patch_path}")
+        self._on_step(f"For {KEPT_DAYS} days, each edit is saved in {self._record.patch_path}")
 
     async def _work(self) -> tuple[Status, str] | None:
         assignment, site = self._assignment, self._site
-        hygiene = Hygiene(assignment, site.root, self._bench.plan)
+        errors = self._baseline.error_places(self._bench.site.root)
+        hygiene = Hygiene(assignment, site.root, self._bench.plan, errors)
         self._draft = Draft(site, hygiene, self._record)
         work = Work(self._model, self._draft, self._quotas, self._mends_errors, self._on_step)
         claim = await work.until_claim(
-            system_prompt(assignment, site.sandbox.allowed_commands),
+            system_prompt(assignment, site.sandbox.allowed_commands, hygiene.open_tests),
             briefing(assignment, self._bench.site, self._bench.plan, self._baseline),
         )
         account = excerpt(claim.summary.strip(), 2_000)

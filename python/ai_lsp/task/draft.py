@@ -9,7 +9,7 @@ from ai_lsp.domain.verdicts import Status, Verdict
 from ai_lsp.gate.baseline import with_renames
 from ai_lsp.gate.edits import Report, Stage
 from ai_lsp.gate.guards import REASONS
-from ai_lsp.task.assignment import Command
+from ai_lsp.task.commands import Command
 from ai_lsp.task.excerpts import bullets
 from ai_lsp.task.hygiene import Hygiene
 from ai_lsp.task.record import Record

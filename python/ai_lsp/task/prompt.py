@@ -1,7 +1,6 @@
 """What the model is told: one system prompt for every provider, and the task's briefing."""
 
-import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from ai_lsp.domain.reports import describe_finding
 from ai_lsp.system.workspace import display_path
@@ -30,10 +29,10 @@ or writes a new error. Errors that an edit causes elsewhere are debts: mend them
 4. Call finish.
 
 # There is no shell
-`run` starts one program with its arguments, in the project's folder. No &&, ||, |, ;, &, >, <, \
-heredocs, $(...), backticks, cd, NAME=value, globs, ~, $NAME, several lines or sh -c. Make \
-separate calls, give paths, and use flags. Quotes work. Do not count on a network, and install \
-nothing. A command may take {timeout} seconds.
+`run` starts one program with its arguments, in the project's root or in `folder`. No &&, ||, |, \
+;, &, >, <, heredocs, $(...), backticks, cd, NAME=value, globs, ~, $NAME, several lines or sh -c. \
+Make separate calls, give paths, and use flags. Quotes work. Do not count on a network, and \
+install nothing. A command may take {timeout} seconds.
 
 # Allowlist first
 Check that a command is in this list before you rely on it. Nothing else exists here: {commands}.
@@ -72,10 +71,18 @@ _RULES = {
         "proof_rule": "So write a test that needs your code, before or after it.",
     },
 }
+_OPEN_TESTS = (
+    "This is a repair: add or edit no test, except to mend the named error in {}. Keep every "
+    "assertion there; in one that has the error, change only the name or the call at fault."
+)
 
 
-def system_prompt(assignment: Assignment, commands: Iterable[str]) -> str:
-    settings = assignment.settings
+def system_prompt(
+    assignment: Assignment, commands: Iterable[str], open_tests: Sequence[str]
+) -> str:
+    settings, rules = assignment.settings, _RULES[assignment.mode]
+    if open_tests:
+        rules = rules | {"mode_rule": _OPEN_TESTS.format(", ".join(open_tests))}
     verify = ", ".join(f"`{command}`" for command in settings.verify_cmds)
     return _SYSTEM.format(
         timeout=settings.command_timeout,
@@ -92,7 +99,7 @@ def system_prompt(assignment: Assignment, commands: Iterable[str]) -> str:
         verify_rule=f"these succeed: {verify}; " if verify else "",
         gathering=ROUNDS_BEFORE_GATHERING,
         bailout=ROUNDS_BEFORE_BAILOUT,
-        **_RULES[assignment.mode],
+        **rules,
     )
 
 
@@ -105,7 +112,7 @@ def _state(site: Site, plan: TestPlan | None, baseline: Baseline) -> Iterator[st
     tests = baseline.measured.tests
     yield f"Tests: {results.tally(tests)}."
     if plan:
-        yield f"To run them:\n{bullets(plan.commands)}"
+        yield f"To run them:\n{bullets(str(suite.command) for suite in plan.suites)}"
     for error in baseline.wanted_errors:
         name = display_path(error.place.path, site.root)
         yield f"This error must go:\n{describe_finding(error, name)}"
@@ -118,4 +125,4 @@ def _state(site: Site, plan: TestPlan | None, baseline: Baseline) -> Iterator[st
         yield f"The tests' output:\n{excerpt(tests.output.strip(), _MAX_OUTPUT)}"
     for command, result in baseline.measured.commands.items():
         if not has_succeeded(result):
-            yield f"`{shlex.join(command)}` must succeed. {describe_result(result, _MAX_OUTPUT)}"
+            yield f"`{command}` must succeed. {describe_result(result, _MAX_OUTPUT)}"

@@ -1,5 +1,6 @@
 """What is kept of a task. Each file is replaced whole, so a killed task leaves a usable one."""
 
+import contextlib
 import os
 import time
 from pathlib import Path
@@ -7,14 +8,17 @@ from pathlib import Path
 from ai_lsp.system.files import write_atomically
 from ai_lsp.system.folders import data_folder
 
+KEPT_DAYS = 90
+
 _FORMAT = 1
+_PATCH, _EVIDENCE = "changes.patch", "evidence.txt"
 
 
 class Record:
     def __init__(self) -> None:
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
-        self.folder = data_folder() / "tasks" / f"v{_FORMAT}" / name
-        self.patch_path = self.folder / "changes.patch"
+        self.folder = _records() / name
+        self.patch_path = self.folder / _PATCH
 
     def save_patch(self, patch: bytes) -> None:
         if patch:
@@ -23,9 +27,29 @@ class Record:
             self.patch_path.unlink(missing_ok=True)
 
     def save_evidence(self, evidence: str) -> Path:
-        self._save(path := self.folder / "evidence.txt", evidence.encode(errors="replace"))
+        self._save(path := self.folder / _EVIDENCE, evidence.encode(errors="replace"))
         return path
 
     def _save(self, path: Path, content: bytes) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(path, content)
+
+
+def remove_expired() -> list[Path]:
+    """Returns the patches that went. A record stays if the user has put anything beside it."""
+    removed, limit = [], time.time() - KEPT_DAYS * 24 * 60 * 60
+    for folder in sorted(_records().glob("*")):
+        with contextlib.suppress(OSError):  # Another task may be at it too.
+            files = list(folder.iterdir())
+            if all(f.name in (_PATCH, _EVIDENCE) for f in files) and all(
+                each.stat().st_mtime < limit for each in (folder, *files)
+            ):
+                for file in files:
+                    file.unlink()
+                    removed += [file] * (file.name == _PATCH)
+                folder.rmdir()
+    return removed
+
+
+def _records() -> Path:
+    return data_folder() / "tasks" / f"v{_FORMAT}"

@@ -5,18 +5,19 @@ Results come from reporters inside the runners, through files: nothing that a te
 
 import asyncio
 import contextlib
+import posixpath
 import shlex
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ai_lsp.settings.schema import TaskPermissions
 from ai_lsp.task.buildpacks import layout
 from ai_lsp.task.buildpacks.instruments import instrument
 from ai_lsp.task.buildpacks.needs import unmet_need
 from ai_lsp.task.buildpacks.results import TestRun, read_reports
-from ai_lsp.task.buildpacks.table import BUILDPACKS, Suite
-from ai_lsp.task.commands import RefusedCommand, parse_command
+from ai_lsp.task.buildpacks.table import Suite, suites_of
+from ai_lsp.task.commands import Command, RefusedCommand, parse_command
 from ai_lsp.task.copy import WorkCopy
 from ai_lsp.task.sandbox import Sandbox
 
@@ -26,48 +27,43 @@ __all__ = ["TestPlan", "TestRun", "detect"]
 def detect(copy: WorkCopy, permissions: TaskPermissions) -> "TestPlan | None":
     """None for a project without tests. It runs nothing of the project's."""
     if permissions.test_command.strip():
-        return TestPlan(copy.root, (Suite(parse_command(permissions.test_command)),))
-    files = [path.relative_to(copy.root) for path in copy.files()]
-    suites = tuple(suite for find in BUILDPACKS for suite in find(copy, files))
-    return TestPlan(copy.root, suites) if suites else None
+        return TestPlan((Suite(Command(tuple(parse_command(permissions.test_command)))),))
+    suites = tuple(suites_of(copy))
+    return TestPlan(suites) if suites else None
 
 
 @dataclass(frozen=True)
 class TestPlan:
     __test__ = False
 
-    root: Path
     suites: tuple[Suite, ...]
 
-    @property
-    def commands(self) -> tuple[str, ...]:
-        return tuple(shlex.join(suite.command) for suite in self.suites)
-
-    def is_test_configuration(self, path: Path) -> bool:
+    def is_test_configuration(self, name: PurePath) -> bool:
         """Whether the file can decide which tests run, and how. Manifests can."""
-        named = {Path(word) for suite in self.suites for word in suite.command}
-        return layout.is_test_configuration(self._relative(path)) or self._relative(path) in named
+        path, commands = Path(name), [suite.command for suite in self.suites]
+        starts = (at for at in (Path(), *(c.folder for c in commands)) if path.is_relative_to(at))
+        is_named = any(path == each.folder / word for each in commands for word in each.argv)
+        return is_named or any(layout.is_test_configuration(path.relative_to(at)) for at in starts)
 
     async def run(self, sandbox: Sandbox) -> TestRun:
         """Runs every suite on the start plus the patch, and leaves no trace in the copy."""
         async with _pristine(sandbox.copy):
-            runs = [await _run_suite(suite, sandbox) for suite in self.suites]
+            runs = [
+                await _run(suite, sandbox.within(suite.command.folder)) for suite in self.suites
+            ]
         return _joined(runs)
 
-    def _relative(self, path: Path) -> Path:
-        return path.relative_to(self.root) if path.is_relative_to(self.root) else path
 
-
-async def _run_suite(suite: Suite, sandbox: Sandbox) -> TestRun:
-    shown = shlex.join(suite.command)
-    check = f"({shown})"
+async def _run(suite: Suite, sandbox: Sandbox) -> TestRun:
+    argv, folder = suite.command
+    check = f"{folder.as_posix()}/({shlex.join(argv)})".removeprefix("./")
     try:
-        result = await sandbox.run_tests(*instrument(suite.command, sandbox))
+        result = await sandbox.run_tests(*instrument(argv, sandbox))
     except RefusedCommand as refusal:
-        advice = f"The tests cannot run: {refusal} Install it, or set the project's `test_command`."
+        advice = f"{suite.command} cannot run: {refusal} Install it, or set `test_command`."
         return TestRun({check: "failed"}, advice, completed=False, unmet_need=advice)
-    report = read_reports(sandbox.reports, sandbox.copy.root)
-    results = dict(report.results)
+    report = read_reports(sandbox.reports, sandbox.folder)
+    results = {_below(folder, test): outcome for test, outcome in report.results.items()}
     if not report.has_started and not suite.must_report:
         results[check] = "failed" if result.status else "passed"
         completed = not result.timed_out
@@ -79,7 +75,13 @@ async def _run_suite(suite: Suite, sandbox: Sandbox) -> TestRun:
             results[check] = "failed"
     output = result.output.replace(f"{sandbox.copy.root}/", "")
     need = unmet_need(output, report.ports, sandbox) if "failed" in results.values() else None
-    return TestRun(results, f"$ {shown}\n{output}", completed, need)
+    need = need and f"{suite.command} fails. {need}"
+    return TestRun(results, f"$ {suite.command}\n{output}", completed, need)
+
+
+def _below(folder: Path, test: str) -> str:
+    file, *inner = test.split("::")
+    return "::".join([posixpath.normpath(f"{folder.as_posix()}/{file}"), *inner])
 
 
 def _joined(runs: Sequence[TestRun]) -> TestRun:

@@ -22,17 +22,17 @@ def instrument(command: Sequence[str], sandbox: Sandbox) -> tuple[list[str], dic
     """The command to run instead, and its additional variables."""
     allowed = environment.named_variables(sandbox.copy, sandbox.permissions)
     python_path = filter(None, (allowed.get("PYTHONPATH"), str(_REPORTERS)))
-    if sandbox.copy.python:  # A Makefile may set a PYTHONPATH of its own.
-        path_file = site_folders(sandbox.copy.python)[1][0] / "ai-lsp-reporters.pth"
+    if sandbox.python:  # A Makefile may set a PYTHONPATH of its own.
+        path_file = site_folders(sandbox.python)[1][0] / "ai-lsp-reporters.pth"
         if not path_file.exists():
             path_file.write_bytes(bytes(_REPORTERS))
     variables = {
         "AI_LSP_REPORTS": str(sandbox.reports),
-        "AI_LSP_ROOT": str(sandbox.copy.root),
+        "AI_LSP_ROOT": str(sandbox.folder),
         "PYTHONPATH": os.pathsep.join(python_path),
         "PYTEST_PLUGINS": "ai_lsp_pytest",
         "NODE_OPTIONS": " ".join(
-            [allowed.get("NODE_OPTIONS", ""), *_node_options(command, sandbox.copy.root)]
+            [allowed.get("NODE_OPTIONS", ""), *_node_options(command, sandbox.folder)]
         ).strip(),
     }
     return _with_reporter(list(command)), variables

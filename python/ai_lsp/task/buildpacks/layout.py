@@ -32,6 +32,7 @@ def is_test_file(path: PurePath) -> bool:
 
 
 def is_test_configuration(path: PurePath) -> bool:
+    """`path` is relative to the folder in which the tests start."""
     # `python -m pytest` would take a package of that name in the root for the runner.
     shadows_runner = path.parts[:1] in (("pytest",), ("_pytest",), ("unittest",), (".cargo",))
     return shadows_runner or bool(_CONFIGURATION_NAME.fullmatch(path.name.lower()))

@@ -43,7 +43,7 @@ def unmet_need(output: str, dialled: Iterable[int], sandbox: Sandbox) -> str | N
     if runner := _NO_RUNNER.search(output):
         return (
             f"The tests need {runner[1] or runner[2]}, which is not installed. "
-            "Install the project's dependencies, then start again."
+            "Install the project's dependencies, or set its `test_command`."
         )
     wanted: dict[str, Sequence[object]] = {
         "ports": _ports(output, dialled, sandbox),
@@ -84,7 +84,7 @@ def _ports(output: str, dialled: Iterable[int], sandbox: Sandbox) -> list[int]:
 
 def _variables(output: str, sandbox: Sandbox) -> list[str]:
     copy = sandbox.copy
-    passed = environment.variables(copy, sandbox.permissions, Path(), Path())
+    passed = environment.variables(copy, sandbox.permissions, sandbox.python, Path(), Path())
     withheld = {*os.environ, *_dotenv_names(copy.withheld)} - {*passed, "PATH", "PWD"}
     complaints = _COMPLAINT.findall(_QUOTED_CODE.sub("", output))
     return sorted(withheld.intersection("".join(groups).upper() for groups in complaints))

@@ -7,6 +7,7 @@ For Jest and Vitest, their own JSON report lies beside it.
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -16,12 +17,16 @@ from typing import Any, Literal
 Result = Literal["passed", "failed", "skipped"]
 
 _MAX_REPORT_BYTES = 256 * 1024**2
+_COMMAND = re.compile(r"(?P<folder>|[^:]*?/)\(.*\)")
 _OUTCOMES: dict[str, Result] = {"passed": "passed", "failed": "failed"}
 
 
 @dataclass(frozen=True)
 class TestRun:
-    """Ids are `FILE::NAME`. A file that does not load is `FILE`, a whole command `(COMMAND)`."""
+    """Ids are `FILE::NAME`. A file that does not load is `FILE`, a whole command `(COMMAND)`.
+
+    Those of a project inside the repository start with its folder.
+    """
 
     __test__ = False
 
@@ -34,7 +39,8 @@ class TestRun:
         """For an id of another run. A file or command that is mended has become its tests."""
         if test in self.results:
             return self.results[test]
-        prefix = "" if test.startswith("(") else f"{test}::"
+        command = _COMMAND.fullmatch(test)
+        prefix = command["folder"] if command else f"{test}::"
         parts = {outcome for name, outcome in self.results.items() if name.startswith(prefix)}
         order: tuple[Result, ...] = ("failed", "passed", "skipped")
         return next((outcome for outcome in order if outcome in parts), None)

@@ -17,7 +17,7 @@ from ai_lsp.task.copy.history import History
 from ai_lsp.task.copy.inventory import take_inventory
 from ai_lsp.task.copy.mirror import Mirror
 from ai_lsp.task.copy.node import lend_node_modules
-from ai_lsp.task.copy.python import lend_python
+from ai_lsp.task.copy.python import lend_pythons
 from ai_lsp.task.copy.storage import Storage
 
 
@@ -55,7 +55,8 @@ class WorkCopy:
         for name in inventory.generated:
             self._mirror.lend(name)
         lend_node_modules(self._mirror, inventory.files)
-        self.python = lend_python(self._mirror, original, self.folder / "python", settings)
+        twins = self.folder / "python"
+        self.pythons = lend_pythons(self._mirror, original, inventory.files, twins, settings)
         self._history = History(self.folder / "history", self.top, self.root, inventory)
         self._start = self._checkpoint = self._history.commit("Start")
 
@@ -63,6 +64,12 @@ class WorkCopy:
     def borrowed(self) -> frozenset[Path]:
         """The installed packages outside the copy that its links lead to."""
         return frozenset(self._mirror.borrowed)
+
+    def python_in(self, folder: Path = Path()) -> Path | None:
+        """The interpreter for a folder, which is relative to `root`."""
+        return next(
+            (self.pythons[at] for at in (folder, *folder.parents) if at in self.pythons), None
+        )
 
     def files(self) -> list[Path]:
         """The project's files below `root` as they are now, without what git ignores."""
@@ -109,7 +116,9 @@ class WorkCopy:
             self._restore(tree)
 
     def checker_settings(self, settings: Settings) -> Settings:
-        return replace(settings, python_interpreter=str(self.python)) if self.python else settings
+        """Left to look for an interpreter, a checker might run one that the model has written."""
+        python = self.python_in()
+        return replace(settings, python_interpreter=str(python)) if python else settings
 
     def remove(self) -> None:
         self._storage.remove()

@@ -11,24 +11,40 @@ import shutil
 import sys
 import urllib.parse
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ai_lsp.checkers.interpreters import site_folders
 from ai_lsp.settings.schema import Settings
-from ai_lsp.task.copy.interpreter import PROGRAM_NAME, ask, choose_interpreter
+from ai_lsp.task.copy.interpreter import PROGRAM_NAME, Interpreter, ask, choose_interpreter
 from ai_lsp.task.copy.mirror import Mirror, link
+from ai_lsp.task.projects import inner_projects, is_python_project
 
 _SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 _REDIRECTION = re.compile(r".*\.(pth|egg-link)|_.*(editable|finder).*\.py")
 _PYTHON_SCRIPT = re.compile(rb"#![^\n]*python|#!/bin/sh\n'''exec'")
 
 
-def lend_python(mirror: Mirror, project: Path, twin: Path, settings: Settings) -> Path | None:
-    """The twin's interpreter, or None for a project without Python."""
-    if not any(any(name.endswith(".py") for name in files) for *_, files in os.walk(mirror.top)):
-        return None
-    chosen = choose_interpreter(mirror, project, settings)
+def lend_pythons(
+    mirror: Mirror, root: Path, files: Sequence[str], twins: Path, settings: Settings
+) -> dict[Path, Path]:
+    """Each twin's interpreter, by its project's folder relative to `root`. Empty without Python."""
+    if not any(name.endswith(".py") for name in files):
+        return {}
+    paths = (mirror.original / name for name in files)
+    names = [path.relative_to(root) for path in paths if path.is_relative_to(root)]
+    inner = inner_projects(mirror.counterpart(root), names, is_python_project)
+    chosen = {at: choose_interpreter(mirror, root / at, settings) for at in (*inner, Path())}
+    if inner and not chosen[Path()].prefix.is_relative_to(mirror.original):
+        chosen[Path()] = chosen[inner[0]]  # The root has no environment of its own.
+    made: dict[Path, Path] = {}
+    for each in chosen.values():
+        if each.program not in made:
+            made[each.program] = _twin(mirror, each, twins / str(len(made)))
+    return {at: made[each.program] for at, each in chosen.items()}
+
+
+def _twin(mirror: Mirror, chosen: Interpreter, twin: Path) -> Path:
     interpreter, prefix, sites = chosen.program, chosen.prefix, chosen.sites
     python = twin / _SCRIPTS / PROGRAM_NAME
     if chosen.is_virtual:

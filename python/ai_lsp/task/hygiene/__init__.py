@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.findings import Place
 from ai_lsp.domain.positions import LINE_END
 from ai_lsp.gate.difference import Difference
 from ai_lsp.system.privacy import why_private
@@ -22,10 +23,21 @@ _INLINE_TESTS = re.compile(
 
 
 class Hygiene:
-    """Takes changes below `root`, with a rename as a deletion and a new file."""
+    """Takes changes below `root`, with a rename as a deletion and a new file.
 
-    def __init__(self, assignment: Assignment, root: Path, plan: TestPlan | None) -> None:
+    `named_errors` are those that the goal asks to have mended, with paths relative to the root.
+    A test file that has one is open to a repair as it would be to a feature.
+    """
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        root: Path,
+        plan: TestPlan | None,
+        named_errors: Sequence[Place] = (),
+    ) -> None:
         self._assignment, self._root, self._plan = assignment, root, plan
+        self._named_errors = named_errors
         self._is_repair = assignment.mode is Mode.REPAIR
 
     def objections(self, changes: Sequence[FileChange]) -> list[str]:
@@ -43,7 +55,7 @@ class Hygiene:
         name = self._name(path)
         if cause := paths.why_untouchable(name, self._assignment):
             return cause
-        if self._is_repair and self.is_test(path):
+        if self._is_repair and self.is_test(path) and not self._errors_in(path):
             return "a repair changes no test. Mend the code that is tested."
         if self._steers_tests(path):
             return "the tests' configuration is not yours to change."
@@ -51,6 +63,12 @@ class Hygiene:
 
     def is_test(self, path: Path) -> bool:
         return path.name == "conftest.py" or layout.is_test_file(self._name(path))
+
+    @property
+    def open_tests(self) -> list[str]:
+        """The test files that a repair may change."""
+        paths = {place.path for place in self._named_errors}
+        return sorted(path.as_posix() for path in paths if self.is_test(self._root / path))
 
     def tests_of(self, changes: Sequence[FileChange]) -> list[FileChange]:
         """The part of the change that only tests the rest."""
@@ -95,7 +113,7 @@ class Hygiene:
         for hook in code.added(code.RUNNER_HOOK, change):
             yield f"`{hook}` steers the test runner."
         if self.is_test(change.path):
-            for assertion in lost_assertions(change):
+            for assertion in lost_assertions(change, self._errors_in(change.path)):
                 yield f"tests are never weakened: keep `{one_line(assertion)}` as it runs now."
 
     def _on_size(self, changes: Sequence[FileChange]) -> Iterator[str]:
@@ -113,7 +131,10 @@ class Hygiene:
         if self._plan is None:  # A feature may bring a project its first tests.
             return self._is_repair and layout.is_test_configuration(self._name(path))
         is_named_test = self.is_test(path) and not layout.is_test_configuration(self._name(path))
-        return self._plan.is_test_configuration(path) and not is_named_test
+        return self._plan.is_test_configuration(self._name(path)) and not is_named_test
+
+    def _errors_in(self, path: Path) -> list[Place]:
+        return [place for place in self._named_errors if self._root / place.path == path]
 
     def _name(self, path: Path) -> PurePosixPath:
         return PurePosixPath(path.relative_to(self._root).as_posix())

@@ -59,7 +59,8 @@ def is_lockfile(name: PurePath) -> bool:
 
 def _is_run_to_verify(name: PurePosixPath, assignment: Assignment) -> bool:
     own = assignment.permissions.test_command
-    for command in (*assignment.verify_commands, *([parse_command(own)] if own else [])):
+    verifying = (command.argv for command in assignment.verify_commands)
+    for command in (*verifying, *([parse_command(own)] if own else [])):
         if command[0] == "make" and name.name.lower() in ("makefile", "gnumakefile"):
             return True
         if name in map(PurePosixPath, command[:2]) and _CHECK_SCRIPT.search(str(name)):

@@ -19,7 +19,7 @@ __all__ = ["CommandResult", "Isolation", "Sandbox", "isolation", "why_no_isolati
 
 
 class Sandbox:
-    """Commands run one at a time, each with a new home and temporary folder."""
+    """Commands start in `folder`, one at a time, each with a new home and temporary folder."""
 
     def __init__(
         self,
@@ -27,21 +27,31 @@ class Sandbox:
         permissions: TaskPermissions,
         timeout: float,
         isolation: Isolation | None,
+        folder: Path = Path(),
     ) -> None:
+        self.folder, self.python = copy.root / folder, copy.python_in(folder)
         self.copy, self.permissions = copy, permissions
         self.timeout, self.isolation = timeout, isolation
         # Files that a command leaves here can be read until the next one starts.
         self.reports = copy.folder / "scratch/reports"
-        self._search_path = environment.search_path(copy)
+        self._search_path = environment.search_path(copy, self.folder, self.python)
         found = {name: self._find(name) for name in allowlist.names(permissions)}
         self._programs = {name: program for name, program in found.items() if program}
         self.allowed_commands = tuple(self._programs)
         self._private = (Path.home().resolve(), copy.original_top, copy.folder.parent)
         self._turn = asyncio.Lock()
 
+    def within(self, folder: Path) -> "Sandbox":
+        """For a folder relative to the root, with the tools of the project that is there."""
+        if self.copy.root / folder == self.folder:
+            return self
+        inner = Sandbox(self.copy, self.permissions, self.timeout, self.isolation, folder)
+        inner._turn = self._turn
+        return inner
+
     async def run(self, argv: Sequence[str]) -> CommandResult:
         """Runs what the model or the repository asks for, or raises `RefusedCommand`."""
-        allowlist.check(argv, self.allowed_commands, self.copy)
+        allowlist.check(argv, self.allowed_commands, self.copy, self.folder)
         return await self._run(argv, "commands", {})
 
     async def run_tests(self, argv: Sequence[str], variables: Mapping[str, str]) -> CommandResult:
@@ -57,7 +67,7 @@ class Sandbox:
         async with self._turn, contextlib.AsyncExitStack() as stack:
             await asyncio.to_thread(self._prepare, scratch, cache)
             command = [str(program), *argv[1:]]
-            env = environment.variables(self.copy, self.permissions, scratch, cache)
+            env = environment.variables(self.copy, self.permissions, self.python, scratch, cache)
             env |= {"PATH": self._search_path, **variables}
             descriptors: Sequence[int] = ()
             if self.isolation:
@@ -65,7 +75,7 @@ class Sandbox:
                 command, descriptors = await stack.enter_async_context(
                     self.isolation.confine(command, confinement)
                 )
-            return await run_command(command, self.copy.root, env, self.timeout, descriptors)
+            return await run_command(command, self.folder, env, self.timeout, descriptors)
 
     def _prepare(self, scratch: Path, cache: Path) -> None:
         delete(scratch)
@@ -75,10 +85,10 @@ class Sandbox:
 
     def _confinement(self, program: Path, scratch: Path, cache: Path) -> Confinement:
         copy = self.copy
-        lent = (copy.python.parent.parent,) if copy.python else ()
+        lent = (self.python.parent.parent,) if self.python else ()
         own = () if program in self._programs.values() else self._readable([program])
         return Confinement(
-            folder=copy.root,
+            folder=self.folder,
             writable=(copy.root, scratch, cache),
             readable=(copy.top, *lent, *sorted({*self._installed, *own})),
             hidden=self._private,
@@ -98,11 +108,11 @@ class Sandbox:
         too_wide = {above for folder in self._private for above in (folder, *folder.parents)}
         return {
             path
-            for path in (*toolchains.folders(outside, copy.python), *copy.borrowed)
+            for path in (*toolchains.folders(outside, self.python), *copy.borrowed)
             if path.resolve() not in too_wide and not path.is_relative_to(copy.folder)
         }
 
     def _find(self, name: str) -> Path | None:
         is_path = Path(name).name != name
-        found = shutil.which(self.copy.root / name if is_path else name, path=self._search_path)
+        found = shutil.which(self.folder / name if is_path else name, path=self._search_path)
         return Path(found).absolute() if found else None

@@ -29,7 +29,7 @@ def names(permissions: TaskPermissions) -> list[str]:
     return list(dict.fromkeys((*_PROGRAMS, *permissions.commands, *own)))
 
 
-def check(argv: Sequence[str], allowed: Sequence[str], copy: WorkCopy) -> None:
+def check(argv: Sequence[str], allowed: Sequence[str], copy: WorkCopy, start: Path) -> None:
     if _MANAGES_PACKAGES.fullmatch(" ".join(argv)):
         raise RefusedCommand(
             "Packages cannot be installed or removed. Work with those that are there, "
@@ -44,13 +44,13 @@ def check(argv: Sequence[str], allowed: Sequence[str], copy: WorkCopy) -> None:
     places = (copy.root,) if may_write else (copy.top, *map(Path.resolve, copy.borrowed))
     for argument in argv[1:]:
         value = re.sub(r"^(--[\w.-]+=|-[A-Za-z](?=/|\.\.))", "", argument)
-        if _leaves(value, copy.root, places, may_write):
+        if _leaves(value, start, places, may_write):
             raise RefusedCommand(
                 f"`{value}` is outside the project. Use a path below its root, relative to it."
             )
 
 
-def _leaves(argument: str, root: Path, places: Sequence[Path], may_write: bool) -> bool:
+def _leaves(argument: str, start: Path, places: Sequence[Path], may_write: bool) -> bool:
     path = Path(argument)
     if argument == os.devnull or "\n" in argument:
         return False
@@ -58,5 +58,5 @@ def _leaves(argument: str, root: Path, places: Sequence[Path], may_write: bool) 
     is_pattern = argument != "/" and not (path.parts[1:] and os.path.lexists(Path(*path.parts[:2])))
     if path.is_absolute() and is_pattern and not may_write:
         return False
-    reached = Path(os.path.realpath(root / path))
+    reached = Path(os.path.realpath(start / path))
     return not any(reached.is_relative_to(place) for place in places)

@@ -32,12 +32,12 @@ _FIXED = {
 
 
 def variables(
-    copy: WorkCopy, permissions: TaskPermissions, scratch: Path, cache: Path
+    copy: WorkCopy, permissions: TaskPermissions, python: Path | None, scratch: Path, cache: Path
 ) -> dict[str, str]:
     places = {
         **dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), scratch / "home"),
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch / "tmp"),
-        **({"VIRTUAL_ENV": copy.python.parent.parent} if copy.python else {}),
+        **({"VIRTUAL_ENV": python.parent.parent} if python else {}),
         "GOCACHE": cache / "go",
         "CARGO_TARGET_DIR": cache / "cargo",
         "GIT_CEILING_DIRECTORIES": copy.top.parent,
@@ -59,12 +59,12 @@ def named_variables(copy: WorkCopy, permissions: TaskPermissions) -> dict[str, s
     }
 
 
-def search_path(copy: WorkCopy) -> str:
+def search_path(copy: WorkCopy, start: Path, python: Path | None) -> str:
     """The project's own tools first. Nothing on it lies in the original."""
-    above = (folder for folder in copy.root.parents if folder.is_relative_to(copy.top))
+    above = (folder for folder in start.parents if folder.is_relative_to(copy.top))
     folders = (
-        *([copy.python.parent] if copy.python else []),
-        *(folder / "node_modules/.bin" for folder in (copy.root, *above)),
+        *([python.parent] if python else []),
+        *(folder / "node_modules/.bin" for folder in (start, *above)),
         *(
             folder
             for folder in Programs().folders()

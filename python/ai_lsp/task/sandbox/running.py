@@ -27,7 +27,6 @@ class CommandResult:
     status: int
     output: str
     timed_out: bool = False
-    truncated: bool = False
 
 
 async def run_command(
@@ -67,7 +66,7 @@ async def run_command(
     if timed_out or output.size > FLOOD_BYTES:
         limit = f"{timeout:g} s" if timed_out else f"{FLOOD_BYTES >> 20} MB of output"
         text, status = f"{text}\n[Stopped after {limit}.]", status or 1
-    return CommandResult(1 if status is None else status, text, timed_out, output.left_out > 0)
+    return CommandResult(1 if status is None else status, text, timed_out)
 
 
 class _Output:

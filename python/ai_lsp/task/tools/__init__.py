@@ -64,9 +64,10 @@ CAPABILITIES = {
         gathers_evidence=False,
     ),
     "run": Capability(
-        "Runs one allowed program in the project's folder, with no shell.",
+        "Runs one allowed program with no shell, in the project's root or in a `folder` below it.",
         running.run,
         {"command": _TEXT},
+        {"folder": _TEXT},
     ),
     "finish": Capability(
         "Ends the work. `complete` is a claim, which is then verified.",

@@ -1,9 +1,10 @@
 """The tool that runs a command. What it changes is judged as an edit would be."""
 
-from ai_lsp.domain.errors import AiLspError
-from ai_lsp.task.commands import parse_command
+from ai_lsp.domain.errors import AiLspError, InputError
+from ai_lsp.task.commands import Command, parse_command
 from ai_lsp.task.draft import Draft, RefusedChangeError
 from ai_lsp.task.excerpts import MAX_RESULT_CHARACTERS
+from ai_lsp.task.tools.access import locate
 from ai_lsp.task.verdicts import describe_result, has_succeeded
 
 # These look at files and run none of the project, so their success shows nothing about it.
@@ -18,9 +19,12 @@ class FailedCommandError(AiLspError):
     """It ran, so its output is evidence all the same."""
 
 
-async def run(draft: Draft, command: str) -> str:
+async def run(draft: Draft, command: str, folder: str = ".") -> str:
     site, argv = draft.site, tuple(parse_command(command))
-    result = await site.sandbox.run(argv)
+    if not (place := locate(site, folder)).is_dir():
+        raise InputError(f"There is no folder {folder}.")
+    check = Command(argv, place.relative_to(site.root))
+    result = await site.sandbox.within(check.folder).run(argv)
     text = describe_result(result, MAX_RESULT_CHARACTERS // 2)
     verdict = refusal = None
     try:
@@ -29,8 +33,8 @@ async def run(draft: Draft, command: str) -> str:
         refusal = error
     if verdict is not None:
         text += f"\n\nIt changed files, which counts as an edit. {verdict}"
-    elif has_succeeded(result) and argv[0] not in _INSPECTORS and argv not in draft.checks:
-        draft.checks.append(argv)
+    elif has_succeeded(result) and argv[0] not in _INSPECTORS and check not in draft.checks:
+        draft.checks.append(check)
     if refusal:
         raise RefusedChangeError(f"What this command changed is undone. {refusal}\n\n{text}")
     if not has_succeeded(result):

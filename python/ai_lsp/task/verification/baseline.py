@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ai_lsp.domain.findings import Finding
+from ai_lsp.domain.findings import Finding, Place
 from ai_lsp.system.privacy import why_private
 from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.modes import Mode
@@ -25,15 +25,24 @@ class Baseline:
     wanted_tests: tuple[str, ...]
     wanted_errors: tuple[Finding, ...]
 
+    def error_places(self, root: Path) -> list[Place]:
+        """With paths relative to `root`, which is the bench's."""
+        places = (error.place for error in self.wanted_errors)
+        return [replace(place, path=place.path.relative_to(root)) for place in places]
+
 
 async def take_baseline(assignment: Assignment, bench: Bench, site: Site) -> Baseline:
     """The tests run in the model's `site`, which so learns what files they write themselves."""
     measured = await Bench(assignment, site).measure([])
     if measured.tests and measured.tests.unmet_need:
         raise BailoutError(measured.tests.unmet_need)
-    errors = await _named_errors(assignment, bench)
+    errors = await _named_errors(assignment, bench) if assignment.mode is Mode.REPAIR else []
     failing = with_result(measured.tests, FAILED)
-    wanted = named_tests(failing, assignment)
+    # The file of an error is named for that error's sake, not for its tests'.
+    goal = assignment.goal
+    for error in errors:
+        goal = goal.replace(error.place.path.name, "")
+    wanted = named_tests(failing, replace(assignment, goal=goal))
     if assignment.mode is Mode.REPAIR and not wanted and not errors:
         wanted = failing
     return Baseline(measured, tuple(wanted), tuple(errors))

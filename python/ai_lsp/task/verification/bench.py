@@ -9,8 +9,9 @@ from ai_lsp.domain.findings import Finding, Severity
 from ai_lsp.gate.baseline import with_renames
 from ai_lsp.gate.edits import Report, Stage
 from ai_lsp.task.apply import apply_changes
-from ai_lsp.task.assignment import Assignment, Command
+from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.buildpacks import TestPlan, TestRun, detect
+from ai_lsp.task.commands import Command
 from ai_lsp.task.sandbox import CommandResult
 from ai_lsp.task.site import Site, blocking
 
@@ -56,7 +57,7 @@ class Bench:
         results = {}
         for command in commands:
             self._staged = None
-            results[command] = await self.site.sandbox.run(command)
+            results[command] = await self.site.sandbox.within(command.folder).run(command.argv)
         return results
 
     async def contract(self, changes: Sequence[FileChange]) -> Report:

@@ -1,6 +1,5 @@
 """FINAL_VERIFY. Each stage adds to the evidence, or ends the task with a `BailoutError`."""
 
-import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,8 +8,9 @@ from pathlib import Path
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Finding
 from ai_lsp.system.workspace import display_path
-from ai_lsp.task.assignment import Assignment, Command
+from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.buildpacks import TestRun
+from ai_lsp.task.commands import Command
 from ai_lsp.task.excerpts import bullets, excerpt, one_line
 from ai_lsp.task.hygiene import Hygiene
 from ai_lsp.task.modes import Mode
@@ -36,7 +36,8 @@ class Verifier:
 
     async def verify(self, checks: Sequence[Command]) -> list[str]:
         """Returns the tests that still fail, as they did before, and that the goal leaves alone."""
-        hygiene = Hygiene(self.assignment, self.bench.site.root, self.bench.plan)
+        root = self.bench.site.root
+        hygiene = Hygiene(self.assignment, root, self.bench.plan, self.baseline.error_places(root))
         self._refuse("The diff breaks the rules of hygiene.", hygiene.objections(self.changes))
         await self._require_contract()
         mended_errors = await self.mended_errors()
@@ -87,9 +88,8 @@ class Verifier:
         self.note(f"lsp_diagnostics_zero (policy {report.policy}): {verdict}")
 
     def _require_named_errors(self, mended: Sequence[Finding]) -> None:
-        if self.assignment.mode is Mode.REPAIR:
-            left = [self._describe(e) for e in self.baseline.wanted_errors if e not in mended]
-            self._refuse("The error that the goal names is not mended.", left)
+        left = [self._describe(e) for e in self.baseline.wanted_errors if e not in mended]
+        self._refuse("The error that the goal names is not mended.", left)
 
     async def _measure_without(self, tests: Sequence[FileChange]) -> Measurement:
         """The old code under the new tests. A second run also exposes a failure that was chance."""
@@ -100,9 +100,9 @@ class Verifier:
     def _require_commands(self, measured: Measurement) -> None:
         for command, result in measured.commands.items():
             if not has_succeeded(result):
-                self.note(f"{shlex.join(command)}: {describe_result(result, _MAX_OUTPUT)}")
-                raise BailoutError(f"The verify command `{shlex.join(command)}` fails.")
-            self.note(f"The verify command `{shlex.join(command)}` succeeds.")
+                self.note(f"{command}: {describe_result(result, _MAX_OUTPUT)}")
+                raise BailoutError(f"The verify command `{command}` fails.")
+            self.note(f"The verify command `{command}` succeeds.")
 
     def _require_tests(self, run: TestRun | None) -> None:
         before = self.baseline.measured.tests
@@ -133,12 +133,12 @@ class Verifier:
     async def _smoke_proofs(self, checks: Sequence[Command], tests: list[FileChange]) -> list[str]:
         """A new script that a check runs is part of the check, unless the goal asks for it."""
         root, checks = self.bench.site.root, checks[-_MAX_SMOKE_CHECKS:]
-        names = {word for check in checks for word in check}
+        names = [(root / check.folder, word) for check in checks for word in check.argv]
         scripts = [
             change
             for change in self.changes
             if change.before is None and change not in tests
-            if any(root / name == change.path or name == change.path.stem for name in names)
+            if any(at / name == change.path or name == change.path.stem for at, name in names)
             if not self.assignment.mentions(change.path.name)
         ]
         without = await self.bench.run([*tests, *scripts], checks)
@@ -157,7 +157,7 @@ class Verifier:
 
 
 def _command(command: Command) -> str:
-    return f"the command {shlex.join(command)}"
+    return f"the command {command}"
 
 
 def _kind(error: Finding) -> tuple[Path, str]:
