@@ -18,3 +18,14 @@ def test_all_is_well_after_setup(tmp_path):
         result = ai_lsp("doctor", *model, cwd=tmp_path)
     assert result.returncode == 0, result.stdout
     assert "a + b" in result.stdout
+
+
+def test_it_tries_what_the_settings_ask_for(tmp_path):
+    with ModelService(["ready"]) as service:
+        chat = f'task_provider = "openai-compatible"\ntask_base_url = "{service.url}"\n'
+        (tmp_path / "settings.toml").write_text(f"gate_only = true\n{chat}")
+        env = {"AI_LSP_HOME": str(tmp_path), "PATH": ""}
+        result = ai_lsp("doctor", cwd=tmp_path, env=env)
+    assert "ok    Chat model" in result.stdout
+    assert "  Sandbox: " in result.stdout
+    assert "  Model: " not in result.stdout

@@ -16,6 +16,7 @@ from ai_lsp.settings.sources import load_settings, user_file
 from ai_lsp.system.closing import closing
 from ai_lsp.system.folders import data_folder
 from ai_lsp.system.workspace import find_root
+from ai_lsp.task.sandbox import isolation, why_no_isolation
 
 # A checker that works must object to each of these.
 _FAULTY_FILES = {
@@ -58,9 +59,14 @@ async def _examine(root: Path, flags: dict[str, object]) -> AsyncIterator[Examin
     async with closing(Checkers(root, settings, may_install=lambda: False)) as checkers:
         for language, (name, text) in _FAULTY_FILES.items():
             yield await _try_checker(checkers, f"Checking {language}", root / name, text)
-    yield await _try_model("Model", try_completion(settings))
+    if not settings.gate_only:
+        yield await _try_model("Model", try_completion(settings))
     if settings.task_provider != "none":
         yield await _try_model("Chat model", try_chat(settings))
+        if found := isolation():
+            yield Examination("Sandbox", True, f"{found.name} isolates a task's commands")
+        else:
+            yield Examination("Sandbox", False, why_no_isolation())
 
 
 async def _try_checker(checkers: Checkers, subject: str, path: Path, text: str) -> Examination:
