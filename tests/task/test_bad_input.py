@@ -107,6 +107,18 @@ def test_a_baseline_that_wants_a_variable_stops_before_the_model(tmp_path):
     assert not ending.requests
 
 
+@pytest.mark.parametrize(
+    ("command", "cause"), [("make && make test", "needs a shell"), ("./check", "task_permissions")]
+)
+def test_a_verify_command_that_cannot_run_is_named(tmp_path, command, cause):
+    root = without_tests(tmp_path, {"ai-lsp.toml": f'verify_cmds = ["{command}"]'})
+
+    ending = run_task(root, [GIVE_UP])
+
+    assert all(words in ending.summary for words in ("verify_cmds", command, cause))
+    assert not ending.requests
+
+
 @pytest.fixture
 def no_sandbox(tmp_path):
     if sys.platform != "linux":

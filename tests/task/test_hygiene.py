@@ -39,6 +39,7 @@ def objections(mode, *changes, **settings):
         ("a.test.ts", JS, JS + 'it.only("b", () => {});\n', "never skipped"),
         ("a.test.ts", JS, JS.replace("toBe(1)", "toBeDefined()"), "never weakened"),
         ("a_test.go", None, "package a\nfunc TestA(t *testing.T) { t.Skip() }\n", "never skipped"),
+        ("src/lib.rs", RUST, RUST.replace("f(), 2", "f(), 1"), "never weakened"),
         ("conftest.py", None, "def pytest_runtest_makereport(): ...\n", "steers the test runner"),
         ("pytest.ini", None, "[pytest]\n", "configuration"),
         ("jest.config.js", "", "x", "configuration"),
@@ -88,6 +89,17 @@ def test_a_repair_changes_no_test_even_inside_a_source_file():
     assert "no test" in objections(Mode.REPAIR, ("tests/data.json", "1", "2"))
     assert "no test" in objections(Mode.REPAIR, ("lib.rs", RUST, RUST.replace("2)", "1)")))
     assert not objections(Mode.REPAIR, ("lib.rs", RUST, RUST.replace("{ 1 }", "{ 2 }")))
+
+
+def test_a_change_to_a_rust_file_is_split_into_its_tests_and_its_code():
+    hygiene = Hygiene(Assignment(ROOT, "", Mode.FEATURE, Settings()), ROOT, TestPlan(()))
+    both = RUST.replace("{ 1 }", "{ 2 }").replace("    fn a", "    fn b() {}\n    fn a")
+    changes = [FileChange(ROOT / "lib.rs", RUST, both)]
+
+    [tests], [code] = hygiene.tests_of(changes), hygiene.code_of(changes)
+
+    assert "{ 1 }" in tests.after and "fn b" in tests.after
+    assert "{ 2 }" in code.after and "fn b" not in code.after and "fn a" in code.after
 
 
 FAULTY = {

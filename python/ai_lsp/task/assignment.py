@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ai_lsp.domain.errors import InputError
 from ai_lsp.settings.schema import Settings, TaskPermissions
-from ai_lsp.task.commands import Command, parse_command
+from ai_lsp.task.commands import Command, RefusedCommand, parse_command
 from ai_lsp.task.modes import Caps, Mode, caps_for
 
 
@@ -30,8 +31,25 @@ class Assignment:
 
     @cached_property
     def verify_commands(self) -> tuple[Command, ...]:
-        return tuple(Command(tuple(parse_command(text))) for text in self.settings.verify_cmds)
+        return tuple(_command(text, "verify_cmds") for text in self.settings.verify_cmds)
+
+    @cached_property
+    def test_command(self) -> Command | None:
+        """The user's own, in the place of the detected tests."""
+        text = self.permissions.test_command
+        return _command(text, "test_command") if text.strip() else None
 
     def mentions(self, name: str) -> bool:
         """Whether the goal has this as a whole name."""
         return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-]|\.\w)", self.goal))
+
+
+def _command(text: str, setting: str) -> Command:
+    try:
+        return Command(tuple(parse_command(text)))
+    except RefusedCommand as refusal:
+        cause = str(refusal).partition(". ")[0].removesuffix(".")  # The rest is for a model.
+        raise InputError(
+            f"The setting {setting} cannot run `{text}`. {cause}. "
+            "Name one program with its arguments, or a script."
+        ) from refusal

@@ -129,6 +129,8 @@ class _Task:
         assignment, enter = self._assignment, self.resources.enter_async_context
         for patch in await blocking(remove_expired):
             self._note(f"Removed after {KEPT_DAYS} days: {patch}")
+        for command in filter(None, (assignment.test_command, *assignment.verify_commands)):
+            self._on_step(f"  Your settings ask for {command}")
         isolated = await blocking(isolation)
         clean = await enter(open_site(assignment, isolated, self._may_install))
         self._site = await enter(open_site(assignment, isolated, self._may_install))

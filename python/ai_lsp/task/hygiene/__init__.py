@@ -1,6 +1,5 @@
 """What a task's whole diff may not contain, however it was made."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
@@ -12,14 +11,10 @@ from ai_lsp.system.privacy import why_private
 from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.buildpacks import TestPlan, layout
 from ai_lsp.task.excerpts import one_line
-from ai_lsp.task.hygiene import code, paths
+from ai_lsp.task.hygiene import code, inline, paths
 from ai_lsp.task.hygiene.assertions import lost_assertions
 from ai_lsp.task.hygiene.configuration import changed_runner_keys, is_manifest
 from ai_lsp.task.modes import Mode
-
-_INLINE_TESTS = re.compile(
-    r"^#\[cfg\(test\)\]\s*(pub )?mod \w+\s*\{.*?^\}", re.MULTILINE | re.DOTALL
-)
 
 
 class Hygiene:
@@ -72,14 +67,15 @@ class Hygiene:
 
     def tests_of(self, changes: Sequence[FileChange]) -> list[FileChange]:
         """The part of the change that only tests the rest."""
-        tests = [change for change in changes if self.is_test(change.path)]
-        for change in changes:
-            if change not in tests and change.before and (new := _inline_tests(change.after)):
-                rest = _INLINE_TESTS.sub("", change.before)
-                tests += [FileChange(change.path, change.before, rest + new)] * (
-                    new != _inline_tests(change.before)
-                )
-        return tests
+        return [
+            each if self.is_test(each.path) else inline.only_tests(each)
+            for each in changes
+            if self.is_test(each.path) or inline.changes_tests(each)
+        ]
+
+    def code_of(self, changes: Sequence[FileChange]) -> list[FileChange]:
+        """The change with the tests as they were."""
+        return [inline.only_code(each) for each in changes if not self.is_test(each.path)]
 
     def _on_content(self, change: FileChange, changes: Sequence[FileChange]) -> Iterator[str]:
         if change.unreadable:
@@ -94,7 +90,7 @@ class Hygiene:
                 f"`{key}` steers the tests or checks, and is not yours to change."
                 for key in changed_runner_keys(change)
             )
-        if self.is_test(change.path) or _inline_tests(change.before):
+        if self.is_test(change.path) or inline.tests_in(change.before):
             yield from self._on_tests(change)
         else:
             yield from (
@@ -106,15 +102,16 @@ class Hygiene:
         if change.after is None:
             yield "tests are never deleted or moved."
             return
-        if self._is_repair and _inline_tests(change.before) != _inline_tests(change.after):
+        if self._is_repair and inline.changes_tests(change):
             yield "a repair changes no test. Mend the code that is tested."
         for mark in code.added(code.SKIP, change):
             yield f"tests are never skipped (`{one_line(mark)}`)."
         for hook in code.added(code.RUNNER_HOOK, change):
             yield f"`{hook}` steers the test runner."
-        if self.is_test(change.path):
-            for assertion in lost_assertions(change, self._errors_in(change.path)):
-                yield f"tests are never weakened: keep `{one_line(assertion)}` as it runs now."
+        if not self.is_test(change.path):
+            change = FileChange(change.path, *map(inline.tests_in, (change.before, change.after)))
+        for assertion in lost_assertions(change, self._errors_in(change.path)):
+            yield f"tests are never weakened: keep `{one_line(assertion)}` as it runs now."
 
     def _on_size(self, changes: Sequence[FileChange]) -> Iterator[str]:
         caps = self._assignment.caps
@@ -146,8 +143,3 @@ def lines_changed(change: FileChange) -> int:
         text = change.before or change.after or ""
         return len(LINE_END.split(text)) - (not text or text.endswith(("\n", "\r")))
     return sum(len(hunk.old) + len(hunk.new) for hunk in Difference(change).hunks)
-
-
-def _inline_tests(text: str | None) -> str:
-    """Rust keeps unit tests in the file that they test."""
-    return "\n".join(match[0] for match in _INLINE_TESTS.finditer(text or ""))

@@ -7,7 +7,6 @@ from pathlib import PurePath, PurePosixPath
 from ai_lsp.settings.sources import PROJECT_FILE
 from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.buildpacks.layout import is_test_file
-from ai_lsp.task.commands import parse_command
 
 # Case is ignored throughout, as the file systems of macOS and Windows ignore it.
 _NOT_SOURCE = re.compile(
@@ -58,9 +57,7 @@ def is_lockfile(name: PurePath) -> bool:
 
 
 def _is_run_to_verify(name: PurePosixPath, assignment: Assignment) -> bool:
-    own = assignment.permissions.test_command
-    verifying = (command.argv for command in assignment.verify_commands)
-    for command in (*verifying, *([parse_command(own)] if own else [])):
+    for command, _ in filter(None, (*assignment.verify_commands, assignment.test_command)):
         if command[0] == "make" and name.name.lower() in ("makefile", "gnumakefile"):
             return True
         if name in map(PurePosixPath, command[:2]) and _CHECK_SCRIPT.search(str(name)):

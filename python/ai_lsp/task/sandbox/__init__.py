@@ -10,7 +10,7 @@ from pathlib import Path
 from ai_lsp.settings.schema import TaskPermissions
 from ai_lsp.task.commands import RefusedCommand
 from ai_lsp.task.copy import WorkCopy
-from ai_lsp.task.copy.storage import delete
+from ai_lsp.task.copy.storage import delete, is_folder
 from ai_lsp.task.sandbox import allowlist, environment, toolchains
 from ai_lsp.task.sandbox.isolation import Confinement, Isolation, isolation, why_no_isolation
 from ai_lsp.task.sandbox.running import CommandResult, run_command
@@ -58,12 +58,25 @@ class Sandbox:
         """Runs a buildpack's or the user's command, with build caches that no other can spoil."""
         return await self._run(argv, "tests", variables)
 
+    def share_builds(self, other: "Sandbox") -> None:
+        """Hands on what the tests have built. Only for the time before the model's first command.
+
+        Go would compile its standard library anew for each cache. It knows its entries by their
+        content; Cargo goes by times and paths, so its builds stay where they are.
+        """
+        if is_folder(built := self._cache("tests") / "go"):
+            shutil.copytree(
+                built, self._cache("commands") / "go", symlinks=True, dirs_exist_ok=True
+            )
+            other._cache("tests").mkdir(parents=True, exist_ok=True)
+            built.rename(other._cache("tests") / "go")
+
     async def _run(
         self, argv: Sequence[str], purpose: str, variables: Mapping[str, str]
     ) -> CommandResult:
         if not (program := self._programs.get(argv[0]) or self._find(argv[0])):
             raise RefusedCommand(f"`{argv[0]}` is not installed.")
-        scratch, cache = self.reports.parent, self.copy.folder / "caches" / purpose
+        scratch, cache = self.reports.parent, self._cache(purpose)
         async with self._turn, contextlib.AsyncExitStack() as stack:
             await asyncio.to_thread(self._prepare, scratch, cache)
             command = [str(program), *argv[1:]]
@@ -76,6 +89,9 @@ class Sandbox:
                     self.isolation.confine(command, confinement)
                 )
             return await run_command(command, self.folder, env, self.timeout, descriptors)
+
+    def _cache(self, purpose: str) -> Path:
+        return self.copy.folder / "caches" / purpose
 
     def _prepare(self, scratch: Path, cache: Path) -> None:
         delete(scratch)

@@ -8,9 +8,10 @@ from pathlib import Path
 from ai_lsp.domain.findings import Finding, Place
 from ai_lsp.system.privacy import why_private
 from ai_lsp.task.assignment import Assignment
+from ai_lsp.task.commands import RefusedCommand
 from ai_lsp.task.modes import Mode
 from ai_lsp.task.outcome import BailoutError
-from ai_lsp.task.site import Site
+from ai_lsp.task.site import Site, blocking
 from ai_lsp.task.verification.bench import Bench, Measurement
 from ai_lsp.task.verification.results import FAILED, with_result
 
@@ -33,9 +34,16 @@ class Baseline:
 
 async def take_baseline(assignment: Assignment, bench: Bench, site: Site) -> Baseline:
     """The tests run in the model's `site`, which so learns what files they write themselves."""
-    measured = await Bench(assignment, site).measure([])
+    try:
+        measured = await Bench(assignment, site).measure([])
+    except RefusedCommand as refusal:
+        raise BailoutError(
+            f"One of verify_cmds cannot run: {refusal} "
+            "The project's `commands` in your setting task_permissions allow more programs."
+        ) from refusal
     if measured.tests and measured.tests.unmet_need:
         raise BailoutError(measured.tests.unmet_need)
+    await blocking(lambda: site.sandbox.share_builds(bench.site.sandbox))
     errors = await _named_errors(assignment, bench) if assignment.mode is Mode.REPAIR else []
     failing = with_result(measured.tests, FAILED)
     # The file of an error is named for that error's sake, not for its tests'.

@@ -48,7 +48,8 @@ class Verifier:
         self._require_commands(measured)
         self.note(f"Tests with the change: {results.tally(measured.tests)}.")
         self._require_tests(measured.tests)
-        await self._require_old_tests(tests)
+        if tests and self.baseline.measured.tests:
+            await self._require_old_tests(hygiene.code_of(self.changes))
         proofs = [
             *results.mended(without.tests, measured.tests),
             *(_command(each) for each, was in without.commands.items() if not has_succeeded(was)),
@@ -121,11 +122,8 @@ class Verifier:
                 self.note(f"The tests' output:\n{excerpt(run.output.strip(), _MAX_OUTPUT)}")
                 self._refuse(cause, tests)
 
-    async def _require_old_tests(self, tests: Sequence[FileChange]) -> None:
+    async def _require_old_tests(self, code: Sequence[FileChange]) -> None:
         """Any test file, even a new one, could hide that the code breaks the tests as they were."""
-        if not tests or not self.baseline.measured.tests:
-            return
-        code = [change for change in self.changes if change not in tests]
         run = await self.bench.test(code)
         self.note(f"The tests as they were, with the changed code: {results.tally(run)}.")
         self._require_tests(run)
