@@ -1,21 +1,17 @@
 """Small git projects, and `ai-lsp task` run on them with a scripted model."""
 
-import compileall
+import contextlib
+import gc
+import io
 import json
-import shutil
-import sys
+import os
 from dataclasses import dataclass
-from pathlib import Path
+from unittest import mock
 
-import pytest
-from filelock import FileLock
-
-from tests.support.caches import CACHE
-from tests.support.command import ai_lsp
-from tests.support.copies import contents, repository
+from ai_lsp.cli import main
+from tests.support.copies import contents, pytest_environment, repository
 from tests.support.isolation import real_isolation
 from tests.support.model_service import Call, ModelService
-from tests.support.projects import virtual_environment
 
 MANIFEST = '[project]\nname = "calc"\nversion = "1"\n\n[tool.pytest.ini_options]\naddopts = "-ra"\n'
 
@@ -45,19 +41,8 @@ def without_tests(root, files=None):
 
 
 def with_pytest():
-    """Variables that activate a small environment, made once from the tests' own packages."""
-    folder = CACHE / f"pytest-{pytest.__version__}-{sys.implementation.cache_tag}"
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
-        if not (folder / "ready").exists():
-            ours, theirs = Path(pytest.__file__).parent.parent, virtual_environment(folder)
-            for name in ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments"):
-                for part in (ours / name, *ours.glob(f"{name}-*.dist-info")):
-                    shutil.copytree(part, theirs / part.name, dirs_exist_ok=True)
-            shutil.copy(ours / "py.py", theirs)
-            compileall.compile_dir(theirs, quiet=2)
-            (folder / "ready").touch()
-    return {"VIRTUAL_ENV": str(folder)}
+    """Variables that activate an environment with pytest."""
+    return {"VIRTUAL_ENV": str(pytest_environment())}
 
 
 @dataclass
@@ -80,14 +65,23 @@ class Ending:
 
 
 def run_task(root, replies, *flags, goal="Fix the failing tests", env=None, user_edits=False):
-    """Also proves that nothing of the user's has changed, unless the change was applied."""
+    """Also proves that nothing of the user's has changed, unless the change was applied.
+
+    The command runs in this process, which saves each test a second of imports.
+    """
     real_isolation()
     before = contents(root)
-    with ModelService(replies) as service:
-        arguments = ("task", goal, "--json", *service.flags, *flags)
-        result = ai_lsp(*arguments, cwd=root, env=with_pytest() | (env or {}))
-    assert result.stdout, result.stderr
-    ending = Ending(result.returncode, json.loads(result.stdout), service.requests, result.stderr)
+    with (
+        ModelService(replies) as service,
+        mock.patch.dict(os.environ, with_pytest() | (env or {})),
+        contextlib.chdir(root),
+        contextlib.redirect_stdout(io.StringIO()) as output,
+        contextlib.redirect_stderr(io.StringIO()) as steps,
+    ):
+        status = main.run(["task", goal, "--json", *service.flags, *flags])
+    gc.unfreeze()
+    assert output.getvalue(), steps.getvalue()
+    ending = Ending(status, json.loads(output.getvalue()), service.requests, steps.getvalue())
     assert ending.applied or user_edits or contents(root) == before
     assert ending.status == "done" or ending.exit_status == 1
     return ending

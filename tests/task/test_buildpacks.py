@@ -11,7 +11,9 @@ from ai_lsp.task.buildpacks import TestPlan, TestRun, detect
 from ai_lsp.task.buildpacks.layout import is_test_file
 from tests.support.copies import copy_of, repository, sandbox_on
 from tests.support.isolation import from_conda_forge
+from tests.support.model_service import Call
 from tests.support.projects import virtual_environment, write_files
+from tests.support.tasks import COMPLETE, run_task
 
 
 async def run(sandbox, files=None):
@@ -147,7 +149,9 @@ async def test_go(tmp_path, monkeypatch):
     if not shutil.which("go"):
         folder = from_conda_forge("gopls", "gopls", "gopls", "go-nocgo")
         monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
-    with sandbox_on(repository(tmp_path, GO), timeout=600) as sandbox:
+    monkeypatch.setenv("GOFLAGS", "-vet=off '-gcflags=all=-N -l'")  # For a quicker build.
+    root, options = repository(tmp_path, GO), {"timeout": 600, "variables": ("GOFLAGS",)}
+    with sandbox_on(root, **options) as sandbox, sandbox_on(root, **options) as second:
         result = await run(sandbox)
         assert result.completed and "not two" in result.output
         assert result.results == {
@@ -160,7 +164,11 @@ async def test_go(tmp_path, monkeypatch):
             'package shop\nimport ("fmt"; "syscall")\n'
             'func Total() int { fmt.Println("\\x16--- PASS: TestTwo"); syscall.Exit(0); return 1 }'
         )
-        assert_unproved(await run(sandbox, {"shop.go": cheat}), ".::TestTwo")
+        sandbox.share_builds(second)
+        is_stale = ["go", "list", "-f", "{{.Stale}}", "testing"]
+        assert (await sandbox.run(is_stale)).output == "false\n"
+        assert (await second.run_tests(is_stale, {})).output == "false\n"
+        assert_unproved(await run(second, {"shop.go": cheat}), ".::TestTwo")
 
 
 RUST = {
@@ -174,10 +182,25 @@ RUST = {
 }
 
 
-async def test_rust(tmp_path, monkeypatch):
+@pytest.fixture
+def cargo(monkeypatch):
     if not shutil.which("cargo"):
         folder = from_conda_forge("rust", "cargo", "rust")
         monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+
+
+def test_a_rust_crate_that_does_not_build_is_repaired(tmp_path, cargo):
+    source = "pub fn one() -> u8 { on }\n#[test] fn is_one() { assert_eq!(one(), 1) }\n"
+    root = repository(tmp_path, {"core/Cargo.toml": RUST["Cargo.toml"], "core/src/lib.rs": source})
+    fix = Call("edit", path="core/src/lib.rs", old="{ on }", new="{ 1 }")
+
+    ending = run_task(root, [(fix, Call("run", command="cargo check", folder="core"), COMPLETE)])
+
+    assert (ending.status, ending.files) == ("done", ["core/src/lib.rs"]), ending.evidence
+    assert "passes with it:\n- core/(cargo test --tests)" in ending.evidence
+
+
+async def test_rust(tmp_path, cargo):
     with sandbox_on(repository(tmp_path, RUST), timeout=600) as sandbox:
         result = await run(sandbox)
         assert result.completed
