@@ -12,7 +12,9 @@ from tests.support.projects import python_project, typescript_project
 async def scripted_editor(tmp_path):
     """Opens an editor on a project, with a model that gives the replies it is handed."""
     await install_checkers()
-    root = typescript_project(python_project(tmp_path / "my project"))
+    # Through a link, as everything below /var is on macOS.
+    root = tmp_path / "my project"
+    root.symlink_to(typescript_project(python_project(tmp_path / "real")))
 
     @asynccontextmanager
     async def start(replies, **settings):

@@ -31,7 +31,7 @@ async def test_the_view_shows_the_symbol_and_its_callers(scripted_editor):
         symbol, callers = await editor.request("aiLsp/symbolRows", cursor)
         assert "item: str" in symbol["description"]
         links = [row["link"] for row in callers["children"]]
-        assert {"path": str(editor.root / "till.py"), "line": 3, "column": 7} in links
+        assert {"uri": editor.uri("till.py"), "line": 3, "column": 7} in links
 
 
 async def test_an_agents_hold_is_shown_and_can_be_let_through_once(scripted_editor):
@@ -49,7 +49,8 @@ async def test_an_agents_hold_is_shown_and_can_be_let_through_once(scripted_edit
         await editor.until("aiLsp/status", about("agent", "HOLD"))
         [section] = await editor.request("aiLsp/verdictRows")
         [row] = section["children"]
-        assert (row["label"], row["link"]["column"]) == ("HOLD till.py", 7)
+        assert row["label"] == "HOLD till.py"
+        assert row["link"] == {"uri": editor.uri("till.py"), "line": 1, "column": 7}
 
         await editor.request("aiLsp/approve", row["held"])
         assert editor.status["subject"] != "agent"

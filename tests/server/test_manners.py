@@ -1,6 +1,7 @@
 from tests.support.lsp_client import editor
 
 RIVAL = {"rival": "GitHub Copilot"}
+FILE_PASS = ("file", "PASS")
 
 
 async def test_gate_only_mode_is_offered_beside_a_rival_and_needs_no_model(tmp_path):
@@ -15,12 +16,18 @@ async def test_gate_only_mode_is_offered_beside_a_rival_and_needs_no_model(tmp_p
 
 
 async def test_a_pass_does_not_vouch_for_a_rivals_text(scripted_editor):
-    async with scripted_editor(["1"]) as client:
+    async with scripted_editor(["1", ""]) as client:
         options = {"settings": client.settings, **RIVAL}
         client.notify("workspace/didChangeConfiguration", {"settings": options})
         assert await client.complete("a.py", "x = $0\n")
-        assert client.status["subject"] == "own suggestion"
-        assert "GitHub Copilot is not checked" in client.status["reason"]
+        assert (client.status["subject"], client.status["quote"]) == ("own suggestion", "1")
+        assert "GitHub Copilot are not checked" in client.status["reason"]
+
+        assert await client.complete("a.py", "import os\n\ny = os$0\n") is None
+        clean = await client.until("aiLsp/status", lambda it: "0 errors" in it["reason"])
+        assert clean["state"] == "idle"
+        client.notify("aiLsp/cursorMoved")
+        await client.until("aiLsp/status", lambda it: (it["subject"], it["state"]) == FILE_PASS)
 
 
 async def test_an_untrusted_workspace_gets_ghost_text_and_runs_nothing(scripted_editor):

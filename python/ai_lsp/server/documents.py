@@ -1,16 +1,14 @@
 """The editor's open documents, as frozen snapshots."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.uris import to_fs_path
 
 from ai_lsp.domain.completion import CompletionContext
-from ai_lsp.domain.languages import EXTENSIONS, extension_of, language_of
+from ai_lsp.domain.languages import EXTENSIONS, language_of
 from ai_lsp.domain.notebooks import script_above
 from ai_lsp.domain.positions import Lines
 
@@ -91,16 +89,3 @@ class Documents:
             for document in self._by_uri.values()
             if document.is_file
         }
-
-
-def path_of(uri: str) -> Path | None:
-    name = to_fs_path(uri) if uri.startswith("file:") else None
-    return Path(name).parent.resolve() / Path(name).name if name else None
-
-
-def untitled_path(item: types.TextDocumentItem, folder: Path) -> Path:
-    # A file that is yet to be saved keeps its name, which may mark it as secret.
-    if item.uri.startswith("untitled:/"):
-        return path_of(item.uri.replace("untitled:", "file:", 1)) or folder
-    digest = hashlib.sha256(item.uri.encode()).hexdigest()[:6]
-    return folder / f"untitled_{digest}{extension_of(item.language_id)}"

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from ai_lsp.server.addresses import Addresses, path_of, untitled_path
 from ai_lsp.server.background import Background
-from ai_lsp.server.documents import Documents, path_of, untitled_path
+from ai_lsp.server.documents import Documents
 from ai_lsp.server.downloads import Downloads
 from ai_lsp.server.file_state import FileState
 from ai_lsp.server.notebooks import Notebooks
@@ -30,6 +31,7 @@ class Editor:
         self.server = server
         self.background = Background()
         self.documents = Documents()
+        self.addresses = Addresses(self.documents)
         self.notebooks = Notebooks(self.documents)
         self.workspaces = Workspaces(self.documents, flags, self._warn)
         self.status = StatusBar(server, self.workspaces)
@@ -63,8 +65,7 @@ class Editor:
         options = EditorOptions.parse(raw) if isinstance(raw, Mapping) else self.workspaces.options
         workspace = self.server.workspace
         uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri or ""]
-        folders = [path.resolve() for uri in uris if (path := path_of(uri))]
-        self.retire(self.workspaces.configure(options, folders))
+        self.retire(self.workspaces.configure(options, self.addresses.open_folders(uris)))
 
     def retire(self, outdated: Iterable[Closable]) -> None:
         for closable in outdated:
@@ -104,6 +105,7 @@ class Editor:
     def activate(self, uri: str, position: types.Position) -> None:
         if uri != self._active[0]:
             self.status.show_agent_hold(None)  # It stays in the Gate view.
+            self.status.expect_ghost_text(is_expected=False)
         self._active = (uri, position)
         document = self.documents.get(uri)
         self._recheck_active_file()
@@ -114,6 +116,7 @@ class Editor:
 
     def cursor_moved(self) -> None:
         """The suggestion is out of play, so its verdict gives way to the file's."""
+        self.status.expect_ghost_text(is_expected=False)
         if self.status.has_verdict:
             self.ghost_text.show_readiness(self.documents.get(self._active[0]))
 

@@ -10,6 +10,7 @@ from ai_lsp.domain.verdicts import Status
 from ai_lsp.gate.approvals import Approvals
 from ai_lsp.gate.edits import Contract, Gate
 from ai_lsp.gate.journal import Entry
+from ai_lsp.server.addresses import Addresses
 from ai_lsp.system.workspace import display_path
 
 _MAX_CALLERS = 50
@@ -20,7 +21,7 @@ _MAX_VERDICTS = 20
 class Link:
     """Lines and columns start at 1."""
 
-    path: str
+    uri: str
     line: int = 1
     column: int = 1
 
@@ -42,31 +43,36 @@ class Row:
     children: tuple["Row", ...] = ()
 
 
-async def symbol_rows(gate: Gate, root: Path, path: Path, offset: int) -> list[Row]:
+async def symbol_rows(gate: Gate, path: Path, offset: int, addresses: Addresses) -> list[Row]:
     """The symbol at the cursor and its callers, or the reason why there is none."""
     try:
         contracts = (await gate.probe(path, offset)).contracts
     except AiLspError as error:
         return [Row(str(error))]
-    return _contract_rows(contracts[0], root) if contracts else [Row("No symbol at the cursor.")]
+    if not contracts:
+        return [Row("No symbol at the cursor.")]
+    return _contract_rows(contracts[0], gate.root, addresses)
 
 
-def verdict_rows(recent: list[tuple[Path, Entry]]) -> list[Row]:
-    rows = [_verdict_row(root, entry) for root, entry in recent[:_MAX_VERDICTS]]
+def verdict_rows(recent: list[tuple[Path, Entry]], addresses: Addresses) -> list[Row]:
+    rows = [_verdict_row(root, entry, addresses) for root, entry in recent[:_MAX_VERDICTS]]
     none_yet = Row("None yet", description="Connect a coding agent to see its edits here.")
     return [Row("Recent verdicts", "section", children=tuple(rows or [none_yet]))]
 
 
-def _contract_rows(contract: Contract, root: Path) -> list[Row]:
+def _contract_rows(contract: Contract, root: Path, addresses: Addresses) -> list[Row]:
+    def link(place: Place) -> Link:
+        return Link(addresses.uri_of(place.path), place.line, place.column)
+
     summary = " ".join(contract.hover.split("\n\n")[0].split())
     summary = summary.replace("( ", "(").replace(" )", ")")  # Left by a signature's line breaks.
-    symbol = Row(contract.name, "symbol", summary, contract.hover, _link(contract.place))
+    symbol = Row(contract.name, "symbol", summary, contract.hover, link(contract.place))
     callers = [
         Row(
             f"{display_path(place.path, root)}:{place.line}",
             "caller",
             place.source_line.strip(),
-            link=_link(place),
+            link=link(place),
         )
         for place in contract.references[:_MAX_CALLERS]
     ]
@@ -76,21 +82,21 @@ def _contract_rows(contract: Contract, root: Path) -> list[Row]:
     return [symbol, Row("Callers", "section", count, children=tuple(callers))]
 
 
-def _verdict_row(root: Path, entry: Entry) -> Row:
+def _verdict_row(root: Path, entry: Entry, addresses: Addresses) -> Row:
     findings = tuple(
         Row(
             f"{place.path}:{place.line}",
             "finding",
             place.message,
             place.message,
-            Link(str(root / place.path), place.line, place.column),
+            Link(addresses.uri_of(root / place.path), place.line, place.column),
         )
         for place in entry.places
     )
     is_held = entry.status is Status.HOLD and bool(entry.id)
     is_approved = is_held and Approvals(root).is_granted(entry.id)
     when = time.strftime("%H:%M", time.localtime(entry.time))
-    first_file = Link(str(root / entry.files[0])) if entry.files else None
+    first_file = Link(addresses.uri_of(root / entry.files[0])) if entry.files else None
     return Row(
         f"{entry.status} {', '.join(entry.files)}".strip(),
         entry.status,
@@ -100,7 +106,3 @@ def _verdict_row(root: Path, entry: Entry) -> Row:
         Held(str(root), entry.id) if is_held and not is_approved else None,
         findings,
     )
-
-
-def _link(place: Place) -> Link:
-    return Link(str(place.path), place.line, place.column)

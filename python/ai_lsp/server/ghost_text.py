@@ -43,6 +43,7 @@ class GhostText:
         self, params: types.InlineCompletionParams
     ) -> list[types.InlineCompletionItem]:
         began = time.monotonic()
+        self._status.expect_ghost_text(is_expected=True)
         document = self._documents.get(params.text_document.uri)
         if document is None:
             self._status.show("idle", "The editor has not opened this document.")
@@ -139,6 +140,7 @@ class GhostText:
             root = self._workspaces.root_of(slot.document.path)
             self.last_held = describe_hold(slot.context, answer, root)
             return []
-        verdict, is_draft = answer[0].judged.verdict, answer[0].source is Source.DRAFT
-        self._status.show(verdict.status, f"{verdict.reason} {_DRAFTED * is_draft}".rstrip())
+        best, is_draft = answer[0].judged, answer[0].source is Source.DRAFT
+        reason = f"{best.verdict.reason} {_DRAFTED * is_draft}".rstrip()
+        self._status.show(best.verdict.status, reason, best.suggestion.text)
         return [slot.item(offer) for offer in answer]

@@ -5,7 +5,8 @@ from pathlib import Path, PurePosixPath
 from lsprotocol import types
 
 from ai_lsp.domain.notebooks import script_path
-from ai_lsp.server.documents import Documents, path_of
+from ai_lsp.server.addresses import path_of
+from ai_lsp.server.documents import Documents
 
 SYNC = types.NotebookDocumentSyncOptions(
     [types.NotebookDocumentFilterWithNotebook(notebook="jupyter-notebook")]

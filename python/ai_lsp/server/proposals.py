@@ -9,6 +9,7 @@ from lsprotocol import types
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.positions import Lines, with_lf
+from ai_lsp.server.addresses import Addresses
 from ai_lsp.server.documents import Document, Documents
 from ai_lsp.system.files import read_text
 
@@ -24,25 +25,26 @@ class Proposal:
     verified: bool
     changes: Sequence[FileChange]
 
-    def as_json(self) -> dict[str, object]:
+    def as_json(self, addresses: Addresses) -> dict[str, object]:
         changes = [
-            {"path": str(change.path), "before": change.before, "after": change.after}
+            {"uri": addresses.uri_of(change.path), "before": change.before, "after": change.after}
             for change in self.changes
         ]
         return {**vars(self), "changes": changes}
 
 
-def workspace_edit(changes: Sequence[FileChange], documents: Documents) -> types.WorkspaceEdit:
+def workspace_edit(
+    changes: Sequence[FileChange], documents: Documents, addresses: Addresses
+) -> types.WorkspaceEdit:
     """Refuses if any of the files is no longer what the changes began with."""
-    steps = [step for change in changes for step in _steps(change, documents)]
+    for change in changes:
+        _require_untouched(change, documents.at(change.old_path))
+    steps = [step for change in changes for step in _steps(change, addresses)]
     return types.WorkspaceEdit(document_changes=steps)
 
 
-def _steps(change: FileChange, documents: Documents) -> Iterator[_Step]:
-    opened = documents.at(change.old_path)
-    _require_untouched(change, opened)
-    old_uri = opened.uri if opened else change.old_path.as_uri()
-    uri = change.path.as_uri() if change.moved_from else old_uri
+def _steps(change: FileChange, addresses: Addresses) -> Iterator[_Step]:
+    old_uri, uri = addresses.uri_of(change.old_path), addresses.uri_of(change.path)
     if change.after is None:
         yield types.DeleteFile(old_uri)
         return

@@ -4,15 +4,13 @@ import asyncio
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.gate.edits import describe
 from ai_lsp.models.providers import create_chat_model
-from ai_lsp.server.documents import Documents
+from ai_lsp.server.editor import Editor
 from ai_lsp.server.proposals import Proposal, workspace_edit
-from ai_lsp.server.workspaces import Workspaces
 from ai_lsp.settings.consent import downloads_allowed
 from ai_lsp.system.closing import closing
 
@@ -20,8 +18,9 @@ _RUN_ANYWAY = "Run without a sandbox"
 
 
 class Tasks:
-    def __init__(self, server: LanguageServer, documents: Documents, workspaces: Workspaces):
-        self._server, self._documents, self._workspaces = server, documents, workspaces
+    def __init__(self, editor: Editor) -> None:
+        self._server, self._workspaces = editor.server, editor.workspaces
+        self._documents, self._addresses = editor.documents, editor.addresses
         self._running = asyncio.Lock()
         self._waiting: Proposal | None = None
 
@@ -70,7 +69,7 @@ class Tasks:
     async def apply(self) -> None:
         if self._waiting is None:
             raise AiLspError("No verified change is waiting.")
-        edit = workspace_edit(self._waiting.changes, self._documents)
+        edit = workspace_edit(self._waiting.changes, self._documents, self._addresses)
         result = await self._server.workspace_apply_edit_async(
             types.ApplyWorkspaceEditParams(edit, label="AI LSP")
         )

@@ -18,14 +18,14 @@ def add(editor: Editor) -> None:
         if not (document and document.is_file):
             return []
         path, offset = document.path, document.offset(types.Position(**params["position"]))
-        gate, root = editor.workspaces.gate(path), editor.workspaces.root_of(path)
-        return [asdict(row) for row in await symbol_rows(gate, root, path, offset)]
+        rows = await symbol_rows(editor.workspaces.gate(path), path, offset, editor.addresses)
+        return [asdict(row) for row in rows]
 
     @request(editor, "aiLsp/verdictRows")
     async def verdicts(_: Params) -> object:
         from ai_lsp.server.gate_view import verdict_rows
 
-        return [asdict(row) for row in verdict_rows(editor.verdicts.recent())]
+        return [asdict(row) for row in verdict_rows(editor.verdicts.recent(), editor.addresses)]
 
     @request(editor, "aiLsp/approve")
     async def approve(params: Params) -> None:

@@ -18,7 +18,7 @@ def add(editor: Editor) -> None:
     def tasks() -> "Tasks":
         from ai_lsp.server.tasks import Tasks
 
-        return Tasks(editor.server, editor.documents, editor.workspaces)
+        return Tasks(editor)
 
     @request(editor, "aiLsp/hasChatModel")
     async def has_chat_model(_: Params) -> bool:
@@ -28,13 +28,15 @@ def add(editor: Editor) -> None:
     async def run(params: Params) -> object:
         require_trust(editor, "run a task in it")
         root = Path(params["folder"]).resolve()
-        return (await tasks().run(root, params["goal"], params["mode"])).as_json()
+        proposal = await tasks().run(root, params["goal"], params["mode"])
+        return proposal.as_json(editor.addresses)
 
     @request(editor, "aiLsp/editSelection")
     async def edit_selection(params: Params) -> object:
         ends = (types.Position(**params["range"][end]) for end in ("start", "end"))
         selection, instruction = types.Range(*ends), params["instruction"]
-        return (await tasks().edit_selection(params["uri"], selection, instruction)).as_json()
+        proposal = await tasks().edit_selection(params["uri"], selection, instruction)
+        return proposal.as_json(editor.addresses)
 
     @request(editor, "aiLsp/applyProposal")
     async def apply(_: Params) -> None:
