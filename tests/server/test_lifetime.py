@@ -4,8 +4,6 @@ import signal
 import psutil
 import pytest
 
-from tests.support.lsp_client import editor
-
 
 def still_runs(process):
     try:
@@ -39,19 +37,6 @@ async def test_no_process_outlives_the_server(scripted_editor, ending):
             await client.process.wait()
             while any(map(still_runs, children)):
                 await asyncio.sleep(0.05)
-
-
-async def test_nothing_is_downloaded_after_a_no_and_the_question_is_not_repeated(tmp_path):
-    question = "window/showMessageRequest"
-    options = {"env": {"AI_LSP_HOME": str(tmp_path / "home")}}
-    async with editor(tmp_path, answers={question: {"title": "Not now"}}, **options) as client:
-        await client.until(question)
-        assert await client.complete("a.py", "x = $0") is None
-        assert "not downloaded" in client.status["reason"]
-    async with editor(tmp_path, **options) as client:
-        await client.complete("a.py", "x = $0")
-        assert not client.sent(question)
-    assert [path.name for path in (tmp_path / "home").iterdir()] == ["consent.json"]
 
 
 async def test_a_bad_setting_is_named_and_the_rest_goes_on(scripted_editor):

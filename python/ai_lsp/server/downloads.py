@@ -15,7 +15,7 @@ from ai_lsp.server.workspaces import Workspaces
 from ai_lsp.settings.consent import downloads_allowed, record_answer
 
 _YES, _GATE_ONLY, _NO = "Download", "Gate only", "Not now"
-_CHECKERS = "its pinned language servers"
+_CHECKERS = "the language servers that check code"
 _MODEL = "a code model from Hugging Face (up to 1.7 GB)"
 _HOW_TO_RETRY = 'Run "AI LSP: Download Model and Checkers" or `ai-lsp setup`.'
 
@@ -25,7 +25,8 @@ class Downloads:
         self._server, self._workspaces, self._status = server, workspaces, status
         self._lock = asyncio.Lock()
         self._asked = False
-        self._model_declined = False
+        # What was tried or declined waits for the user's request, or Cancel would not last.
+        self._settled: set[str] = set()
         self._model_trouble = f"The model is not downloaded yet. {_HOW_TO_RETRY}"
 
     @property
@@ -34,18 +35,24 @@ class Downloads:
 
     async def fetch_missing(self, *, requested: bool = False) -> bool:
         """Downloads what is missing if the user agrees, and says whether it tried."""
-        if requested:
+        if requested and not self._lock.locked():
             record_answer(allowed=True)
-            self._model_declined = False
-        if not (self._lacks_model() or _lacks_checkers()):
+            self._settled.clear()
+        if not self._missing():
             if requested:
                 self._tell(types.MessageType.Info, "There is nothing left to download.")
             return False
         if not await self._allowed():
             return False
         async with self._lock:
-            await self._download()
-        return True
+            if wanted := self._missing() - self._settled:
+                self._settled |= wanted
+                await self._download(with_model=wanted != {_CHECKERS})
+        return bool(wanted)
+
+    def _missing(self) -> set[str]:
+        missing = {self._workspaces.settings.model} if self._lacks_model() else set()
+        return missing | ({_CHECKERS} if _lacks_checkers() else set())
 
     def _lacks_model(self) -> bool:
         settings = self._workspaces.settings
@@ -59,7 +66,7 @@ class Downloads:
                 record_answer(allowed=answer.title != _NO)
             if answer and answer.title == _GATE_ONLY:
                 # The setting takes a moment to come back from the editor.
-                self._model_declined = True
+                self._settled.add(self._workspaces.settings.model)
                 self._server.protocol.notify("aiLsp/gateOnlyChosen")
         return bool(downloads_allowed())
 
@@ -73,13 +80,14 @@ class Downloads:
         buttons = [types.MessageActionItem(answer) for answer in answers]
         return types.ShowMessageRequestParams(types.MessageType.Info, question, buttons)
 
-    async def _download(self) -> None:
+    async def _download(self, *, with_model: bool) -> None:
         try:
             async with editor_progress(self._server, "AI LSP") as progress:
-                self._explain("working", "The model is being downloaded.")
+                if with_model:
+                    self._explain("working", "The model is being downloaded.")
                 # Checkers first: with them, drafts can be shown while the model arrives.
                 failure = await _failure_of(install_checkers(progress))
-                if self._lacks_model() and not self._model_declined:
+                if with_model and self._lacks_model():
                     ready = await download_model(self._workspaces.settings, progress)
                     self._tell(types.MessageType.Info, ready)
                 if failure:
