@@ -1,25 +1,31 @@
 /** The life of the Python backend. There is at most one, and its absence always has a reason. */
 
 import * as vscode from "vscode";
-import type { LanguageClient } from "vscode-languageclient/node";
 import type { Client } from "./client";
 import { preparePython } from "./firstStart";
-import { type EditorOptions, gateOnlyChosen, type Status, statusChanged } from "./protocol";
+import {
+  type EditorOptions,
+  gateOnlyChosen,
+  type Status,
+  showMessage,
+  statusChanged,
+} from "./protocol";
 import { serialised } from "./serial";
 import { writeSetting } from "./settings";
-import { showFailure } from "./views/failure";
+import { notify, showFailure } from "./views/notifications";
 
 const MAX_CRASHES = 3;
 const CRASH_MEMORY_MS = 3 * 60 * 1000;
 
 export class Backend {
-  private readonly started = new vscode.EventEmitter<LanguageClient>();
+  private readonly started = new vscode.EventEmitter<Client>();
   private readonly closing = new AbortController();
   private current: Client | undefined;
   private crashes: number[] = [];
+  private readonly replace = serialised(() => this.replaceClient());
+  private starting = Promise.resolve();
 
   readonly onDidStart = this.started.event;
-  readonly restart = serialised(() => this.replaceClient());
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -29,8 +35,19 @@ export class Backend {
   ) {}
 
   /** The connection, while there is a backend to talk to. */
-  get client(): LanguageClient | undefined {
+  get client(): Client | undefined {
     return this.current?.isRunning() ? this.current : undefined;
+  }
+
+  /** The same, once a start that is under way has ended. */
+  async whenStarted(): Promise<Client | undefined> {
+    await this.starting;
+    return this.client;
+  }
+
+  restart(): Promise<void> {
+    this.starting = this.replace();
+    return this.starting;
   }
 
   async stop(): Promise<void> {
@@ -57,13 +74,15 @@ export class Backend {
 
   private async start(): Promise<void> {
     const python = await preparePython(this.context, this.log, this.closing.signal);
-    // Loading the language client takes longer than all the rest of activation.
     const { Client, State } = await import("./client");
     const client = new Client(python, this.context, this.log, this.options, () => {
       if (client === this.current) this.recover();
     });
-    client.onNotification(statusChanged, this.report);
-    client.onNotification(gateOnlyChosen, () => writeSetting("gateOnly", true));
+    client.hear(statusChanged, this.report);
+    client.hear(showMessage, ({ type, message }) =>
+      notify(type === 1 ? "error" : type === 2 ? "warning" : "info", message),
+    );
+    client.hear(gateOnlyChosen, () => writeSetting("gateOnly", true));
     // The state changes before the backend can speak, so this never hides a status of its own.
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running)

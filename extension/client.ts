@@ -1,4 +1,9 @@
-/** One run of the backend: how it is launched and which documents it sees. It never restarts. */
+/**
+ * One run of the backend: how it is launched and which documents it sees. It never restarts.
+ *
+ * Its library is many times the size of the rest, so this is a bundle of its own, which activation
+ * does not load. Other files import only its types.
+ */
 
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
@@ -9,7 +14,7 @@ import {
   type Executable,
   LanguageClient,
 } from "vscode-languageclient/node";
-import { type EditorOptions, SCHEMES } from "./protocol";
+import { type EditorOptions, type Message, SCHEMES } from "./protocol";
 import { proxyVariables } from "./settings";
 
 export { State } from "vscode-languageclient/node";
@@ -47,6 +52,26 @@ export class Client extends LanguageClient {
         },
       },
     });
+  }
+
+  ask<Result>(request: Message<void, Result>): Promise<Result>;
+  ask<Params, Result>(
+    request: Message<Params, Result>,
+    params: Params,
+    token?: vscode.CancellationToken,
+  ): Promise<Result>;
+  ask(request: string, params: unknown = {}, token?: vscode.CancellationToken): Promise<unknown> {
+    return token ? this.sendRequest(request, params, token) : this.sendRequest(request, params);
+  }
+
+  tell(notification: Message): Promise<void>;
+  tell<Params>(notification: Message<Params>, params: Params): Promise<void>;
+  tell(notification: string, params: unknown = {}): Promise<void> {
+    return this.sendNotification(notification, params);
+  }
+
+  hear<Params>(notification: Message<Params>, handle: (params: Params) => void): vscode.Disposable {
+    return this.onNotification(notification, handle);
   }
 
   /** Only logs: the library would raise several cryptic notifications for each failure. */

@@ -1,20 +1,18 @@
 /** Every command, by its name in package.json without the `aiLsp.` in front. */
 
 import * as vscode from "vscode";
-import { ResponseError } from "vscode-jsonrpc";
-import type { LanguageClient } from "vscode-languageclient/node";
 import type { Backend } from "./backend";
+import type { Client } from "./client";
 import type { Interpreter } from "./interpreter";
 import type { Keys } from "./keys";
 import { approve, lastHeld, REQUEST_CANCELLED, type Row, setup, statistics } from "./protocol";
-import { isPaused, pausedLanguages, SECTION, writeSetting } from "./settings";
+import { isGateOnly, isPaused, pausedLanguages, SECTION, writeSetting } from "./settings";
 import { applyProposal, buildFeature, editSelection, fixError, fixTests } from "./tasks";
 import { pickAgent } from "./views/agentPicker";
-import { showFailure } from "./views/failure";
 import { pickInterpreter } from "./views/interpreterPicker";
 import { showMenu } from "./views/menu";
 import { pickModel } from "./views/modelPicker";
-import { withoutLinks } from "./views/plainText";
+import { notify, showFailure } from "./views/notifications";
 import type { Reports } from "./views/reports";
 import type { StatusItem } from "./views/statusItem";
 
@@ -28,16 +26,17 @@ export interface Services {
 }
 
 type Command = (services: Services, ...given: never[]) => unknown;
-type Request = (client: LanguageClient, services: Services, ...given: never[]) => unknown;
+type Request = (client: Client, services: Services, ...given: never[]) => unknown;
 
 const COMMANDS: Record<string, Command> = {
-  showMenu: ({ status }) => showMenu(status.current),
+  showMenu: ({ backend, status }) => showMenu(status.current, backend.client !== undefined),
   suggest: () => vscode.commands.executeCommand("editor.action.inlineSuggest.trigger"),
   togglePause: () => writeSetting("enabled", isPaused()),
   toggleLanguage,
+  toggleGateOnly: () => writeSetting("gateOnly", !isGateOnly()),
   showLastHeld: connected(showLastHeld),
   showStatistics: connected(async (client, { reports }) =>
-    reports.show("Statistics", (await client.sendRequest(statistics)).report),
+    reports.show("Statistics", (await client.ask(statistics)).report),
   ),
   showGate: () => vscode.commands.executeCommand("aiLsp.gate.focus"),
   approve: connected(approveOnce),
@@ -49,9 +48,12 @@ const COMMANDS: Record<string, Command> = {
   editSelection: connected(editSelection),
   applyProposal: connected(applyProposal),
   chooseModel: connected((client, { keys }) => pickModel(client, keys)),
-  forgetKeys: ({ keys }) => keys.forget(),
+  forgetKeys: async ({ keys }) => {
+    await keys.forget();
+    void notify("info", "AI LSP has forgotten all keys.");
+  },
   chooseInterpreter: ({ interpreter }) => pickInterpreter(interpreter),
-  setup: connected((client) => client.sendRequest(setup)),
+  setup: connected((client) => client.ask(setup)),
   openSettings: () =>
     vscode.commands.executeCommand("workbench.action.openSettings", `${SECTION}.`),
   showLog: ({ log }) => log.show(),
@@ -72,29 +74,28 @@ export function registerCommands(services: Services): vscode.Disposable[] {
 
 /** A command that needs the backend, and says why when there is none. */
 function connected(request: Request): Command {
-  return (services, ...given) => {
-    const { backend, status } = services;
-    if (backend.client) return request(backend.client, services, ...given);
-    return showFailure(`AI LSP is not running. ${status.current.reason}`);
+  return async (services, ...given) => {
+    const client = await services.backend.whenStarted();
+    if (client) return request(client, services, ...given);
+    return showFailure(`AI LSP is not running. ${services.status.current.reason}`);
   };
 }
 
 function showCause(error: unknown): void {
-  if (error instanceof ResponseError && error.code === REQUEST_CANCELLED) return;
-  const cause = error instanceof Error ? error.message : String(error);
-  void vscode.window.showErrorMessage(withoutLinks(cause));
+  if (error instanceof Error && "code" in error && error.code === REQUEST_CANCELLED) return;
+  void notify("error", error instanceof Error ? error.message : String(error));
 }
 
-async function approveOnce(client: LanguageClient, _: Services, { held }: Row): Promise<void> {
+async function approveOnce(client: Client, _: Services, { held }: Row): Promise<void> {
   if (!held) return;
-  await client.sendRequest(approve, held);
-  void vscode.window.showInformationMessage("Approved once. Ask the agent to repeat that edit.");
+  await client.ask(approve, held);
+  void notify("info", "Approved once. Ask the agent to repeat that edit.");
 }
 
 async function toggleLanguage(): Promise<void> {
   const language = vscode.window.activeTextEditor?.document.languageId;
   if (!language) {
-    void vscode.window.showInformationMessage("Open a file in the language first.");
+    void notify("info", "Open a file in the language first.");
     return;
   }
   const paused = new Set(pausedLanguages());
@@ -102,8 +103,8 @@ async function toggleLanguage(): Promise<void> {
   await writeSetting("pausedLanguages", [...paused]);
 }
 
-async function showLastHeld(client: LanguageClient, { reports }: Services): Promise<void> {
-  const held = await client.sendRequest(lastHeld);
+async function showLastHeld(client: Client, { reports }: Services): Promise<void> {
+  const held = await client.ask(lastHeld);
   if (held) await reports.show("Last held suggestion", held.report);
-  else void vscode.window.showInformationMessage("AI LSP has held no suggestion since it started.");
+  else void notify("info", "AI LSP has held no suggestion since it started.");
 }

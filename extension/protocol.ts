@@ -1,12 +1,14 @@
-/** What the editor and the backend say to each other beyond standard LSP. */
+/** What the editor and the backend say to each other, where the language client does not. */
 
-import { NotificationType, NotificationType0, RequestType, RequestType0 } from "vscode-jsonrpc";
 import type { Position, Range } from "vscode-languageclient/node";
 
 /** The kinds of document that the backend is told about. */
 export const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 
 export const REQUEST_CANCELLED = -32800;
+
+/** A method's name. It carries the types of its parameter and its result. */
+export type Message<Params = void, Result = void> = string & { types?: [Params, Result] };
 
 export interface EditorOptions {
   /** Only what the user set, so that the backend's other sources of settings still count. */
@@ -22,6 +24,8 @@ export interface Status {
   state: "PASS" | "HOLD" | "UNCHECKED" | "working" | "idle" | "off" | "starting" | "failed";
   reason: string;
   subject?: "suggestion" | "own suggestion" | "file" | "agent";
+  /** How our suggestion begins, where another tool's may be the one on screen. */
+  quote?: string;
   model?: string;
   /** The uses for which code leaves this machine. */
   remote?: string[];
@@ -32,16 +36,17 @@ export interface Cursor {
   position: Position;
 }
 
-export const statusChanged = new NotificationType<Status>("aiLsp/status");
-export const activeDocument = new NotificationType<Cursor>("aiLsp/activeDocument");
-export const cursorMoved = new NotificationType0("aiLsp/cursorMoved");
-export const optionsChanged = new NotificationType<{ settings: EditorOptions }>(
-  "workspace/didChangeConfiguration",
-);
-export const gateOnlyChosen = new NotificationType0("aiLsp/gateOnlyChosen");
-export const setup = new RequestType0<unknown, void>("aiLsp/setup");
-export const lastHeld = new RequestType0<{ report: string } | null, void>("aiLsp/lastHeld");
-export const statistics = new RequestType0<{ report: string }, void>("aiLsp/statistics");
+export const statusChanged: Message<Status> = "aiLsp/status";
+export const activeDocument: Message<Cursor> = "aiLsp/activeDocument";
+export const cursorMoved: Message = "aiLsp/cursorMoved";
+export const optionsChanged: Message<{ settings: EditorOptions }> =
+  "workspace/didChangeConfiguration";
+/** LSP's own. `type` is 1 for an error, 2 for a warning. */
+export const showMessage: Message<{ type: number; message: string }> = "window/showMessage";
+export const gateOnlyChosen: Message = "aiLsp/gateOnlyChosen";
+export const setup: Message<void, unknown> = "aiLsp/setup";
+export const lastHeld: Message<void, { report: string } | null> = "aiLsp/lastHeld";
+export const statistics: Message<void, { report: string }> = "aiLsp/statistics";
 
 // The gate.
 
@@ -56,21 +61,18 @@ export interface Row {
   description: string;
   tooltip: string;
   /** Lines and columns start at 1. */
-  link: { path: string; line: number; column: number } | null;
+  link: { uri: string; line: number; column: number } | null;
   held: HeldChange | null;
   children: Row[];
 }
 
-export const verdictsChanged = new NotificationType0("aiLsp/verdictsChanged");
-export const symbolRows = new RequestType<Cursor, Row[], void>("aiLsp/symbolRows");
-export const verdictRows = new RequestType0<Row[], void>("aiLsp/verdictRows");
-export const approve = new RequestType<HeldChange, null, void>("aiLsp/approve");
-export const agents = new RequestType0<{ host: string; title: string }[], void>("aiLsp/agents");
-export const connect = new RequestType<
-  { host: string; folder: string; remove: boolean },
-  string,
-  void
->("aiLsp/connect");
+export const verdictsChanged: Message = "aiLsp/verdictsChanged";
+export const symbolRows: Message<Cursor, Row[]> = "aiLsp/symbolRows";
+export const verdictRows: Message<void, Row[]> = "aiLsp/verdictRows";
+export const approve: Message<HeldChange, null> = "aiLsp/approve";
+export const agents: Message<void, { host: string; title: string }[]> = "aiLsp/agents";
+export const connect: Message<{ host: string; folder: string; remove: boolean }, string> =
+  "aiLsp/connect";
 
 // Models.
 
@@ -89,15 +91,12 @@ export interface ServiceChoice extends Service {
 
 export type ModelChoice = Service & { role: Role; model: string };
 
-export const keysChanged = new NotificationType<Record<string, string>>("aiLsp/keys");
-export const services = new RequestType0<ServiceChoice[], void>("aiLsp/services");
-export const keySlot = new RequestType<Service, { slot: string; required: boolean } | null, void>(
-  "aiLsp/keySlot",
-);
-export const listModels = new RequestType<Service & { role: Role }, string[], void>(
-  "aiLsp/listModels",
-);
-export const tryModel = new RequestType<ModelChoice, string, void>("aiLsp/tryModel");
+export const keysChanged: Message<Record<string, string>> = "aiLsp/keys";
+export const services: Message<void, ServiceChoice[]> = "aiLsp/services";
+export const keySlot: Message<Service, { slot: string; required: boolean } | null> =
+  "aiLsp/keySlot";
+export const listModels: Message<Service & { role: Role }, string[]> = "aiLsp/listModels";
+export const tryModel: Message<ModelChoice, string> = "aiLsp/tryModel";
 
 // Tasks.
 
@@ -112,15 +111,12 @@ export interface Proposal {
   summary: string;
   evidence: string;
   verified: boolean;
-  changes: { path: string; before: string | null; after: string | null }[];
+  changes: { uri: string; before: string | null; after: string | null }[];
 }
 
-export const taskStep = new NotificationType<{ text: string }>("aiLsp/taskStep");
-export const hasChatModel = new RequestType0<boolean, void>("aiLsp/hasChatModel");
-export const runTask = new RequestType<Task, Proposal, void>("aiLsp/runTask");
-export const editSelection = new RequestType<
-  { uri: string; range: Range; instruction: string },
-  Proposal,
-  void
->("aiLsp/editSelection");
-export const applyProposal = new RequestType0<null, void>("aiLsp/applyProposal");
+export const taskStep: Message<{ text: string }> = "aiLsp/taskStep";
+export const hasChatModel: Message<void, boolean> = "aiLsp/hasChatModel";
+export const runTask: Message<Task, Proposal> = "aiLsp/runTask";
+export const editSelection: Message<{ uri: string; range: Range; instruction: string }, Proposal> =
+  "aiLsp/editSelection";
+export const applyProposal: Message<void, null> = "aiLsp/applyProposal";

@@ -1,8 +1,8 @@
 /** Tells the backend about the changes in the editor that standard LSP does not carry. */
 
 import * as vscode from "vscode";
-import type { LanguageClient } from "vscode-languageclient/node";
 import type { Backend } from "./backend";
+import type { Client } from "./client";
 import type { Interpreter } from "./interpreter";
 import type { Keys } from "./keys";
 import {
@@ -14,6 +14,7 @@ import {
   optionsChanged,
   SCHEMES,
 } from "./protocol";
+import { RIVAL_SECTION } from "./rival";
 import { SECTION, whenWritten } from "./settings";
 
 export function relayEditorEvents(
@@ -22,26 +23,21 @@ export function relayEditorEvents(
   keys: Keys,
   options: () => EditorOptions,
 ): vscode.Disposable[] {
-  let sentOptions = "";
   let lastEdit = "";
 
   async function sendActiveDocument(): Promise<void> {
-    // No event says that a rival has become active.
-    if (sentOptions !== JSON.stringify(options())) return sendOptions();
     const cursor = backend.client && activeCursor(backend.client);
-    if (cursor) await backend.client?.sendNotification(activeDocument, cursor);
+    if (cursor) await backend.client?.tell(activeDocument, cursor);
   }
 
   async function sendOptions(): Promise<void> {
     await whenWritten();
-    const settings = options();
-    sentOptions = JSON.stringify(settings);
-    await backend.client?.sendNotification(optionsChanged, { settings });
+    await backend.client?.tell(optionsChanged, { settings: options() });
     await sendActiveDocument();
   }
 
   async function sendKeys(): Promise<void> {
-    await backend.client?.sendNotification(keysChanged, await keys.all());
+    await backend.client?.tell(keysChanged, await keys.all());
   }
 
   /** Typing moves the cursor too, and leaves a suggestion in play. */
@@ -50,7 +46,7 @@ export function relayEditorEvents(
     const edit = `${textEditor.document.version} ${textEditor.document.uri}`;
     const isMove = edit === lastEdit;
     lastEdit = edit;
-    if (isMove) await backend.client?.sendNotification(cursorMoved);
+    if (isMove) await backend.client?.tell(cursorMoved);
   }
 
   // A pull or a switch of branches may bring new exclusions.
@@ -68,14 +64,16 @@ export function relayEditorEvents(
     interpreter.onDidChange(sendOptions),
     vscode.workspace.onDidGrantWorkspaceTrust(sendOptions),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
-      if (change.affectsConfiguration(SECTION)) await sendOptions();
+      if ([SECTION, RIVAL_SECTION].some((it) => change.affectsConfiguration(it)))
+        await sendOptions();
     }),
+    vscode.extensions.onDidChange(sendOptions),
     vscode.window.onDidChangeActiveTextEditor(sendActiveDocument),
     vscode.window.onDidChangeTextEditorSelection(sendMoveWithoutEdit),
   ];
 }
 
-export function activeCursor(client: LanguageClient): Cursor | undefined {
+export function activeCursor(client: Client): Cursor | undefined {
   const editor = vscode.window.activeTextEditor;
   if (!editor || !SCHEMES.includes(editor.document.uri.scheme)) return undefined;
   return {

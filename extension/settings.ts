@@ -38,6 +38,10 @@ export function isPaused(): boolean {
   return vscode.workspace.getConfiguration(SECTION).get("enabled") === false;
 }
 
+export function isGateOnly(): boolean {
+  return vscode.workspace.getConfiguration(SECTION).get("gateOnly") === true;
+}
+
 export function pausedLanguages(): string[] {
   const languages = vscode.workspace.getConfiguration(SECTION).get("pausedLanguages");
   return Array.isArray(languages) ? languages : [];

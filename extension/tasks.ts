@@ -1,7 +1,7 @@
 /** Asks what the user wants done, relays it with live steps and Cancel, and shows the result. */
 
 import * as vscode from "vscode";
-import type { LanguageClient } from "vscode-languageclient/node";
+import type { Client } from "./client";
 import type { Services } from "./commands";
 import * as protocol from "./protocol";
 import { pickFolder } from "./views/folderPicker";
@@ -9,13 +9,13 @@ import { pickModel } from "./views/modelPicker";
 import { withoutLinks } from "./views/plainText";
 import { showProposal, withdrawProposal } from "./views/proposals";
 
-export async function fixTests(client: LanguageClient, services: Services): Promise<void> {
+export async function fixTests(client: Client, services: Services): Promise<void> {
   if (!(await hasModel(client, services))) return;
   await runTask(client, services, "repair", "Fix the failing tests.");
 }
 
 export async function fixError(
-  client: LanguageClient,
+  client: Client,
   services: Services,
   uri: vscode.Uri,
   { range, message }: vscode.Diagnostic,
@@ -27,13 +27,13 @@ export async function fixError(
   await runTask(client, services, "repair", `Fix this error in ${place}: ${message}`, folder);
 }
 
-export async function buildFeature(client: LanguageClient, services: Services): Promise<void> {
+export async function buildFeature(client: Client, services: Services): Promise<void> {
   const goal =
     (await hasModel(client, services)) && (await ask("Build a feature", "What, exactly?"));
   if (goal) await runTask(client, services, "feature", goal);
 }
 
-export async function editSelection(client: LanguageClient, services: Services): Promise<void> {
+export async function editSelection(client: Client, services: Services): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   if (!editor || editor.selection.isEmpty) throw new Error("Select the code to rewrite first.");
   const instruction =
@@ -42,12 +42,12 @@ export async function editSelection(client: LanguageClient, services: Services):
   const uri = client.code2ProtocolConverter.asUri(editor.document.uri);
   const range = client.code2ProtocolConverter.asRange(editor.selection);
   await propose(client, services, "Rewriting the selection", (token) =>
-    client.sendRequest(protocol.editSelection, { uri, range, instruction }, token),
+    client.ask(protocol.editSelection, { uri, range, instruction }, token),
   );
 }
 
-export async function applyProposal(client: LanguageClient): Promise<void> {
-  await client.sendRequest(protocol.applyProposal);
+export async function applyProposal(client: Client): Promise<void> {
+  await client.ask(protocol.applyProposal);
   await withdrawProposal();
 }
 
@@ -78,8 +78,8 @@ export function registerQuickFix(): vscode.Disposable {
   );
 }
 
-async function hasModel(client: LanguageClient, { keys }: Services): Promise<boolean> {
-  return (await client.sendRequest(protocol.hasChatModel)) || pickModel(client, keys, "task");
+async function hasModel(client: Client, { keys }: Services): Promise<boolean> {
+  return (await client.ask(protocol.hasChatModel)) || pickModel(client, keys, "task");
 }
 
 function ask(title: string, prompt: string): Thenable<string | undefined> {
@@ -87,7 +87,7 @@ function ask(title: string, prompt: string): Thenable<string | undefined> {
 }
 
 async function runTask(
-  client: LanguageClient,
+  client: Client,
   services: Services,
   mode: protocol.Task["mode"],
   goal: string,
@@ -98,12 +98,12 @@ async function runTask(
   // The task copies the files on disk. The editor's own tasks save first too.
   await vscode.workspace.saveAll();
   await propose(client, services, "AI LSP", (token) =>
-    client.sendRequest(protocol.runTask, { goal, mode, folder }, token),
+    client.ask(protocol.runTask, { goal, mode, folder }, token),
   );
 }
 
 async function propose(
-  client: LanguageClient,
+  client: Client,
   { reports }: Services,
   title: string,
   request: (token: vscode.CancellationToken) => Promise<protocol.Proposal>,
@@ -111,7 +111,7 @@ async function propose(
   const proposal = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title, cancellable: true },
     (progress, token) => {
-      const steps = client.onNotification(protocol.taskStep, ({ text }) =>
+      const steps = client.hear(protocol.taskStep, ({ text }) =>
         progress.report({ message: withoutLinks(text) }),
       );
       return request(token).finally(() => steps.dispose());

@@ -1,13 +1,13 @@
 /** "Connect a coding agent", and its opposite. */
 
 import * as vscode from "vscode";
-import type { LanguageClient } from "vscode-languageclient/node";
+import type { Client } from "../client";
 import { agents, connect } from "../protocol";
 import { pickFolder } from "./folderPicker";
-import { withoutLinks } from "./plainText";
+import { notify } from "./notifications";
 
-export async function pickAgent(client: LanguageClient, remove: boolean): Promise<void> {
-  const choices = (await client.sendRequest(agents)).map(({ host, title }) => ({
+export async function pickAgent(client: Client, remove: boolean): Promise<void> {
+  const choices = (await client.ask(agents)).map(({ host, title }) => ({
     label: title,
     host,
   }));
@@ -19,6 +19,6 @@ export async function pickAgent(client: LanguageClient, remove: boolean): Promis
   });
   const folder = choice && (await pickFolder());
   if (!choice || !folder) return;
-  const done = await client.sendRequest(connect, { host: choice.host, folder, remove });
-  void vscode.window.showInformationMessage(withoutLinks(done));
+  const done = await client.ask(connect, { host: choice.host, folder, remove });
+  void notify("info", done);
 }

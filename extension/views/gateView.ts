@@ -35,7 +35,7 @@ export class GateView implements vscode.TreeDataProvider<Row>, vscode.Disposable
       this.view,
       this.changed,
       backend.onDidStart((client) => {
-        client.onNotification(verdictsChanged, () => this.changed.fire());
+        client.hear(verdictsChanged, () => this.changed.fire());
         this.changed.fire();
         probeSoon();
       }),
@@ -47,7 +47,7 @@ export class GateView implements vscode.TreeDataProvider<Row>, vscode.Disposable
 
   async getChildren(row?: Row): Promise<Row[]> {
     if (row) return row.children;
-    return [...this.symbol, ...((await this.backend.client?.sendRequest(verdictRows)) ?? [])];
+    return [...this.symbol, ...((await this.backend.client?.ask(verdictRows)) ?? [])];
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
@@ -70,7 +70,7 @@ export class GateView implements vscode.TreeDataProvider<Row>, vscode.Disposable
     if (row.link) {
       const place = new vscode.Position(row.link.line - 1, row.link.column - 1);
       const target = [
-        vscode.Uri.file(row.link.path),
+        vscode.Uri.parse(row.link.uri),
         { selection: new vscode.Range(place, place) },
       ];
       item.command = { title: "Open", command: "vscode.open", arguments: target };
@@ -91,7 +91,7 @@ export class GateView implements vscode.TreeDataProvider<Row>, vscode.Disposable
     if (!client || !cursor || !this.view.visible) return;
     this.probing = new vscode.CancellationTokenSource();
     const { token } = this.probing;
-    const rows = await client.sendRequest(symbolRows, cursor, token).catch(() => []);
+    const rows = await client.ask(symbolRows, cursor, token).catch(() => []);
     if (token.isCancellationRequested) return;
     this.symbol = rows;
     this.changed.fire();

@@ -2,35 +2,53 @@
 
 import * as vscode from "vscode";
 import type { Status } from "../protocol";
-import { isPaused, pausedLanguages, SECTION } from "../settings";
+import { findRival } from "../rival";
+import { isGateOnly, isPaused, pausedLanguages, SECTION } from "../settings";
 import { withoutIcons } from "./plainText";
 
 type Entry = vscode.QuickPickItem & { command?: string };
 
-export async function showMenu(status: Status): Promise<void> {
-  const entry = await vscode.window.showQuickPick(entries(), {
+const REMEDIES: Entry[] = [
+  { label: "$(debug-restart) Restart", command: "restart" },
+  { label: "$(output) Show the log", command: "showLog" },
+];
+
+export async function showMenu(status: Status, isRunning: boolean): Promise<void> {
+  const entry = await vscode.window.showQuickPick(isRunning ? entries() : REMEDIES, {
     title: status.model ? `AI LSP · ${status.model}` : "AI LSP",
-    placeHolder: status.reason,
+    placeHolder: status.reason.replaceAll("\n", " "),
   });
   if (entry?.command) await vscode.commands.executeCommand(`${SECTION}.${entry.command}`);
 }
 
 function entries(): Entry[] {
-  const language = vscode.window.activeTextEditor?.document.languageId;
   return [
-    { label: "$(eye) Show the last held suggestion", command: "showLastHeld" },
     { label: "$(shield) Show the gate", command: "showGate" },
-    { label: "$(graph) Show statistics", command: "showStatistics" },
-    { label: pauseLabel(isPaused()), command: "togglePause" },
-    ...(language ? [languageEntry(language)] : []),
+    ...ghostTextEntries(),
     { label: "", kind: vscode.QuickPickItemKind.Separator },
     { label: "$(plug) Connect a coding agent", command: "connectAgent" },
     { label: "$(chip) Choose a model", command: "chooseModel" },
     { label: "$(symbol-namespace) Choose interpreter", command: "chooseInterpreter" },
     { label: "$(cloud-download) Download model and checkers", command: "setup" },
     { label: "", kind: vscode.QuickPickItemKind.Separator },
-    { label: "$(output) Show the log", command: "showLog" },
-    { label: "$(debug-restart) Restart", command: "restart" },
+    ...REMEDIES,
+  ];
+}
+
+function ghostTextEntries(): Entry[] {
+  if (isGateOnly()) return [{ label: "$(play) Turn on ghost text", command: "toggleGateOnly" }];
+  const language = vscode.window.activeTextEditor?.document.languageId;
+  const rival = findRival();
+  const giveWay = {
+    label: `$(debug-stop) Leave ghost text to ${rival}`,
+    command: "toggleGateOnly",
+  };
+  return [
+    { label: "$(eye) Show the last held suggestion", command: "showLastHeld" },
+    { label: "$(graph) Show statistics", command: "showStatistics" },
+    { label: pauseLabel(isPaused()), command: "togglePause" },
+    ...(language ? [languageEntry(language)] : []),
+    ...(rival ? [giveWay] : []),
   ];
 }
 

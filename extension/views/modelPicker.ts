@@ -1,7 +1,7 @@
 /** "Choose a model": a service, its key, a model, and a trial before anything is saved. */
 
 import * as vscode from "vscode";
-import type { LanguageClient } from "vscode-languageclient/node";
+import type { Client } from "../client";
 import type { Keys } from "../keys";
 import {
   keySlot,
@@ -14,7 +14,8 @@ import {
   tryModel,
 } from "../protocol";
 import { writeTogether } from "../settings";
-import { withoutIcons, withoutLinks } from "./plainText";
+import { notify } from "./notifications";
+import { withoutIcons } from "./plainText";
 
 const DIALOG = { title: "AI LSP: Choose a model", ignoreFocusOut: true };
 
@@ -24,27 +25,23 @@ const SETTINGS: Record<Role, Record<"provider" | "baseUrl" | "model", string>> =
 };
 
 /** Says whether a model was chosen. A failed trial throws its cause, and changes no setting. */
-export async function pickModel(
-  client: LanguageClient,
-  keys: Keys,
-  given?: Role,
-): Promise<boolean> {
+export async function pickModel(client: Client, keys: Keys, given?: Role): Promise<boolean> {
   const role = given ?? (await pickRole());
   const service = role && (await pickService(client));
   const newKeys = service && (await askForKey(client, keys, service));
   if (!role || !service || !newKeys) return false;
   // A new key is only lent until its trial succeeds, so a typo never replaces one that works.
-  await client.sendNotification(keysChanged, { ...(await keys.all()), ...newKeys });
+  await client.tell(keysChanged, { ...(await keys.all()), ...newKeys });
   try {
     const isChosen = await pickAndTry(client, service, role);
     if (isChosen) await keys.store(newKeys);
     return isChosen;
   } finally {
-    await client.sendNotification(keysChanged, await keys.all());
+    await client.tell(keysChanged, await keys.all());
   }
 }
 
-async function pickAndTry(client: LanguageClient, service: Service, role: Role): Promise<boolean> {
+async function pickAndTry(client: Client, service: Service, role: Role): Promise<boolean> {
   const model = await pickName(client, service, role);
   if (model === undefined) return false;
   const choice: ModelChoice = { ...service, role, model };
@@ -54,7 +51,7 @@ async function pickAndTry(client: LanguageClient, service: Service, role: Role):
       title: "Trying the model",
       cancellable: true,
     },
-    (_, token) => client.sendRequest(tryModel, choice, token),
+    (_, token) => client.ask(tryModel, choice, token),
   );
   const names = SETTINGS[role];
   await writeTogether({
@@ -62,7 +59,7 @@ async function pickAndTry(client: LanguageClient, service: Service, role: Role):
     [names.baseUrl]: service.baseUrl,
     [names.model]: model,
   });
-  void vscode.window.showInformationMessage(withoutLinks(result));
+  void notify("info", result);
   return true;
 }
 
@@ -74,9 +71,9 @@ async function pickRole(): Promise<Role | undefined> {
   return (await vscode.window.showQuickPick(roles, { ...DIALOG, placeHolder: "For what?" }))?.role;
 }
 
-async function pickService(client: LanguageClient): Promise<Service | undefined> {
+async function pickService(client: Client): Promise<Service | undefined> {
   const choices = client
-    .sendRequest(services)
+    .ask(services)
     .then((all) => all.map((service) => ({ ...service, label: service.title })));
   const choice = await vscode.window.showQuickPick(choices, {
     ...DIALOG,
@@ -95,11 +92,11 @@ async function pickService(client: LanguageClient): Promise<Service | undefined>
 
 /** The key that was entered, by its slot; none if none was; undefined if the user gave up. */
 async function askForKey(
-  client: LanguageClient,
+  client: Client,
   keys: Keys,
   service: Service,
 ): Promise<Record<string, string> | undefined> {
-  const need = await client.sendRequest(keySlot, service);
+  const need = await client.ask(keySlot, service);
   if (!need) return {};
   const isStored = need.slot in (await keys.all());
   const unlessStored = need.required ? "if it is in the environment" : "if it needs none";
@@ -112,14 +109,10 @@ async function askForKey(
   return key.trim() ? { [need.slot]: key.trim() } : {};
 }
 
-async function pickName(
-  client: LanguageClient,
-  service: Service,
-  role: Role,
-): Promise<string | undefined> {
+async function pickName(client: Client, service: Service, role: Role): Promise<string | undefined> {
   let placeHolder = "Which model?";
   // Some services list no models and work all the same, so this is no reason to give up.
-  const names = await client.sendRequest(listModels, { ...service, role }).catch((error) => {
+  const names = await client.ask(listModels, { ...service, role }).catch((error) => {
     placeHolder = `No list of models: ${error.message}`;
     return [];
   });

@@ -3,7 +3,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Proposal } from "../protocol";
-import { withoutLinks } from "./plainText";
+import { notify } from "./notifications";
 import { type Reports, SCHEME } from "./reports";
 
 const APPLY = "Apply";
@@ -18,8 +18,8 @@ export async function showProposal(proposal: Proposal, reports: Reports): Promis
   await withdrawProposal();
   latest = proposal;
   await offerApply(verified);
-  const pairs = changes.map(({ path, before, after }) => {
-    const file = vscode.Uri.file(path);
+  const pairs = changes.map(({ uri, before, after }) => {
+    const file = vscode.Uri.parse(uri);
     const side = (name: string, text: string | null) =>
       reports.provide(file.with({ query: name }), text ?? "");
     return [file, side("before", before), side("after", after)] as const;
@@ -35,11 +35,11 @@ export async function showProposal(proposal: Proposal, reports: Reports): Promis
   }
   if (evidence) await reports.show(EVIDENCE, evidence, only && vscode.ViewColumn.Beside);
   if (!verified) {
-    void vscode.window.showWarningMessage(withoutLinks(summary));
+    void notify("warning", summary);
     return;
   }
   // Not awaited: the command must end even if the notification is never answered.
-  void vscode.window.showInformationMessage(withoutLinks(summary), APPLY).then((answer) => {
+  void notify("info", summary, APPLY).then((answer) => {
     if (answer === APPLY && proposal === latest)
       void vscode.commands.executeCommand("aiLsp.applyProposal");
   });

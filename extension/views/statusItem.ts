@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Status } from "../protocol";
+import { withoutIcons } from "./plainText";
 
 const LOOKS: Record<Status["state"], [icon: string, word: string]> = {
   PASS: ["pass", "PASS"],
@@ -33,14 +34,15 @@ export class StatusItem implements vscode.Disposable {
 
   show(status: Status): void {
     this.current = status;
-    const { state, subject = "suggestion", reason, model } = status;
+    const { state, subject = "suggestion", reason, quote, model } = status;
     const remote = status.remote?.join(" and ");
     const [icon, word] = LOOKS[state];
     const about = subject === "suggestion" ? "" : `${subject} `;
-    this.item.text = `$(${icon}) AI LSP: ${about}${word}${remote ? " $(cloud-upload)" : ""}`;
+    const label = quote ? `${word} for “${withoutIcons(quote)}”` : about + word;
+    this.item.text = `$(${icon}) AI LSP: ${label}${remote ? " $(cloud-upload)" : ""}`;
     this.item.tooltip = [
       reason,
-      model && `Model: ${model}`,
+      subject !== "agent" && model && `Model: ${model}`,
       remote && `Your code leaves this machine for ${remote}.`,
     ]
       .filter(Boolean)

@@ -65,7 +65,7 @@ function readManifest() {
   return JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
 }
 
-/** Returns the source files that went into the bundle. */
+/** Returns the source files that went into the bundles. */
 async function stageExtension(stage) {
   const { scripts: _scripts, devDependencies: _tools, ...manifest } = readManifest();
   // The stores resolve the README's relative links against the repository that releases it.
@@ -74,16 +74,25 @@ async function stageExtension(stage) {
   writeFileSync(join(stage, "package.json"), JSON.stringify(manifest, null, 2));
   writeFileSync(join(stage, ".vscodeignore"), "bundled/.gitignore\n");
 
+  return [
+    ...(await bundle("extension/extension.ts", stage, "./client")),
+    ...(await bundle("extension/client.ts", stage)),
+  ];
+}
+
+async function bundle(entry, stage, ...leftOut) {
   const { build } = await import("esbuild");
   const { metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints: ["extension/extension.ts"],
-    outfile: join(stage, manifest.main),
+    entryPoints: [entry],
+    outdir: join(stage, "dist"),
     bundle: true,
     minify: true,
     platform: "node",
     target: "node20",
-    external: ["vscode"],
+    external: ["vscode", ...leftOut],
+    // The editor provides `vscode` only to `require`.
+    supported: { "dynamic-import": false },
     metafile: true,
   });
   return Object.keys(metafile.inputs);
