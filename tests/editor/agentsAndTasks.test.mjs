@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { ChatService } from "./harness/chatService.mjs";
 import { describeEditor } from "./harness/editor.mjs";
 import { ModelService } from "./harness/modelService.mjs";
+import { taskPrograms } from "./harness/programs.mjs";
+import { installRival, RIVAL_TEXT } from "./harness/rival.mjs";
 import { until } from "./harness/until.mjs";
 
 const completions = new ModelService({ "total = sum": "(prices)", "price = math": ".floor(2.5)" });
@@ -32,25 +34,43 @@ const FILES = {
 
 async function prepare() {
   const settings = {
-    ...(await completions.start()),
+    "aiLsp.model": "shop/never-downloaded",
     "aiLsp.localPorts": [await chat.start()],
     "aiLsp.checkerTimeout": 90,
     "aiLsp.exclude": ["private.py"],
   };
   function furnish(machine) {
-    machine.install("git", "bwrap");
+    machine.install(taskPrograms());
     machine.shareCheckers();
+    installRival(machine);
     execFileSync("git", ["init", "--quiet"], { cwd: machine.project });
   }
   return { files: FILES, settings, furnish, asksForTrust: true };
 }
 
 describeEditor("agents and tasks", prepare, (step) => {
-  step("suggests in an untrusted workspace, and connects no agent", async ({ editor }) => {
+  step("offers gate-only mode beside Copilot, and passes none of its text", async ({ editor }) => {
     await editor.untilStarted();
+    await editor.answer("needs to download", "Gate only");
     await editor.open("till.py", 6);
-    await editor.typeForGhostText("price = math");
+    await editor.untilStatus(/: file PASS.*Gate-only/s);
+    await editor.typeForGhostText("theirs = math");
+    await editor.untilGhostText(RIVAL_TEXT);
+    await editor.untilStatus(/: ready.*0 errors.*Copilot are not checked/s);
+    await editor.press("Escape");
+  });
+
+  step("suggests in an untrusted workspace, and connects no agent", async ({ editor, machine }) => {
+    machine.changeSettings(await completions.start());
+    await editor.menu("Turn on ghost text");
+    await editor.untilStatus(/scripted/);
+    await editor.focusEditor();
+    await editor.typeForGhostText("\nprice = math");
     await editor.untilGhostText(".floor(2.5)");
+    await editor.untilStatus(/: PASS for “\.floor\(2\.5\)”/);
+    await editor.screenshot("beside a rival");
+    machine.changeSettings({ "github.copilot.enable": { "*": false } });
+    await until("the rival to go", async () => !(await editor.status()).includes("Copilot"));
     await editor.command("File: Revert File");
     await editor.menu("Connect a coding agent");
     await editor.pick("Claude Code");
@@ -102,7 +122,7 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.page.locator(".sidebar").getByText("HOLD shop.py").nth(1).waitFor();
     await editor.untilStatus(/agent HOLD.*minus/s);
     await editor.gateRow("till.py:5").click();
-    await editor.page.locator('.monaco-editor[data-uri$="/till.py"]').waitFor();
+    await editor.page.locator('.monaco-editor[data-uri$="shop/till.py"]').waitFor();
     await editor.command("View: Close All Editors");
   });
 

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describeEditor } from "./harness/editor.mjs";
 import { ModelService } from "./harness/modelService.mjs";
 import { HOLE, unfinishedSample } from "./harness/sample.mjs";
-import { until } from "./harness/until.mjs";
+import { FIRST_START_SECONDS, until } from "./harness/until.mjs";
 
 const model = new ModelService({
   "return self": ".grand_total()",
@@ -15,7 +15,10 @@ const model = new ModelService({
   "asked = math": ".floor(2.5)",
   "again = math": ".ceil(2.5)",
   "rate = shop_taxes": ".RATE",
+  "some = math": [".floor(2.5)", ".ceil(2.5)", ".sqrt(2)"],
+  "text = js": "on.dumps([1])",
 });
+let releasePython;
 
 async function prepare() {
   const files = {
@@ -23,12 +26,23 @@ async function prepare() {
     "names.py": "names: list[str] = []\n",
     "rates.py": "import shop_taxes\n\n",
   };
-  return { files, settings: { ...(await model.start()), "aiLsp.checkerTimeout": 90 } };
+  const furnish = (machine) => {
+    releasePython = machine.stallPython();
+  };
+  return { files, settings: { ...(await model.start()), "aiLsp.checkerTimeout": 90 }, furnish };
 }
 
 describeEditor("a scripted model", prepare, (step) => {
+  step("starts again after a first start that was cancelled", async ({ editor }) => {
+    await editor.untilStatus(/: starting/);
+    await editor.answer("Setting up AI LSP", "Cancel");
+    releasePython();
+    await editor.untilStatus(/: off.*cancelled/s);
+    await editor.menu("Restart");
+    await editor.untilStatus(/: (ready|file)/, FIRST_START_SECONDS);
+  });
+
   step("works for Python though the download is declined", async ({ editor }) => {
-    await editor.untilStarted();
     await editor.answer("needs to download", "Not now");
     await editor.open("cart.py", HOLE["cart.py"]);
     await editor.untilStatus(/: (ready|file).*scripted/s);
@@ -93,6 +107,26 @@ describeEditor("a scripted model", prepare, (step) => {
     await editor.untilGhostText(".sqrt(2)");
     await editor.untilStatus(/: PASS/);
     await editor.press("Escape");
+  });
+
+  step("cycles through several suggestions on request", async ({ editor }) => {
+    await editor.type("\nsome = math");
+    await editor.press("Escape");
+    await editor.command("AI LSP: Suggest Now");
+    const seen = new Set();
+    await until("three suggestions", async () => {
+      await editor.press("Alt+]");
+      return seen.add(await editor.untilPassed()).size === 3;
+    });
+    await editor.press("Escape");
+  });
+
+  step("adds the missing import once a suggestion is accepted", async ({ editor }) => {
+    await editor.typeForGhostText("\ntext = js");
+    await editor.untilGhostText("on.dumps([1])");
+    await editor.untilStatus(/: PASS.*import json/s);
+    await editor.press("Tab");
+    await until("the import", async () => /^import json$/m.test(await editor.visibleText()));
   });
 
   step("pauses and resumes, for one language or for all", async ({ editor }) => {

@@ -6,7 +6,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { venvProgram } from "../../../scripts/steps/setup.mjs";
 import { CACHE } from "./programs.mjs";
 
@@ -14,6 +14,8 @@ const NETWORK_VARIABLE = /^(HF_|SSL_|UV_.*INDEX|npm_config_registry$)|_PROXY$|_C
 
 const QUIET_EDITOR = {
   "chat.disableAIFeatures": true,
+  // Or the editor would disable the stand-in for Copilot.
+  "chat.extensionUnification.enabled": false,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
@@ -35,9 +37,13 @@ export class Machine {
   home = join(this.root, "home folder");
   project = join(this.root, "my shop");
   userData = join(this.home, "editor");
+  extensions = join(this.home, "extensions");
   #settings = {};
 
   constructor(files, settings) {
+    // Through a link, as everything below /var is on macOS.
+    mkdirSync(join(this.root, "disk"));
+    link(join(this.root, "disk"), this.project);
     for (const [name, text] of Object.entries(files)) write(join(this.project, name), text);
     write(join(this.userData, "User/settings.json"), JSON.stringify(QUIET_EDITOR));
     this.changeSettings(settings);
@@ -68,11 +74,30 @@ export class Machine {
   }
 
   /** Puts programs of this machine on the stranger's PATH. */
-  install(...programs) {
-    for (const name of programs) {
-      const path = execFileSync("sh", ["-c", 'command -v "$0"', name], { encoding: "utf8" });
-      link(path.trim(), join(this.home, "bin", name));
-    }
+  install(programs) {
+    for (const path of programs) link(path, join(this.home, "bin", basename(path)));
+  }
+
+  /** Makes Python, and so a first start, wait until the function that is returned is called. */
+  stallPython() {
+    const [python, flag] = [join(this.home, "bin/python3"), join(this.home, "stall")];
+    const real = realpathSync(python);
+    const script = `#!/bin/sh\nwhile [ -e "${flag}" ]; do /bin/sleep 0.1; done\n`;
+    write(flag, "");
+    rmSync(python);
+    writeFileSync(python, script, { mode: 0o755 });
+    return () => {
+      for (const path of [flag, python]) rmSync(path);
+      link(real, python);
+    };
+  }
+
+  /** Installs a small extension from its manifest and the source of its one file. */
+  addExtension(manifest, source) {
+    const folder = join(this.extensions, manifest.name);
+    const usual = { version: "1.0.0", engines: { vscode: "^1.105.0" }, main: "main.js" };
+    write(join(folder, "package.json"), JSON.stringify({ ...usual, ...manifest }));
+    write(join(folder, "main.js"), source);
   }
 
   /** As if the user had run `ai-lsp setup --no-model`, without the wait. */

@@ -9,8 +9,9 @@ export class ModelService {
   prompts = [];
   #server = createServer((request, response) => this.#answer(request, response).catch(() => {}));
   #replies;
+  #turn = 0;
 
-  /** `replies` maps how a prompt ends to what the model says. To others it says nothing. */
+  /** `replies` maps how a prompt ends to what the model says, or to a list that it says in turn. */
   constructor(replies) {
     this.#replies = Object.entries(replies);
   }
@@ -29,8 +30,9 @@ export class ModelService {
   #continuation(prompt) {
     for (const [ending, reply] of this.#replies) {
       const [lastWord] = / ?[a-z]+$/.exec(ending);
-      if (prompt.endsWith(ending)) return reply;
-      if (prompt.endsWith(ending.slice(0, -lastWord.length))) return lastWord + reply;
+      const next = () => (Array.isArray(reply) ? reply[this.#turn++ % reply.length] : reply);
+      if (prompt.endsWith(ending)) return next();
+      if (prompt.endsWith(ending.slice(0, -lastWord.length))) return lastWord + next();
     }
     return "";
   }

@@ -1,4 +1,4 @@
-/** Finds code-server and Chromium. In CI it installs them, and never lets the tests skip. */
+/** Finds code-server, Chromium and bubblewrap. In CI it installs them, and never lets the tests skip. */
 
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
@@ -11,6 +11,8 @@ export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"
 const CODE_SERVER = "code-server=4.114.0";
 const PREFIX = join(CACHE, "code-server");
 const ENTRY = join(PREFIX, "share/code-server/out/node/entry.js");
+// The same folder as in tests/support/isolation.py.
+const BUBBLEWRAP = join(CACHE, "bubblewrap");
 const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "Google Chrome"];
 const MAC_BROWSER_FOLDER = "/Applications/Google Chrome.app/Contents/MacOS";
 
@@ -18,6 +20,11 @@ const MAC_BROWSER_FOLDER = "/Applications/Google Chrome.app/Contents/MacOS";
 export const codeServer = { node: join(PREFIX, "bin/node"), entry: ENTRY };
 
 export const findBrowser = () => findProgram(BROWSERS, [MAC_BROWSER_FOLDER]);
+
+/** The programs that a task needs. */
+export const taskPrograms = () => [findProgram(["git"]), findBubblewrap()].filter(Boolean);
+
+const findBubblewrap = () => findProgram(["bwrap"], [join(BUBBLEWRAP, "bin")]);
 
 /** For a suite's `skip` option: false, or why it cannot run here. */
 export function reasonToSkip() {
@@ -34,10 +41,14 @@ function provide() {
     if (!process.env.CI) return "neither Chromium nor Chrome is on PATH";
     installChromium();
   }
-  if (!existsSync(ENTRY)) {
-    if (!findProgram(["micromamba"]))
-      return "micromamba, which installs code-server, is not on PATH";
-    installCodeServer();
+  const needs = [
+    [CODE_SERVER, PREFIX, existsSync(ENTRY)],
+    ["bubblewrap", BUBBLEWRAP, process.platform !== "linux" || findBubblewrap()],
+  ];
+  for (const [name, prefix, isThere] of needs) {
+    if (isThere) continue;
+    if (!findProgram(["micromamba"])) return `micromamba, which installs ${name}, is not on PATH`;
+    run("micromamba", ["create", "--yes", "--quiet", "-p", prefix, "-c", "conda-forge", name]);
   }
   return false;
 }
@@ -50,8 +61,4 @@ function installChromium() {
     env,
     capture: true,
   });
-}
-
-function installCodeServer() {
-  run("micromamba", ["create", "--yes", "--quiet", "-p", PREFIX, "-c", "conda-forge", CODE_SERVER]);
 }

@@ -1,7 +1,6 @@
 /** code-server, which is real VS Code, on loopback with the built VSIX installed. */
 
 import { execFileSync, spawn } from "node:child_process";
-import { join } from "node:path";
 import { THIS_TARGET, vsixPath } from "../../../scripts/steps/vsix.mjs";
 import { codeServer } from "./programs.mjs";
 import { until } from "./until.mjs";
@@ -16,13 +15,12 @@ export class Server {
   #child;
 
   constructor(machine, asksForTrust) {
-    const extensions = join(machine.home, "extensions");
     const args = [
       codeServer.entry,
       "--user-data-dir",
       machine.userData,
       "--extensions-dir",
-      extensions,
+      machine.extensions,
     ];
     // An empty gallery: the editor asks no store about anything.
     const options = { cwd: machine.home, env: { ...machine.env, EXTENSIONS_GALLERY: "{}" } };

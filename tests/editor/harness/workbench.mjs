@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../../scripts/steps/run.mjs";
-import { PATIENCE_SECONDS, until } from "./until.mjs";
+import { FIRST_START_SECONDS, until } from "./until.mjs";
 
 const EDITOR = ".editor-group-container.active .monaco-editor";
 const GHOST = ":is(.ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text):visible";
@@ -121,9 +121,8 @@ export class Workbench {
     });
   }
 
-  /** A first start downloads packages, so it gets longer. */
   untilStarted() {
-    return this.untilStatus(/: (ready|off|file)/, 4 * PATIENCE_SECONDS);
+    return this.untilStatus(/: (ready|off|file)/, FIRST_START_SECONDS);
   }
 
   untilGhostText(text) {
