@@ -42,14 +42,14 @@ async def check_suggestion(
 async def _by_checker(
     checkers: Checkers, context: CompletionContext, suggestion: Suggestion, path: Path
 ) -> Verdict:
-    """The PASS of any way in which the text may go on, or else the HOLD of the text as it is."""
+    """The PASS of any way in which the text may go on, else a HOLD, of one that parses if any."""
     holds = []
     for insertion in continuations(context, suggestion):
         verdict = await _judged(checkers, context, Unsuppressed.of(insertion, path), path)
         if not verdict.held:
             return verdict
         holds.append(verdict)
-    return holds[0]
+    return min(holds, key=lambda hold: any(error.is_syntax for error in hold.findings))
 
 
 async def _judged(

@@ -1,6 +1,7 @@
-"""JavaScript and TypeScript that reads as something else until a later token is written.
+"""Code that reads as a mistake, or as something else, until a later token is written.
 
-`({ a, b })` is an object until `=>` follows, and `Map<string` a comparison until `>` does.
+`map(item =>)` lacks a body, `({ a, b })` is an object until `=>` follows, and `Map<string` a
+comparison until `>` does.
 """
 
 import re
@@ -17,8 +18,11 @@ def continuations(context: CompletionContext, suggestion: Suggestion) -> Iterato
     """The suggestion as it is, and then with each such token that may be yet to come."""
     written = Insertion.of(context, suggestion)
     yield written
+    yield from _with_operand(context, suggestion, written)
     if context.language.startswith(("javascript", "typescript")):
         yield from _as_parameters(written)
+        if _FUNCTION_HEAD.search(written.text, written.first_line_start, written.end):
+            yield _continued(context, suggestion, " {}")
     if context.language.startswith("typescript"):
         yield from _as_type_arguments(context, suggestion, written)
 
@@ -29,7 +33,26 @@ _BEFORE_PARAMETERS = re.compile(r"(?:[=(,:{]|\basync|\bdefault)\s*$")
 _ONLY_CLOSERS = re.compile(r"[)\]} ;,]*$", re.MULTILINE)
 # Formatters put spaces around a comparison, and none before type arguments.
 _ANGLE = re.compile(r"(?<=\w)<(?![<=])|(?<!=)>")
+_AWAITS_OPERAND = re.compile(
+    r"([=:&|?*%^~]|=>|\.\.\.|\s[-+<>/]"
+    r"|(?<![\w.$])(?:and|or|not|in|is|if|else|await|new|typeof)) *\Z"
+)
+_FUNCTION_HEAD = re.compile(r"\bfunction\b[^(){}]*\([^()]*\) *\Z")
+_NEXT_ITEM = re.compile(r" *[)\]},;]")
 _AWAITS_TYPE = re.compile(r"[<,|&]\s*$")
+
+
+def _with_operand(
+    context: CompletionContext, suggestion: Suggestion, written: Insertion
+) -> Iterator[Insertion]:
+    """The editor closes a bracket before the last operand in it is typed."""
+    stack = written.left_open
+    is_code = not stack or stack[-1].kind is Kind.BRACKET
+    found = _AWAITS_OPERAND.search(written.text, max(0, written.end - 80), written.end)
+    if found and is_code and _NEXT_ITEM.match(written.text, written.end):
+        yield _continued(context, suggestion, PLACEHOLDER)
+        if otherwise := {"?": " :", "if": " else"}.get(found[1]):
+            yield _continued(context, suggestion, PLACEHOLDER + otherwise + PLACEHOLDER)
 
 
 def _as_parameters(written: Insertion) -> Iterator[Insertion]:
@@ -64,8 +87,13 @@ def _as_type_arguments(
         stack = stack[: len(stack) - len(inner)]
         more += f"{closers(inner)}>"
     for ending in (*endings, more, f"{more}(...{PLACEHOLDER})"):
-        longer = Insertion.of(context, replace(suggestion, text=suggestion.text + ending))
-        yield replace(longer, end=written.end, seam=written.end)
+        yield _continued(context, suggestion, ending)
+
+
+def _continued(context: CompletionContext, suggestion: Suggestion, ending: str) -> Insertion:
+    longer = Insertion.of(context, replace(suggestion, text=suggestion.text + ending))
+    end = longer.end - len(ending)
+    return replace(longer, end=end, seam=end)
 
 
 def _open_angles(head: str, language: str) -> list[int]:
