@@ -2,7 +2,7 @@ import asyncio
 import os
 import shutil
 import sys
-from pathlib import Path
+import tempfile
 
 import psutil
 import pytest
@@ -12,9 +12,9 @@ from ai_lsp.settings.schema import CustomChecker
 from tests.support.projects import errors_in, open_checkers, python_project, write_files
 
 
-def servers_in(root):
+def running_ty():
     children = psutil.Process().children()
-    return [child for child in children if child.status() != "zombie" and child.cwd() == str(root)]
+    return [child for child in children if child.status() != "zombie" and child.name() == "ty"]
 
 
 async def errors_once_restarted(checkers, name):
@@ -34,18 +34,18 @@ def root(tmp_path):
 async def test_a_dead_server_is_an_error_and_then_restarts(root):
     async with open_checkers(root) as checkers:
         await errors_in(checkers, "a.py")
-        [server] = servers_in(root)
+        [server] = running_ty()
         server.kill()
         with pytest.raises(CheckerError, match="ty stopped unexpectedly"):
             await errors_in(checkers, "a.py")
         assert await errors_once_restarted(checkers, "a.py") == ["nope"]
-    assert servers_in(root) == []
+    assert running_ty() == []
 
 
 async def test_a_hung_server_is_an_error_and_is_replaced(root):
     async with open_checkers(root, checker_timeout=2) as checkers:
         await errors_once_restarted(checkers, "a.py")
-        [server] = servers_in(root)
+        [server] = running_ty()
         server.suspend()
         with pytest.raises(CheckerError, match="ty did not answer within 2 s"):
             await errors_in(checkers, "a.py", {"a.py": "#" * 500_000})
@@ -80,9 +80,9 @@ async def test_cancelling_neither_ends_a_starting_server_nor_counts_as_a_failure
             trial = asyncio.create_task(errors_in(checkers, "a.py"))
             await asyncio.sleep(0.001)
             trial.cancel()
-            seen = set(servers_in(root))
+            seen = set(running_ty())
         assert await errors_in(checkers, "a.py") == ["nope"]
-        assert set(servers_in(root)) == seen
+        assert set(running_ty()) == seen
 
 
 async def test_urgent_trials_go_first_and_a_cancelled_one_gives_up_its_place(root):
@@ -180,13 +180,14 @@ async def test_a_root_behind_a_link(root):
             assert place.path == link / "b.py"
 
 
-async def test_the_shadow_copy_is_removed_and_never_writes_through_a_link(root):
+async def test_the_shadow_copy_is_removed_and_never_writes_through_a_link(root, monkeypatch):
+    (scratch := root.with_name("scratch")).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     write_files(root, {"node_modules/kit/a.py": "kept = 1\n"})
     async with open_checkers(root) as checkers:
         for name, text in (("a.py", None), ("b.py", ""), ("c.py", "")):
             await errors_in(checkers, "a.py", {f"node_modules/kit/{name}": text})
-        places = [Path(it.cwd()) for it in psutil.Process().children() if it.status() != "zombie"]
-        [copy] = [it for it in places if "ai-lsp-shadow-" in str(it) and it.name == root.name]
+        [copy] = scratch.glob("ai-lsp-shadow-*")
     assert not copy.exists()
     assert [path.name for path in (root / "node_modules/kit").iterdir()] == ["a.py"]
 

@@ -14,6 +14,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from ai_lsp.checkers.names import is_nameable, require_nameable
+from ai_lsp.domain.errors import InputError
 from ai_lsp.system.files import MAX_FILE_BYTES, read_text
 from ai_lsp.system.walk import Listing, Stamp, Walker, stamp_of
 
@@ -69,12 +70,15 @@ class Disk:
 
     def read(self, path: Path) -> str | None:
         """The file's text, which is followed from now on; None if there is no such file."""
-        if not path.is_file() or (stamp := stamp_of(path)) is None:
+        if (stamp := stamp_of(path)) is None:
+            return None
+        if (known := self._texts.get(path)) and known[0] == stamp:
+            self.watch(path)
+            return known[1]
+        if not path.is_file():
             return None
         require_nameable(path)
         self.watch(path)
-        if (known := self._texts.get(path)) and known[0] == stamp:
-            return known[1]
         is_settled, text = stamp.is_settled, read_text(path)
         if is_settled:
             if len(self._texts) >= _MAX_REMEMBERED_TEXTS:
@@ -131,6 +135,14 @@ class Disk:
         created = [(it, Change.CREATED) for it in sorted(renewed | (present - self._folders))]
         self._folders = (self._folders - touched) | present
         return [*created, *changes, *((folder, Change.DELETED) for folder in touched - present)]
+
+
+def saved(path: Path) -> str | None:
+    """None for a file that is missing or no text."""
+    try:
+        return read_text(path)
+    except InputError:
+        return None
 
 
 def _holding(files: Iterable[Path]) -> set[Path]:

@@ -1,11 +1,12 @@
 """A workspace's checkers, and the one way to ask them: a trial."""
 
 import contextlib
+import copy
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ai_lsp.checkers.disk import Disk
+from ai_lsp.checkers.disk import Disk, saved
 from ai_lsp.checkers.fleet import Fleet
 from ai_lsp.checkers.install import Installer
 from ai_lsp.checkers.programs import Programs
@@ -14,6 +15,7 @@ from ai_lsp.checkers.snapshot import Snapshot
 from ai_lsp.checkers.survey import Survey
 from ai_lsp.checkers.trial import Trial
 from ai_lsp.checkers.turns import Turns
+from ai_lsp.domain.edits import Overlay
 from ai_lsp.domain.progress import Progress, no_progress
 from ai_lsp.settings.schema import Settings
 
@@ -38,12 +40,16 @@ class Checkers:
         self._programs = Programs(untrusted=None if trusted else root)
         self.root, self.settings = root, settings
         self._buffers = buffers
-        self._turns = Turns()
-        disk = Disk(root, lambda path: table.matters(path, settings))
-        installer = Installer(may_install, progress, self._programs)
-        self._fleet = Fleet(root, disk, installer, settings.checker_timeout)
+        self._installer = Installer(may_install, progress, self._programs)
         self._last_buffers: dict[Path, str] = {}
         self._buffer_revision = 0
+        self._begin({})
+
+    def under(self, configuration: Overlay) -> "Checkers":
+        """Separate checkers, to be closed, for which these files of settings have these texts."""
+        other = copy.copy(self)
+        other._begin({path: text for path, text in configuration.items() if text != saved(path)})
+        return other
 
     def covers(self, path: Path) -> bool:
         return table.covers(path, self.settings)
@@ -59,7 +65,7 @@ class Checkers:
                 self._last_buffers = buffers
                 self._buffer_revision += 1
             revision = self._fleet.disk_revision + self._buffer_revision
-            survey = Survey(self.root, self.settings, self._programs)
+            survey = Survey(self.root, self.settings, self._programs, self._assumed)
             snapshot = Snapshot(overlay, buffers, self._fleet, survey)
             try:
                 yield Trial(snapshot, revision, self._fleet.disk.listing)
@@ -68,3 +74,8 @@ class Checkers:
 
     async def close(self) -> None:
         await self._fleet.close()
+
+    def _begin(self, assumed: Overlay) -> None:
+        self._assumed, self._turns = assumed, Turns()
+        disk = Disk(self.root, lambda path: table.matters(path, self.settings))
+        self._fleet = Fleet(self.root, disk, self._installer, self.settings.checker_timeout)

@@ -21,6 +21,7 @@ from ai_lsp.checkers.programs import Programs
 from ai_lsp.checkers.servers.base import Launch, Server
 from ai_lsp.checkers.view import View
 from ai_lsp.domain.errors import CheckerError
+from ai_lsp.domain.findings import Finding
 from ai_lsp.system.backoff import Backoff
 from ai_lsp.system.processes import child_environment, spawn
 
@@ -33,7 +34,7 @@ _CAPABILITIES = {
     },
     "textDocument": {
         "diagnostic": {"dynamicRegistration": True},
-        "publishDiagnostics": {"versionSupport": True},
+        "publishDiagnostics": {"versionSupport": True, "tagSupport": {"valueSet": [1]}},
         "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
         "hover": {"contentFormat": ["plaintext"]},
         "completion": {},
@@ -59,6 +60,7 @@ class Session:
     def __init__(self, server: Server, launch: Launch, view: View, timeout: float) -> None:
         self.server, self.view = server, view
         self.memo: dict[Path, str] = {}
+        self.baselines: dict[Path, tuple[int, list[Finding]]] = {}  # Each with its revision.
         self.has_proved_itself = False
         self.complaints: list[str] = []
         self._launch, self._timeout = launch, timeout
@@ -78,7 +80,7 @@ class Session:
             **self._launch.environment,
         }
         environment = {name: value for name, value in environment.items() if value}
-        folder = programs.working_folder(root)
+        folder = self._launch.folder or programs.working_folder(root)
         process = await spawn(self._launch.command, cwd=folder, env=environment, stderr=PIPE)
         self.backoff = backoff
         self.connection = Connection(self.server.title, process, self._listen, backoff.failed)
@@ -101,6 +103,9 @@ class Session:
 
     def holds(self, path: Path) -> bool:
         return path in self._open
+
+    def text(self, path: Path) -> str:
+        return self._open[path].text
 
     def mirror(
         self, unsaved: Mapping[Path, str | None], saved: Callable[[Path], str | None]
@@ -128,6 +133,7 @@ class Session:
 
     def tell(self, changes: Changes) -> None:
         self.memo.clear()
+        self.baselines.clear()
         # git and many editors remove a file before they write it, and the server may look then.
         kinds = _EVENTS | _AS_CREATED if self.server.remembers_absence else _EVENTS
         events = [{"uri": self.uri(path), "type": kinds[change]} for path, change in changes]

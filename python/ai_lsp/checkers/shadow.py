@@ -12,7 +12,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from ai_lsp.checkers.disk import Change, Changes
 from ai_lsp.checkers.interpreters import site_folders
@@ -34,7 +34,7 @@ class Shadow(View):
         self._folder = self._scratch.path
         self._contents: dict[Path, object] = {}
         self._linked: set[Path] = set()
-        self.locate(root).mkdir(parents=True)
+        self._file(root).mkdir(parents=True)
         for above in self._real_root.parents:
             for path in (found for name in _INHERITED_SETTINGS for found in above.glob(name)):
                 self._copy(path)
@@ -100,15 +100,20 @@ class Shadow(View):
 
     def remove(self) -> None:
         self._scratch.remove()
+        shutil.rmtree(_unlimited(self._folder), ignore_errors=True)  # What was too deep for it.
+
+    def _file(self, path: Path) -> Path:
+        """For our own reading and writing. The servers cope with long paths by themselves."""
+        return _unlimited(self.locate(path))
 
     def _missing_folders(self, path: Path) -> list[Path]:
-        missing = itertools.takewhile(lambda above: not self.locate(above).exists(), path.parents)
+        missing = itertools.takewhile(lambda above: not self._file(above).exists(), path.parents)
         return sorted(missing)
 
     def _copy(self, path: Path, text: str | None = None) -> None:
         if self._is_linked(path):
             return
-        copy = self.locate(path)
+        copy = self._file(path)
         copy.parent.mkdir(parents=True, exist_ok=True)
         before = copy.stat().st_mtime_ns if copy.exists() else 0
         copy.unlink(missing_ok=True)  # Never write through a link.
@@ -125,19 +130,19 @@ class Shadow(View):
         """The file, and the folders that it leaves empty: Python would import even those."""
         if self._is_linked(path):
             return []
-        self.locate(path).unlink(missing_ok=True)
+        self._file(path).unlink(missing_ok=True)
         removed = [path]
         with contextlib.suppress(OSError):
             for folder in path.parents:
                 if folder == self._root:
                     break
-                self.locate(folder).rmdir()
+                self._file(folder).rmdir()
                 removed.append(folder)
         return removed
 
     def _is_linked(self, path: Path) -> bool:
         """Whether a write here could go through a package's link, into the user's own folder."""
-        folder = self.locate(path).parent
+        folder = self._file(path).parent
         return folder.resolve() != folder
 
     def _link_packages(self, folder: Path) -> None:
@@ -146,9 +151,9 @@ class Shadow(View):
             if entry.name.startswith("@"):
                 self._link_packages(entry)
             elif real.is_relative_to(self._real_root) and "node_modules" not in real.parts:
-                _link(self.locate(entry), self.locate(real), is_folder=True)
+                _link(self._file(entry), self.locate(real), is_folder=True)
             else:
-                _link(self.locate(entry), real)
+                _link(self._file(entry), real)
 
     def _redirected(self, file: Path) -> str:
         """A .pth file's text with the workspace's folders moved here; empty if it names none."""
@@ -161,6 +166,18 @@ class Shadow(View):
             for line, target in zip(lines, targets, strict=True)
         ]
         return "\n".join(moved) + "\n" if moved != lines else ""
+
+
+def extended(path: PureWindowsPath) -> str:
+    """The spelling of an absolute path to which Windows' limit of 260 characters does not apply."""
+    name = str(path)
+    if name.startswith("\\\\?\\"):
+        return name
+    return "\\\\?\\" + (f"UNC{name[1:]}" if name.startswith("\\\\") else name)
+
+
+def _unlimited(path: Path) -> Path:
+    return Path(extended(path)) if isinstance(path, PureWindowsPath) else path
 
 
 def _anchor_name(anchor: str) -> str:

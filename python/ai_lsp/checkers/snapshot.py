@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
+from ai_lsp.checkers.disk import saved
 from ai_lsp.checkers.fleet import Fleet
 from ai_lsp.checkers.names import is_nameable, require_nameable
 from ai_lsp.checkers.servers import table
@@ -25,7 +26,7 @@ class Snapshot:
         self.unsaved: Mapping[Path, str | None] = {**buffers, **overlay}
         self.survey = survey
         self.is_over = False
-        self._overlay, self._fleet = dict(overlay), fleet
+        self._overlay, self._buffers, self._fleet = dict(overlay), buffers, fleet
         self._texts = dict(self.unsaved)
         self._mirrored: set[Session] = set()
         self._shadow_lock = asyncio.Lock()
@@ -45,6 +46,17 @@ class Snapshot:
     def version(self, path: Path) -> object:
         walked = None if path in self.unsaved else self._fleet.disk.walked.get(path)
         return walked or self.readable_text(path)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether the overlay only repeats what lies under it."""
+        return (
+            all(
+                text == (self._buffers[path] if path in self._buffers else saved(path))
+                for path, text in self._overlay.items()
+            )
+            and not self._created_or_deleted
+        )
 
     async def session(self, path: Path, text: str) -> Session:
         """The file's server, holding this trial's texts."""
@@ -73,7 +85,8 @@ class Snapshot:
         }
 
     def _needs_shadow(self, server: Server, path: Path, text: str) -> bool:
-        if not self.survey.names(server.project.root) and not server.project.root.is_dir():
+        root = server.project.root
+        if self.survey.assumed or not (self.survey.names(root) or root.is_dir()):
             return True
         moved = [text for file, text in self._created_or_deleted.items() if server.reads(file)]
         if None in moved or not moved or server.new_files is NewFiles.IMPORTED:
@@ -86,7 +99,8 @@ class Snapshot:
             self._refuse_if_over()
             if not self._has_shadow:
                 homeless = {file: text for file, text in self.unsaved.items() if not file.exists()}
-                await self._fleet.cast_shadow(homeless | self._created_or_deleted)
+                files = {**homeless, **self._created_or_deleted, **self.survey.assumed}
+                await self._fleet.cast_shadow(files)
                 self._has_shadow = True
 
     def _refuse_if_over(self) -> None:

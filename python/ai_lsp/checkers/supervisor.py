@@ -102,7 +102,7 @@ class Supervisor:
                 cause = f"Cannot start {program}: {error.strerror}. Run `ai-lsp doctor`."
             if not self.backoff.remaining:
                 self.backoff.failed(cause)
-            return CheckerError(cause)
+            return error if isinstance(error, CheckerError) else CheckerError(cause)
         finally:
             self._starting = None
         return None

@@ -6,34 +6,51 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from ai_lsp.checkers.programs import Programs
-from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.edits import Overlay
+from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.files import read_text
 
 _T = TypeVar("_T")
 
 
-class Survey:
-    """It reads the disk alone, so neither an overlay nor a buffer can reconfigure a checker."""
+class MisconfiguredError(CheckerError):
+    """A project's own settings keep its checker from working."""
 
-    def __init__(self, root: Path, settings: Settings, programs: Programs) -> None:
+
+class Survey:
+    """It reads the disk, with the `assumed` files on top. No overlay or buffer reaches it."""
+
+    def __init__(
+        self, root: Path, settings: Settings, programs: Programs, assumed: Overlay | None = None
+    ) -> None:
         self.root, self.settings, self.programs = root, settings, programs
+        self.assumed = assumed or {}
         self._names: dict[Path, frozenset[str]] = {}
         self._results: dict[tuple[object, Path], Any] = {}
 
     def names(self, folder: Path) -> frozenset[str]:
         if folder not in self._names:
             try:
-                self._names[folder] = frozenset(os.listdir(folder))  # noqa: PTH208 - far cheaper.
+                names = set(os.listdir(folder))  # noqa: PTH208 - far cheaper.
             except OSError:
-                self._names[folder] = frozenset()
+                names = set()
+            for path, text in self.assumed.items():
+                if path.parent == folder:
+                    (names.discard if text is None else names.add)(path.name)
+            self._names[folder] = frozenset(names)
         return self._names[folder]
 
     def has(self, folder: Path, *names: str) -> bool:
         return not self.names(folder).isdisjoint(names)
 
+    def is_file(self, path: Path) -> bool:
+        return self.assumed[path] is not None if path in self.assumed else path.is_file()
+
     def text(self, path: Path) -> str:
         """Empty for a file that is missing or unreadable."""
+        if path in self.assumed:
+            return self.assumed[path] or ""
         try:
             return read_text(path) if self.has(path.parent, path.name) else ""
         except InputError:

@@ -32,6 +32,10 @@ class Trial:
         """From the overlay, else a buffer, else the disk. None if there is no such file."""
         return self._snapshot.text(path)
 
+    def readable_text(self, path: Path) -> str | None:
+        """The same, but None also for a file that is no text."""
+        return self._snapshot.readable_text(path)
+
     def version(self, path: Path) -> object:
         """A value that differs whenever the file's text does, and is cheaper to get."""
         return self._snapshot.version(path)
@@ -65,6 +69,17 @@ class Trial:
             and diagnostic["range"]["end"]["line"] >= document.added_lines
         ]
         return sorted(findings, key=lambda finding: finding.place.start)
+
+    async def baseline(self, path: Path) -> list[Finding]:
+        """The same, but where the overlay changes nothing, asked only once for each revision."""
+        if not self._snapshot.is_plain or self.text(path) is None:
+            return await self.findings(path)
+        session, _ = await self._show(path)
+        revision, findings = session.baselines.get(path, (None, []))
+        if revision != self.revision:
+            findings = await self.findings(path)
+            session.baselines[path] = (self.revision, findings)
+        return list(findings)
 
     async def symbols(self, path: Path) -> list[Symbol]:
         session, document = await self._show(path)

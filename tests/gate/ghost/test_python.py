@@ -71,6 +71,8 @@ async def checkers(request, tmp_path_factory):
         ("print($0)", "cart.totl(", "totl"),
         ("$0", "if txet:", "txet"),
         ("$0", "sizes = [txet,", "txet"),
+        ("$0", "print((txet", "txet"),
+        ("print($0)", "txet +", "txet"),
         ("cart.total($0)", "1, vat=2", "vat"),
         ("$0", "cart.total()", "discount"),
         ("cart.total($0)", '"ten"', "int"),
@@ -122,6 +124,9 @@ async def test_broken_syntax_is_held_though_the_gap_was_an_error_too(checkers, t
         ("$0", "cart.total("),
         ("$0", "cart.total(  # Soon."),
         ("cart.total($0)", "tax=1"),
+        ("cart.total($0)", "tax="),
+        ("sorted(text, key=$0)", "lambda letter:"),
+        ("print($0)", "text if"),
         ("$0", "prices = {'a': [1,"),
         ("print($0)", '"unfinished'),
         ("$0", '"""Runs.'),
@@ -170,6 +175,39 @@ async def test_a_comprehension_may_bind_its_variable_later(checkers, typed):
     await assert_passes(checkers, "app.py", FUNCTION + typed + "\n", "shop.size")
     await assert_holds(checkers, "app.py", FUNCTION + typed + "\n", "txet.size", "txet")
     await assert_holds(checkers, "app.py", FUNCTION + typed + "\n", "entry.size,", "entry")
+
+
+UNREACHABLE = (
+    "import sys\nfrom shop import *\n\n\ndef other(item): ...\n\n\n"
+    "def run(text: str):\n    if sys.version_info < (3, 0):\n        {}\n    late = 1\n\n\n"
+    "if not sys.argv:\n    import json as codec\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("said", "naming"),
+    [
+        ("print('😀', txet)", "txet"),
+        ("raise Missing(text)", "Missing"),
+        ("return [item.size]", "item"),
+        ('size = f"{len(txet)}"', "txet"),
+    ],
+)
+async def test_an_invented_name_in_code_that_is_taken_for_unreachable(checkers, said, naming):
+    await assert_holds(checkers, "app.py", UNREACHABLE.format("$0"), said, naming)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "print(Cart, codec, other, late, text.anything, unicode, __file__, end=text)",
+        "return [entry for entry, (_, more) in text if more], lambda one, *rest: (one, rest)",
+        "with text as (first, last): print(first, last, (found := 1), found)",
+        "match text:\n            case [head, *tail] | {'a': head, **tail}: print(head, tail)",
+    ],
+)
+async def test_bound_names_pass_in_such_code(checkers, said):
+    await assert_passes(checkers, "app.py", UNREACHABLE.format("$0"), said)
 
 
 async def test_self_is_judged_by_its_class(checkers):
@@ -244,6 +282,7 @@ async def test_code_that_needs_its_suppression_gets_through(checkers, said):
 
 async def test_the_users_own_suppression_stands(checkers):
     await assert_passes(checkers, "app.py", FUNCTION + "print($0)  # type: ignore\n", "injected")
+    await assert_passes(checkers, "app.py", UNREACHABLE.format("f($0)  # type: ignore"), "injected")
 
 
 async def test_an_invented_keyword_of_an_overloaded_function(checkers):

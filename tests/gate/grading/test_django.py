@@ -81,6 +81,7 @@ async def test_correct_django_gets_through(checkers, said):
         ("return book.title.uppercase()", "uppercase"),
         ("return request.current_user", "current_user"),
         ("from django.shortcuts import render_json", "render_json"),
+        ("if book.title is None:\n        return default_title(book)", "default_title"),
         ("return Shelf.objects.all()", "Shelf"),
     ],
 )

@@ -21,6 +21,7 @@ class Launch:
     options: Json = None  # For `initialize`.
     configuration: Mapping[str, Json] = field(default_factory=dict)  # By section.
     greetings: Mapping[str, Json] = field(default_factory=dict)  # Notifications to begin with.
+    folder: Path | None = None  # To run in, if it matters.
 
 
 class Channel(Protocol):
@@ -32,6 +33,8 @@ class Channel(Protocol):
     complaints: list[str]  # Errors that it meant to show to the user.
 
     def uri(self, path: Path) -> str: ...
+
+    def text(self, path: Path) -> str: ...
 
     async def request(self, method: str, params: Json) -> Json: ...
 

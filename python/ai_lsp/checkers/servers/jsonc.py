@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from ai_lsp.checkers.connection import Json
-from ai_lsp.domain.errors import CheckerError
+from ai_lsp.checkers.survey import MisconfiguredError
 
 _STRING = r'("(?:[^"\\\n]|\\.)*")'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -18,9 +18,11 @@ def parse_settings(text: str, path: Path) -> dict[str, Json]:
     try:
         settings = json.loads(text.rstrip() or "{}", strict=False)
     except json.JSONDecodeError as error:
-        raise CheckerError(f"{path} is broken at line {error.lineno}: {error.msg}.") from error
+        raise MisconfiguredError(
+            f"{path} is broken at line {error.lineno}: {error.msg}."
+        ) from error
     if not isinstance(settings, dict):
-        raise CheckerError(f"{path} is broken: it must hold one object.")
+        raise MisconfiguredError(f"{path} is broken: it must hold one object.")
     return settings
 
 

@@ -8,21 +8,24 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ai_lsp.checkers.answers import Document
 from ai_lsp.checkers.connection import Json
 from ai_lsp.checkers.install import PYRIGHT, Installer, ty_program
 from ai_lsp.checkers.interpreters import find_interpreter, site_folders
 from ai_lsp.checkers.project import Project
 from ai_lsp.checkers.servers.base import Channel, Launch, Server, on_node
 from ai_lsp.checkers.servers.jsonc import list_of, parse_settings, table_at
-from ai_lsp.checkers.survey import Survey, matches
+from ai_lsp.checkers.servers.unreachable import undefined_in_unreachable
+from ai_lsp.checkers.survey import MisconfiguredError, Survey, matches
 from ai_lsp.checkers.view import View
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.languages import language_of
 
-_SETTINGS_FILES = ("pyproject.toml", "ty.toml", "pyrightconfig.json")
-_PROJECT_MARKS = (*_SETTINGS_FILES, "setup.py", "Pipfile", "environment.yml", ".venv", "venv")
+SETTINGS_FILES = ("pyproject.toml", "ty.toml", "pyrightconfig.json")
+_PROJECT_MARKS = (*SETTINGS_FILES, "setup.py", "Pipfile", "environment.yml", ".venv", "venv")
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules")
 _TOP_FILES = ["*.[pP][yY]", "*.[pP][yY][iIwW]"]
+_WRAPPED = re.compile(r"\([(\s]*([^(),]*[^(),\s])[)\s]*\)")
 _RELATIVE_IMPORT = re.compile(r"\bfrom\s*\.")
 # They may describe our own environment, and the interpreter already says all that is needed.
 _UNSET = dict.fromkeys(("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONHOME"), "")
@@ -45,7 +48,7 @@ def server_for(path: Path, survey: Survey) -> Server:
 
 @dataclass(frozen=True)
 class _PythonServer(Server):
-    settings_files = _SETTINGS_FILES
+    settings_files = SETTINGS_FILES
 
     @property
     def _interpreter(self) -> Path:
@@ -61,6 +64,10 @@ class _PythonServer(Server):
 
     def needs_its_place(self, text: str) -> bool:
         return bool(_RELATIVE_IMPORT.search(text))
+
+    async def diagnostics(self, channel: Channel, path: Path, survey: Survey) -> list[Json]:
+        found = await channel.pull(path)
+        return found + await undefined_in_unreachable(channel, path, found)
 
     async def describe(self, channel: Channel, path: Path, survey: Survey) -> Project:
         if not self.project.is_enforced:
@@ -93,13 +100,14 @@ class Ty(_PythonServer):
             _UNSET,
             options={"logLevel": "error", "untrustedWorkspace": bool(installer.programs.untrusted)},
             configuration={"ty": options},
+            folder=Path(root.anchor),
         )
 
     async def diagnostics(self, channel: Channel, path: Path, survey: Survey) -> list[Json]:
         if not channel.has_proved_itself:
             await self._prove(channel, path.with_name("ai_lsp_canary.py"))
         # After an empty line come notes, such as every folder that was searched.
-        found = await channel.pull(path)
+        found = await super().diagnostics(channel, path, survey)
         return [entry | {"message": entry["message"].partition("\n\n")[0]} for entry in found]
 
     def is_syntax(self, diagnostic: Json) -> bool:
@@ -109,7 +117,7 @@ class Ty(_PythonServer):
         """Where its settings leave a file out, ty answers as it does for a clean one."""
         found = await channel.pull_once(canary, ")")
         if any("Failed to load project" in complaint for complaint in channel.complaints):
-            raise CheckerError(
+            raise MisconfiguredError(
                 f"ty cannot use the settings or the Python environment of {self.project.root}. "
                 "`ty check` in that folder names the fault."
             )
@@ -130,8 +138,25 @@ class Pyright(_PythonServer):
         )
         return replace(launch, environment={**launch.environment, **_UNSET})
 
+    async def diagnostics(self, channel: Channel, path: Path, survey: Survey) -> list[Json]:
+        found, document = (
+            await super().diagnostics(channel, path, survey),
+            Document(path, channel.text(path)),
+        )
+        return [entry | {"range": _unwrapped(entry["range"], document)} for entry in found]
+
     def is_syntax(self, diagnostic: Json) -> bool:
         return not diagnostic.get("code")
+
+
+def _unwrapped(span: Json, document: Document) -> Json:
+    """Pyright blames a value with its parentheses, whose end a suggestion may not have written."""
+    wrapped = _WRAPPED.fullmatch(document.text, *map(document.offset, (span["start"], span["end"])))
+    return (
+        dict(zip(("start", "end"), map(document.position, wrapped.span(1)), strict=True))
+        if wrapped
+        else span
+    )
 
 
 def _project_folder(path: Path, survey: Survey) -> Path:
@@ -151,12 +176,12 @@ def _project_folder(path: Path, survey: Survey) -> Path:
 def _every_file_in(root: Path) -> Json:
     """ty calls a file clean that is excluded, so only other people's packages may be.
 
-    The patterns are absolute, because it anchors others at its working folder.
+    A pattern cannot name a drive, so ty runs at the top of the root's, and they begin there.
     """
 
     def pattern(folder: Path) -> str:
-        # One space or drive's colon in a pattern, and ty drops all of our settings.
-        path = "".join(f"/{name}" for name in folder.parts[1:])
+        # One space or colon in a pattern, and ty drops all of our settings.
+        path = "/".join([".", *folder.parts[1:]])
         return re.sub(r"[^A-Za-z0-9/._-]+", "*", path)
 
     top = pattern(root)
@@ -206,4 +231,4 @@ def _toml(text: str, path: Path) -> dict[str, Json]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise CheckerError(f"{path} is broken: {error}.") from error
+        raise MisconfiguredError(f"{path} is broken: {error}.") from error

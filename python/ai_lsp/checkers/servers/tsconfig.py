@@ -8,8 +8,7 @@ from pathlib import Path
 
 from ai_lsp.checkers.connection import Json
 from ai_lsp.checkers.servers.jsonc import list_of, parse_settings, table_at
-from ai_lsp.checkers.survey import Survey
-from ai_lsp.domain.errors import CheckerError
+from ai_lsp.checkers.survey import MisconfiguredError, Survey
 
 NAMES = ("tsconfig.json", "jsconfig.json")
 
@@ -45,6 +44,11 @@ class Tsconfig:
         )
 
 
+def is_config(path: Path, text: str) -> bool:
+    is_named_so = "tsconfig" in path.name or "jsconfig" in path.name
+    return path.suffix == ".json" and (is_named_so or '"compilerOptions"' in text)
+
+
 def read(path: Path, survey: Survey) -> Tsconfig:
     config = Tsconfig()
     settings = _extend(config, path, survey, ())
@@ -58,7 +62,7 @@ def with_references(path: Path, survey: Survey) -> list[Tsconfig]:
     """With those beside it that it refers to, among which it shares out its folder's files."""
     config = survey.once(read, path)
     beside = (other for other in config.references if other.parent == path.parent)
-    return [config, *(survey.once(read, other) for other in beside if other.is_file())]
+    return [config, *(survey.once(read, other) for other in beside if survey.is_file(other))]
 
 
 def installed_package(name: str, folder: Path, survey: Survey) -> Path | None:
@@ -86,19 +90,19 @@ def major_version(folder: Path, survey: Survey) -> int | None:
 def _manifest(path: Path, survey: Survey) -> dict[str, Json]:
     try:
         return _parse(survey.text(path), path)
-    except CheckerError:
+    except MisconfiguredError:
         return {}
 
 
 def _extend(config: Tsconfig, path: Path, survey: Survey, chain: tuple[Path, ...]) -> Json:
     if path in chain:
-        raise CheckerError(f"{path} is broken: it extends itself.")
+        raise MisconfiguredError(f"{path} is broken: it extends itself.")
     settings = _parse(survey.text(path), path)
     for name in map(str, list_of(settings.get("extends"))):
         if base := _base(name, path.parent, survey):
             _extend(config, base, survey, (*chain, path))
         elif name.startswith("."):
-            raise CheckerError(f"{path} is broken: it extends {name}, which does not exist.")
+            raise MisconfiguredError(f"{path} is broken: it extends {name}, which does not exist.")
         else:
             config.lacks_base = True
     config.options |= table_at(settings, "compilerOptions")
@@ -120,7 +124,7 @@ def _base(name: str, folder: Path, survey: Survey) -> Path | None:
     candidates = (
         path for target in targets for path in (target, Path(f"{target}.json"), target / NAMES[0])
     )
-    return next((path.resolve() for path in candidates if path.is_file()), None)
+    return next((path.resolve() for path in candidates if survey.is_file(path)), None)
 
 
 def _joined(folder: Path, relative: str) -> Path:

@@ -12,7 +12,7 @@ from ai_lsp.checkers.install import OLDER_TYPESCRIPT, TYPESCRIPT, Installer
 from ai_lsp.checkers.project import Project
 from ai_lsp.checkers.servers import tsconfig, typescript_codes
 from ai_lsp.checkers.servers.base import Channel, Launch, NewFiles, Server, on_node
-from ai_lsp.checkers.survey import Survey
+from ai_lsp.checkers.survey import MisconfiguredError, Survey
 from ai_lsp.checkers.view import View
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.languages import language_of
@@ -101,7 +101,7 @@ class TypeScript(_TypeScriptServer):
         if not (program := next(modules.glob(f"@typescript/*/lib/{name}"), None)):
             raise CheckerError(f"{modules} holds no TypeScript for this machine. Delete it.")
         if self.configs:
-            await _refuse_bad_options(program, self.configs[0])
+            await _refuse_bad_options(program, self.configs[0], view)
         preferences = {
             "disableAutomaticTypeAcquisition": True,
             "tsserver": {"automaticTypeAcquisition": {"enabled": False}},
@@ -235,9 +235,9 @@ def _older_severity(entry: Json) -> int:
     return 2 if entry["code"] in typescript_codes.STYLE else 1
 
 
-async def _refuse_bad_options(program: Path, config: Path) -> None:
+async def _refuse_bad_options(program: Path, config: Path, view: View) -> None:
     """The server would go on without such an option, and check less than the project asks."""
-    process = await spawn([str(program), "--project", str(config), "--showConfig"])
+    process = await spawn([str(program), "--project", str(view.locate(config)), "--showConfig"])
     try:
         output, _ = await asyncio.wait_for(process.communicate(), _SHOW_CONFIG_SECONDS)
     except TimeoutError:
@@ -245,4 +245,4 @@ async def _refuse_bad_options(program: Path, config: Path) -> None:
     finally:
         await end(process)
     if fault := _BAD_OPTION.search(output.decode(errors="replace")):
-        raise CheckerError(f"{config} is broken: {fault[1].strip()}")
+        raise MisconfiguredError(f"{config} is broken: {fault[1].strip()}")
