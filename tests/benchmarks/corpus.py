@@ -33,7 +33,7 @@ class Kind(StrEnum):
 class Package:
     """`sources` is the folder of its code, which may import from its `generated` files.
 
-    `beside` pins what is installed with it.
+    `beside` pins what is installed with it. `left_out` are patterns for what is not its own code.
     """
 
     name: str
@@ -42,6 +42,7 @@ class Package:
     sources: str
     beside: tuple[str, ...] = ()
     generated: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
 
     @property
     def root(self):
@@ -142,7 +143,8 @@ def _build_python_project(package):
         f"dependencies = {json.dumps([entry for entry in required if 'extra' not in entry])}\n"
         f"optional-dependencies.all = {json.dumps(optional)}\n"
     )
-    shutil.copytree(installed / package.sources, root / package.sources)
+    ignore = shutil.ignore_patterns(*package.left_out)
+    shutil.copytree(installed / package.sources, root / package.sources, ignore=ignore)
     _run(root, uv, "pip", "uninstall", "--python=.venv", package.name)
 
 

@@ -19,8 +19,8 @@ from tests.support.caches import HOME
 from tests.support.projects import open_checkers
 
 PROJECTS = (
-    Package("sphinx", "8.2.3", Kind.TYPED_PYTHON, "sphinx"),
-    Package("maplibre-gl", "5.6.0", Kind.TYPESCRIPT, "src"),
+    Package("mypy", "1.16.1", Kind.TYPED_PYTHON, "mypy", left_out=("typeshed", "test", "*.so")),
+    Package("effect", "2.0.0", Kind.TYPESCRIPT, "src"),
     *(package for package in PACKAGES if package.name in ("flask", "@tanstack/query-core")),
 )
 _KINDS = (*BREAKING, *HARMLESS)

@@ -52,6 +52,7 @@ FILES = {
     ("edit", "expected"),
     [
         (("return 1", "return 3  # Why."), ""),
+        (("return Cart()", "return Cart()  # No global state"), ""),
         (("return 2", "return ''"), "by_guess"),
         (("size = 0", "size = ''"), "by_size"),
         (("name = 'b'", "name = 'c'"), ""),
@@ -65,6 +66,40 @@ async def test_python(tmp_path, edit, expected):
         open_checkers(tmp_path) as checkers,
         checkers.trial({change.path: change.after for change in changes}) as trial,
     ):
+        found = await Reach(tmp_path).dependents(changes, trial)
+    assert [path.stem for path in found] == expected.split()
+
+
+TOOLS = """\
+export interface Box<in out T> { item: T }
+export const wrap: {
+  (item: string): Box<string>
+  <T>(item: T): Box<T>
+} = (item: any) => ({ item })
+export const size = 1
+"""
+SCRIPTS = {
+    "tools.ts": TOOLS,
+    "by_size.ts": 'import * as tools from "./tools"\nexport const half = 1/tools.size/2\n',
+    "by_half.ts": 'import * as sizes from "./by_size"\nsizes.half\n',
+    "by_wrap.ts": 'import * as tools from "./tools.js"\n// Of all tools.\ntools.wrap(1)\n',
+    "whole.ts": 'import * as tools from "./tools"\nconsole.log(tools)\n',
+    "example.ts": '/**\n * import { size } from "./tools"\n */\nexport {}\n',
+}
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        (("({ item })", "({ item: 1 })"), ""),
+        (("size = 1", "size = ''"), "by_half by_size whole"),
+        (("<T>(item: T)", "<T>(item: T[])"), "by_wrap whole"),
+        (("in out T", "out T"), "by_wrap whole"),
+    ],
+)
+async def test_typescript(tmp_path, edit, expected):
+    changes = changes_to(write_files(tmp_path, SCRIPTS), {"tools.ts": edit})
+    async with open_checkers(tmp_path) as checkers, checkers.trial({}) as trial:
         found = await Reach(tmp_path).dependents(changes, trial)
     assert [path.stem for path in found] == expected.split()
 

@@ -6,12 +6,11 @@ from functools import cached_property
 from pathlib import Path
 
 from ai_lsp.checkers.trial import Trial
-from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.languages import language_of
+from ai_lsp.gate.matrix import is_data
 
 # Bounds the wait in a very large workspace. The nearest files are the ones that are read.
 _MAX_FILES = 3000
-_DATA = ("json", "jsonc", "yaml")
 
 
 class Sources:
@@ -43,8 +42,7 @@ class Sources:
         kindred = [
             path
             for path in {*self._trial.source_files(), *self._before}
-            if (language := language_of(path)) not in _DATA
-            and (language == "python") == self.is_python
+            if not is_data(path) and (language_of(path) == "python") == self.is_python
         ]
         kindred.sort(key=lambda path: (-len(here.intersection(enumerate(path.parts))), str(path)))
         return kindred[:_MAX_FILES]
@@ -52,7 +50,4 @@ class Sources:
     def _text(self, path: Path) -> str:
         if path in self._before:
             return self._before[path]
-        try:
-            return self._trial.text(path) or ""
-        except InputError:
-            return ""
+        return self._trial.readable_text(path) or ""

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ai_lsp.checkers.disk import saved
+from ai_lsp.checkers.servers import python, tsconfig
 from ai_lsp.checkers.servers.jsonc import list_of, parse_settings, table_at
 from ai_lsp.domain.edits import FileChange, overlays_of
 from ai_lsp.domain.errors import AiLspError, InputError
@@ -13,13 +15,11 @@ from ai_lsp.gate.guards import leniency
 from ai_lsp.gate.guards.leniency import Table
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import PROJECT_FILE, with_project_file
-from ai_lsp.system.files import read_text
 from ai_lsp.system.walk import walk
 
 _Read = Callable[[Path], str | None]
 
 _SCRIPTS = (".ts", ".tsx", ".mts", ".cts")
-_PYTHON_FILES = ("pyproject.toml", "ty.toml", "pyrightconfig.json")
 
 
 class BrokenSettingsError(AiLspError):
@@ -41,9 +41,9 @@ class Configurations:
         name = path.name.lower()
         if name == PROJECT_FILE:
             yield from self._compare(path, _project_settings, leniency.of_project)
-        elif name in _PYTHON_FILES and self._governs_old_code(path, (".py", ".pyi")):
+        elif name in python.SETTINGS_FILES and self._governs_old_code(path, (".py", ".pyi")):
             yield from self._compare(path, self._python_settings, leniency.of_python)
-        elif _is_tsconfig(path, self._before(path) or "") and self._governs_old_code(
+        elif tsconfig.is_config(path, self._before(path) or "") and self._governs_old_code(
             path, _SCRIPTS
         ):
             yield from self._compare(path, self._typescript_settings, leniency.of_typescript)
@@ -74,7 +74,7 @@ class Configurations:
 
     def _python_settings(self, path: Path, read: _Read) -> Table:
         for folder in self._folders_above(path):
-            manifest, ty, pyright = (folder / name for name in _PYTHON_FILES)
+            manifest, ty, pyright = (folder / name for name in python.SETTINGS_FILES)
             if all(read(file) is None for file in (manifest, ty, pyright)):
                 continue
             tools = dict(table_at(_toml(read(manifest) or "", manifest), "tool"))
@@ -88,7 +88,7 @@ class Configurations:
     def _typescript_settings(self, path: Path, read: _Read) -> Table | None:
         if read(path) is not None:
             return _with_bases(path, read, ())
-        if path.name not in ("tsconfig.json", "jsconfig.json"):
+        if path.name not in tsconfig.NAMES:
             return None
         above = (folder / "tsconfig.json" for folder in self._folders_above(path))
         inherited = next((file for file in above if read(file) is not None), None)
@@ -101,15 +101,10 @@ class Configurations:
         return [folder for folder in path.parents if folder.is_relative_to(self._root)]
 
     def _before(self, path: Path) -> str | None:
-        return self._old[path] if path in self._old else _saved(path)
+        return self._old[path] if path in self._old else saved(path)
 
     def _after(self, path: Path) -> str | None:
-        return self._new[path] if path in self._new else _saved(path)
-
-
-def _is_tsconfig(path: Path, text: str) -> bool:
-    is_named_so = "tsconfig" in path.name or "jsconfig" in path.name
-    return path.suffix == ".json" and (is_named_so or '"compilerOptions"' in text)
+        return self._new[path] if path in self._new else saved(path)
 
 
 def _with_bases(path: Path, read: _Read, chain: tuple[Path, ...]) -> Table:
@@ -139,10 +134,3 @@ def _toml(text: str, path: Path) -> Table:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from error
-
-
-def _saved(path: Path) -> str | None:
-    try:
-        return read_text(path)
-    except InputError:
-        return None

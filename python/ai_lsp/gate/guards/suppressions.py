@@ -103,10 +103,10 @@ def _needs_parsing(difference: Difference, found: list[_Suppression]) -> bool:
 def _candidates(difference: Difference, *, is_old: bool) -> Iterator[_Suppression]:
     """Both sides go by the file's name after the change."""
     change, lines = difference.change, difference.before if is_old else difference.after
-    language, text = language_of(change.old_path if is_old else change.path), lines.text
-    if language not in _PATTERNS or not any(clue in text for clue in _CLUES):
+    language = language_of(change.old_path if is_old else change.path)
+    if language not in _PATTERNS:
         return
-    for match in _PATTERNS[language].finditer(text):
+    for match in _near_clues(_PATTERNS[language], lines):
         groups = match.groupdict()
         group = next(name for name in ("name", "mode", "decorator") if groups.get(name))
         start, end = match.span(group)
@@ -117,6 +117,15 @@ def _candidates(difference: Difference, *, is_old: bool) -> Iterator[_Suppressio
         code = place.source_line.partition("#")[0] if is_inline else _next_code(lines, line)
         is_whole_file = "nocheck" in match[group].lower()
         yield _Suppression(place, match[group], rules, "" if is_whole_file else code.strip())
+
+
+def _near_clues(pattern: re.Pattern[str], lines: Lines) -> list[re.Match[str]]:
+    """The patterns are slow, so they get only the lines around each clue."""
+    clues = (found for clue in _CLUES for found in re.finditer(clue, lines.text))
+    rows = sorted({lines.position(clue.start())[0] for clue in clues})
+    stretches = ((lines.start(max(0, row - 1)), lines.start(row + 2)) for row in rows)
+    found = {each.end(): each for span in stretches for each in pattern.finditer(lines.text, *span)}
+    return list(found.values())
 
 
 def _outside_strings(found: list[_Suppression], text: str, path: Path) -> Iterator[_Suppression]:

@@ -56,6 +56,7 @@ class Reach:
         yield from callers
         for path in trial.source_files():
             if path.suffix == probes.path.suffix and (
-                path.parent in folders or any(name in Graph.read(path, trial) for name in names)
+                path.parent in folders
+                or any(name in (trial.readable_text(path) or "") for name in names)
             ):
                 yield path

@@ -12,10 +12,18 @@ from ai_lsp.syntax.nodes import field_text, text_of
 GLOBALS = "<globals>"
 
 _WORD = re.compile(r"[\w$]+")
+_GLOBAL = re.compile(
+    r"global(?<!\wglobal)(?<![\w#] global) +(\w+(?: *,[\s\\]*\w+)*) *(?:$|[#;\r])", re.M
+)
 
 
 def words_in(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text))
+
+
+def global_names(code: str) -> frozenset[str]:
+    """What Python's `global` statements name."""
+    return words_in(" ".join(_GLOBAL.findall(code)))
 
 
 def methods_of(statement: Node) -> Iterator[tuple[str, Node, Node | None]]:
@@ -59,7 +67,7 @@ def python_names(node: Node) -> Iterator[str]:
     match node.type:
         case "function_definition" | "class_definition":
             yield field_text(node, "name")
-            yield from re.findall(r"\bglobal +(\w+)", text_of(node))
+            yield from global_names(text_of(node))
         case "assignment" | "augmented_assignment" | "type_alias_statement" | "for_statement":
             yield from words_in(field_text(node, "left"))
             for part in filter(None, map(node.child_by_field_name, ("right", "body"))):
@@ -79,6 +87,34 @@ _PYTHON_HOLDER = re.compile(
     r".*_(statement|clause)|decorated_definition|block|with_item|as_pattern"
 )
 _COMMON_JS = re.compile(r"\b(module\.exports|exports\b)")
+
+
+_VARIANCE = re.compile(
+    r"([<,]\s*)((?:in out|in|out) )(?=[\w$]+(?:\s*[,>]| = | extends |\s*$))", re.M
+)
+_NEXT_SIGNATURE = re.compile(r"(\n *) (?=<[\w\s])")
+_ENDS_TYPE = re.compile(r"([\w\])}]|(?<!=)>)\r?\Z")
+
+
+def as_parsable(text: str) -> str:
+    """The grammar knows no `<in T>`, nor a call signature after a line with no semicolon.
+
+    Every offset stays as it is.
+    """
+
+    def separated(found: re.Match[str]) -> str:
+        follows_type = _ENDS_TYPE.search(text, max(0, found.start() - 3), found.start())
+        return found[1] + (";" if follows_type else " ")
+
+    text = _VARIANCE.sub(lambda found: found[1] + " " * len(found[2]), text)
+    return _NEXT_SIGNATURE.sub(separated, text)
+
+
+def is_misread(statement: Node, root: Node) -> bool:
+    """Where the grammar stumbles, it may swallow later exports, or leave a piece of one behind."""
+    if statement.has_error and "\nexport " in text_of(statement):
+        return True
+    return root.has_error and not statement.type.endswith(("port_statement", "_declaration"))
 
 
 def script_names(node: Node) -> Iterator[str]:

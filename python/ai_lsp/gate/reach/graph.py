@@ -8,7 +8,6 @@ from pathlib import Path
 
 from ai_lsp.checkers.trial import Trial
 from ai_lsp.domain.edits import Overlay
-from ai_lsp.domain.errors import InputError
 from ai_lsp.gate.reach.declarations import words_in
 from ai_lsp.gate.reach.links import EVERYTHING, Family, Link, Module, family_of, links_in, module_of
 from ai_lsp.gate.reach.packages import MANIFEST, Packages, package_of
@@ -51,7 +50,9 @@ class Graph:
         suspects, gone = earlier | self._overlaid, set[Path]()
         if trial.revision != self._revision:
             suspects = {*trial.source_files(), *overlay}
-            manifests = {p: self.read(p, trial) for p in suspects if MANIFEST.fullmatch(p.name)}
+            manifests = {
+                p: trial.readable_text(p) or "" for p in suspects if MANIFEST.fullmatch(p.name)
+            }
             if manifests != self._packages.manifests:
                 self._begin(Packages(manifests))
             gone = self._versions.keys() - suspects
@@ -59,7 +60,7 @@ class Graph:
             saved = None if path in gone or path in overlay else trial.version(path)
             version = overlay.get(path, saved)
             if version != self._versions.get(path) and (family := family_of(path)):
-                text = overlay.get(path) if saved is None else self.read(path, trial)
+                text = overlay.get(path) if saved is None else trial.readable_text(path)
                 self._set(path, family, text or "")
             self._versions[path] = version
         for path in gone:
@@ -98,13 +99,6 @@ class Graph:
                 for source, link in _pairs(self._importers.get(("python", module[start:end]), {})):
                     if link.name == "*" and module[-1] in source.words:
                         yield source, link
-
-    @staticmethod
-    def read(path: Path, trial: Trial) -> str:
-        try:
-            return trial.text(path) or ""
-        except InputError:
-            return ""
 
     def _begin(self, packages: Packages) -> None:
         self.sources: dict[Path, Source] = {}

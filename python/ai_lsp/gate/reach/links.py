@@ -1,6 +1,6 @@
 """A file's imports, read by patterns: parsing a whole workspace would take too long.
 
-An import inside a string or a comment counts too, which only widens the search.
+An import inside a string or a comment mostly counts too, which only widens the search.
 """
 
 import os
@@ -36,6 +36,7 @@ def family_of(path: Path) -> Family | None:
     return "script" if language.startswith(("typescript", "javascript")) else None
 
 
+@lru_cache(maxsize=64)  # A changed file is read for the comparison, and again for the graph.
 def links_in(text: str, path: Path) -> frozenset[Link]:
     return frozenset((_python_links if family_of(path) == "python" else _script_links)(text, path))
 
@@ -81,10 +82,14 @@ _STATIC = re.compile(
 _WHOLE = re.compile(
     r"""(import|require|reference)\b\s*(?:\(\s*(?:/\*.*?\*/\s*)*|(path=))?["'`]([^"'`\n]+)["'`]"""
 )
+# An example in a doc comment mostly imports the package's index, and so everything.
+_EXAMPLE = re.compile(r"\n[ \t]*\* +import [^*\n]*(\* as [^*\n]*)?(?=\r?\n)")
 _NOT_A_NAME = re.compile(rf"{_SCRIPT_COMMENT}|\btype\s+(?=[\w$])(?!as\s)")
 
 
 def _script_links(text: str, path: Path) -> Iterator[Link]:
+    if language_of(path).startswith("typescript"):
+        text = _EXAMPLE.sub("", text)
     for default, star, namespace, items, specifier in _STATIC.findall(text):
         module = _script_module(specifier, path)
         if default:

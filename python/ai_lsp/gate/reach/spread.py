@@ -17,6 +17,7 @@ from ai_lsp.domain.languages import language_of
 from ai_lsp.gate.reach.declarations import GLOBALS
 from ai_lsp.gate.reach.graph import Graph, Source
 from ai_lsp.gate.reach.links import EVERYTHING, Link, family_of, links_in
+from ai_lsp.gate.reach.namespaces import uses_touching
 from ai_lsp.gate.reach.surface import Surface, surface_of
 
 # These decide which other names a Python module has.
@@ -138,7 +139,16 @@ class _Spread:
         is_all = EVERYTHING in names
         if link.alias == EVERYTHING:
             self.add(source.path, source.surface, names - {GLOBALS}, source.words if is_all else ())
-        # A script may hand a whole module on as a value, and so use a name that it never mentions.
+        elif (
+            not is_all
+            and source.family == "script"
+            and link.name == EVERYTHING
+            and link.alias in source.surface.modules
+        ):
+            if not (used := source.surface.module_uses & uses_touching(link.alias, names)):
+                return
+            self.add(source.path, source.surface, set(), used)
+        # Any other whole module of a script may be handed on under a name that is not known here.
         elif (
             is_all or link.name in names or (link.name == EVERYTHING and source.family == "script")
         ):

@@ -1,6 +1,7 @@
 """What other files can see of a file: its top-level names, and the text that their types come from.
 
-Comments are no part of it, nor is a function's body, unless its result is inferred from it.
+Comments are no part of it, nor is a function's body, unless its result is inferred from it,
+nor the value of an exported variable that has a type.
 """
 
 import re
@@ -16,19 +17,30 @@ from ai_lsp.gate.reach.attributes import attributes_in, without_overruled
 from ai_lsp.gate.reach.declarations import (
     GLOBALS,
     annotated_fields,
+    as_parsable,
+    global_names,
     is_implicit,
+    is_misread,
     methods_of,
     python_names,
     script_names,
 )
+from ai_lsp.gate.reach.links import EVERYTHING
+from ai_lsp.gate.reach.namespaces import modules_in, uses_of
 from ai_lsp.syntax.grammars import grammar, parse
 
 
 @dataclass(frozen=True)
 class Surface:
-    """For each top-level name, the text of its parts: its members, and the rest as `_WHOLE`."""
+    """For each top-level name, the text of its parts: its members, and the rest as `_WHOLE`.
+
+    `modules` are the names of a script's `import * as`, and `module_uses` what all of its code
+    makes of them.
+    """
 
     shapes: dict[str, dict[str, str]] = field(default_factory=dict)
+    modules: frozenset[str] = frozenset()
+    module_uses: frozenset[str] = frozenset()
 
     def changed_since(self, old: "Surface") -> tuple[set[str], dict[str, set[str]]]:
         """The names that changed as a whole, and the changed members of the others."""
@@ -66,6 +78,7 @@ class Surface:
             for part, shape in parts.items():
                 # A protocol's `def pay` is about the member `.pay`.
                 tokens = set(_TOKEN.findall(_DEFINITION.sub(".", shape)))
+                tokens |= uses_of(self.modules, shape)
                 for word in tokens - {f".{part or name}", part or name}:
                     users.setdefault(word, []).append((name, part))
         return users
@@ -74,11 +87,19 @@ class Surface:
 @lru_cache(maxsize=512)
 def surface_of(text: str, path: Path) -> Surface:
     language = language_of(path)
-    tree = parse(text, language)
+    tree = parse(as_parsable(text) if language == "typescript" else text, language)
     assert tree
     source = text.encode(errors="replace")
     visible = bytearray(source)
-    for start, end in _hidden(tree.root_node, language, source):
+    found = QueryCursor(_query(language)).captures(tree.root_node)
+    for start, end in _comments(found, language, source):
+        _blank(visible, start, end)
+    modules, module_uses = (
+        (frozenset[str](),) * 2
+        if language == "python"
+        else modules_in(visible.decode(errors="replace"))
+    )
+    for start, end in _hidden(found, source):
         _blank(visible, start, end)
     names_of = python_names if language == "python" else script_names
     is_typescript = language.startswith("typescript")
@@ -88,11 +109,14 @@ def surface_of(text: str, path: Path) -> Surface:
         parts = [each for each in _parts(statement, source, visible, is_typescript) if each[1]]
         if not parts:
             continue
-        for name in [GLOBALS] if is_global else set(names_of(statement)):
+        names = {GLOBALS} if is_global else set(names_of(statement))
+        if language != "python" and is_misread(statement, tree.root_node):
+            names.add(EVERYTHING)
+        for name in names:
             known = shapes.setdefault(name, {})
             for part, shape in parts:
                 known[part] = f"{known.get(part, '')}{shape}\n"
-    return Surface(shapes)
+    return Surface(shapes, modules, module_uses)
 
 
 def _parts(
@@ -135,34 +159,48 @@ _DEFINITION = re.compile(r"\bdef +")
 _MODULE_SYNTAX = re.compile(r"^\s*(import|export)\b", re.MULTILINE)
 _FUNCTIONS = "function_declaration function_expression arrow_function method_definition"
 _SCRIPT_QUERY = "(comment) @comment" + "".join(f"({kind}) @function" for kind in _FUNCTIONS.split())
+_ANNOTATED = """
+    (program (export_statement (lexical_declaration
+        (variable_declarator type: (_) value: (_) @annotated))))"""
 _PYTHON_QUERY = """
     (comment) @comment
     (expression_statement . (string) @comment .)
     (function_definition) @function"""
 _GIVES_VALUE = re.compile(rb"\breturn[ \t(]+[^\s;}]|\byield\b")
-_DECLARES_GLOBAL = re.compile(rb"\bglobal \w")
 
 
-def _hidden(root: Node, language: str, source: bytes) -> Iterator[tuple[int, int]]:
-    found = QueryCursor(_query(language)).captures(root)
+def _comments(
+    found: dict[str, list[Node]], language: str, source: bytes
+) -> Iterator[tuple[int, int]]:
     for comment in found.get("comment", ()):
         # JavaScript has its types in comments.
         if not (
             language.startswith("javascript") and source.startswith(b"/**", comment.start_byte)
         ):
             yield comment.byte_range
+
+
+def _hidden(found: dict[str, list[Node]], source: bytes) -> Iterator[tuple[int, int]]:
+    """The code that no type is inferred from."""
+    yield from (value.byte_range for value in found.get("annotated", ()) if not value.has_error)
     for function in found.get("function", ()):
         if body := function.child_by_field_name("body"):
             start, end = body.byte_range
             is_inferred = not function.child_by_field_name("return_type") and (
                 not body.type.endswith("block") or _GIVES_VALUE.search(source, start, end)
             )
-            if not is_inferred and not _DECLARES_GLOBAL.search(source, start, end):
+            if not is_inferred and not _declares_global(source[start:end]):
                 yield start, end
+
+
+def _declares_global(body: bytes) -> bool:
+    return b"global " in body and bool(global_names(body.decode(errors="replace")))
 
 
 @cache
 def _query(language: str) -> Query:
     found = grammar(language)
     assert found
-    return Query(found, _PYTHON_QUERY if language == "python" else _SCRIPT_QUERY)
+    if language == "python":
+        return Query(found, _PYTHON_QUERY)
+    return Query(found, _SCRIPT_QUERY + _ANNOTATED * language.startswith("typescript"))
