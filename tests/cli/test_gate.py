@@ -82,6 +82,17 @@ def test_verify_goes_by_the_policy_of_the_commit(root):
     }
 
 
+def test_verify_accepts_a_reviewed_suppression_and_nothing_more(root):
+    write_files(root, {"new.py": "size: int = ''  # type: ignore\n"})
+    accepted = ai_lsp("verify", "--accept", "suppression", cwd=root)
+    assert accepted.returncode == 0
+    assert "Accepted as reviewed:\nnew.py:1:" in accepted.stdout
+    assert ai_lsp("verify", cwd=root).returncode == 1, "it is not remembered"
+    write_files(root, {"cart.py": BREAKING, "ai-lsp.toml": "max_errors = 9\n"})
+    report = json.loads(ai_lsp("verify", "--accept", "suppression", "--json", cwd=root).stdout)
+    assert [finding["path"] for finding in report["findings"]] == ["use.py", "ai-lsp.toml"]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="It needs a shell and a pseudo-terminal.")
 def test_a_pre_commit_hook_holds_until_a_person_approves(root):
     write_files(

@@ -45,7 +45,8 @@ class Criterion:
 
 @dataclass(frozen=True)
 class Report:
-    """`debts` are errors that a step leaves for later; `notes` are new but do not count.
+    """`debts` are errors that a step leaves for later; `notes` are new but do not count;
+    `accepted` are objections that the caller says a person has reviewed.
 
     `change_id` is what `ai-lsp approve` takes. It is empty where there is no change.
     `needs_approval` says that some objection can be lifted only by a person, or by undoing it.
@@ -58,5 +59,6 @@ class Report:
     paths: tuple[Path, ...] = ()
     debts: tuple[Finding, ...] = ()
     notes: tuple[Finding, ...] = ()
+    accepted: tuple[Finding, ...] = ()
     probes: tuple[Probes, ...] = ()
     needs_approval: bool = False

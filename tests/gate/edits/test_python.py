@@ -9,7 +9,7 @@ from ai_lsp.domain.edits import FileChange
 from ai_lsp.gate.edits import Gate, Stage, describe
 from ai_lsp.settings.schema import Settings
 from tests.support.gate import held_at, judge, places
-from tests.support.projects import open_checkers, python_project
+from tests.support.projects import open_checkers, python_project, write_files
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -90,6 +90,8 @@ async def test_a_finished_change_answers_for_its_dependents(shop, edits, expecte
         ({"windows.py": "import os\n" + OLD}, []),
         ({"old.py": "", "shop/cart.py": CART + OLD}, []),
         ({"renamed.py": ("Box", "Crate")}, []),
+        ({"old.py": ("    return nowhere", "    return 1\n    return nowhere")}, []),
+        ({"old.py": ("return 1", "return 1\n    print(unheard_of)")}, ["old.py:7"]),
         ({"old.py": ("nowhere", "elsewhere")}, ["old.py:2"]),
         ({"old.py": ("return 1", "return nowhere")}, ["old.py:6"]),
     ],
@@ -97,6 +99,22 @@ async def test_a_finished_change_answers_for_its_dependents(shop, edits, expecte
 async def test_an_old_error_is_not_new_and_excuses_no_other(shop, edits, expected):
     gate, root = shop
     assert held_at(await judge(gate, root, edits), root) == expected
+
+
+async def test_old_findings_are_not_remembered_past_a_change_on_disk(tmp_path):
+    files = {"rates.py": "", "use.py": "from rates import VAT\n"}
+    async with open_checkers(python_project(tmp_path, files)) as checkers:
+        gate = Gate(checkers)
+        assert held_at(await judge(gate, tmp_path, {"rates.py": None}), tmp_path) == ["use.py:1"]
+        write_files(tmp_path, {"rates.py": "VAT = 1\n"})
+        assert held_at(await judge(gate, tmp_path, {"rates.py": ""}), tmp_path) == ["use.py:1"]
+
+
+async def test_a_change_that_mends_the_settings_is_judged_by_them(tmp_path):
+    async with open_checkers(python_project(tmp_path, {"ty.toml": "[rules"})) as checkers:
+        for code, expected in (("x = 1\n", []), ("x = nope\n", ["a.py:1"])):
+            report = await judge(Gate(checkers), tmp_path, {"ty.toml": "[rules]", "a.py": code})
+            assert held_at(report, tmp_path) == expected
 
 
 async def test_a_renamed_file_keeps_its_old_errors_and_breaks_its_importers(shop):

@@ -3,7 +3,8 @@ import json
 import pytest
 import pytest_asyncio
 
-from ai_lsp.gate.edits import Gate
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.gate.edits import Gate, Stage
 from tests.support.gate import held_at, judge
 from tests.support.projects import open_checkers, typescript_project, write_files
 
@@ -38,6 +39,11 @@ FILES = {
     "src/byGlobal.ts": "export const major = VERSION.length;\n",
     "src/rates.json": '{"vat": 1}\n',
     "src/byData.ts": 'import rates from "./rates.json";\nrates.vat;\n',
+    "src/tools.ts": "export const one = 1;\nexport const two: number = 2;\n",
+    "src/kit.ts": 'import * as tools from "./tools";\nexport const one = tools.one;\n',
+    "src/byName.ts": 'import { one } from "./kit";\none.toFixed();\n',
+    "src/whole.ts": 'import * as tools from "./tools";\nexport const all = { ...tools };\n',
+    "src/byWhole.ts": 'import { all } from "./whole";\nObject.values(all).map(Math.abs);\n',
     "plain/tools.js": "export function tidy(text) { return text; }\n",
     "plain/main.js": 'import { tidy } from "./tools.js";\ntidy("a");\n',
 }
@@ -71,6 +77,8 @@ async def shop(tmp_path_factory):
         ),
         ({"src/cart.ts": ("export function count", "function count")}, ["src/byAlias.tsx:1"]),
         ({"src/cart.ts": ("total(", "sum(")}, ["src/byInference.ts:2"]),
+        ({"src/tools.ts": ("= 1", "= ''")}, ["src/byName.ts:2", "src/byWhole.ts:2"]),
+        ({"src/tools.ts": ("number = 2", "string = ''")}, ["src/byWhole.ts:2"]),
         ({"src/shared.ts": None}, ["src/byInference.ts:1"]),
         ({"src/globals.d.ts": ("string", "number")}, ["src/byGlobal.ts:1"]),
         ({"src/rates.json": ("vat", "gst")}, ["src/byData.ts:2"]),
@@ -100,3 +108,36 @@ async def test_a_dependent_in_another_project_of_a_monorepo(tmp_path, options):
     async with open_checkers(root, checker_timeout=120) as checkers:
         report = await judge(Gate(checkers), root, {"core/src/api.ts": ("number", "string")})
     assert held_at(report, root) == ["app/main.ts:2"]
+
+
+def config(**options):
+    return json.dumps({"compilerOptions": {"strict": True, **options}})
+
+
+ALIASED = config(paths={"lib": ["./lib.ts"]})
+USER = 'import { sizes } from "lib";\nsizes[0].toFixed();\n'
+
+
+@pytest.mark.parametrize("is_written", [False, True])
+@pytest.mark.parametrize(
+    ("old", "new", "code", "expected"),
+    [
+        (config(), ALIASED, ("", USER), []),
+        (ALIASED, config(), (USER, USER), ["use.ts:1"]),
+        (ALIASED, config(noCheck=True), ("", "nope;"), ["tsconfig.json:1"]),
+        ("{", ALIASED, ("", USER + "nope;"), ["use.ts:3"]),
+        (config(target="nope"), ALIASED, ("", USER), []),
+    ],
+)
+async def test_each_side_is_judged_by_its_own_tsconfig(
+    tmp_path, old, new, code, expected, is_written
+):
+    texts = {"tsconfig.json": (old, new), "use.ts": code}
+    files = {name: sides[is_written] for name, sides in texts.items()}
+    root = write_files(tmp_path, {"lib.ts": "export const sizes = [1];\n", **files})
+    changes = [
+        FileChange(root / name, *sides) for name, sides in texts.items() if len(set(sides)) > 1
+    ]
+    async with open_checkers(root, checker_timeout=120) as checkers:
+        report = await Gate(checkers).judge(changes, Stage.FINISHED)
+    assert held_at(report, root) == expected

@@ -23,6 +23,7 @@ class Discretion:
             verdict=replace(report.verdict, findings=self._findings(report.verdict.findings)),
             debts=self._findings(report.debts),
             notes=self._findings(report.notes),
+            accepted=self._findings(report.accepted),
             probes=tuple(self.probes(p) for p in report.probes if not self._is_private(p.path)),
         )
 

@@ -1,6 +1,6 @@
 """Takes a change through the matrix, the guards, the checkers, the policy and the approvals."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from ai_lsp.gate.edits.discretion import Discretion
 from ai_lsp.gate.edits.evidence import Evidence, Examiner
 from ai_lsp.gate.edits.policy import Ruling, rule_on_change, rule_on_file
 from ai_lsp.gate.edits.probes import Prober
+from ai_lsp.gate.edits.reconfiguration import examine
 from ai_lsp.gate.edits.summary import summarize
 from ai_lsp.gate.guards import REASONS, objections
 from ai_lsp.gate.matrix import Treatment
@@ -45,23 +46,27 @@ class Gate:
         settings: Settings | None = None,
         *,
         spends_approval: bool = True,
+        accepted: Collection[str] = (),
     ) -> Report:
         """The change may be proposed or already written. A checker's failure gives HOLD.
 
         `settings` are those from before the work. A caller that only asks, and writes nothing on
-        a PASS, leaves a person's approval unspent.
+        a PASS, leaves a person's approval unspent. Objections with the `accepted` codes, which a
+        person has reviewed elsewhere, are only listed.
         """
         settings = settings or self.settings
         case = Case(changes, self._checkers, self._approvals)
         waivers = self._approvals.waivers()
         try:
             checked = case.treated(Treatment.CHECKED)
-            evidence = await self._examiner.change(checked, settings.policy)
+            evidence = await examine(self._examiner, case, stage, settings.policy)
             evidence.new = case.unwaived(evidence.new, waivers)
             ruling = rule_on_change(evidence, checked, stage, settings)
         except CheckerError as error:
             evidence, ruling = Evidence(), Ruling([str(error)])
-        _add(ruling, case.unwaived(objections(case.files, self.root), waivers))
+        found = case.unwaived(objections(case.files, self.root), waivers)
+        ruling.accepted = [finding for finding in found if finding.code in accepted]
+        _add(ruling, [finding for finding in found if finding.code not in accepted])
         report = summarize(case, evidence, ruling, settings)
         if report.verdict.held and self._is_approved(case, ruling, spends_approval):
             report = replace(report, verdict=_APPROVED, needs_approval=False)

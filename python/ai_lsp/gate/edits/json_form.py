@@ -23,6 +23,7 @@ def as_json(report: Report, root: Path) -> Json:
         "findings": [_finding(finding, root) for finding in report.verdict.findings],
         "debts": [_finding(finding, root) for finding in report.debts],
         "notes": [_finding(finding, root) for finding in report.notes],
+        "accepted": [_finding(finding, root) for finding in report.accepted],
         "probes": [probes_as_json(probes, root) for probes in report.probes],
         "policy": report.policy,
         "criterion": {

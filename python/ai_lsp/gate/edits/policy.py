@@ -20,6 +20,7 @@ class Ruling:
     reasons: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     debts: list[Finding] = field(default_factory=list)
+    accepted: list[Finding] = field(default_factory=list)
     errors: int = 0
     warnings: int = 0
 

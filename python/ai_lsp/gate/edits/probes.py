@@ -52,7 +52,7 @@ class Prober:
         self._workspace = (trial.revision, _sha256(sorted(overlay.items())))
 
     async def at(self, path: Path, offset: int | None) -> Probes:
-        outline = await self._outline(path)
+        outline = await self.outline(path)
         place = None if offset is None else _word_at(path, self._trial.text(path) or "", offset)
         if place is None or is_data(path):
             return Probes(path, outline)
@@ -62,7 +62,7 @@ class Prober:
     async def touched(self, difference: Difference, limit: int) -> Probes:
         change = difference.change
         path = change.path if change.before is None else change.old_path
-        outline = await self._outline(path)
+        outline = await self.outline(path)
         if is_data(path):
             return Probes(path, outline)
         is_whole = change.before is None or change.after is None or change.moved_from
@@ -70,7 +70,7 @@ class Prober:
         asked = [self._contract(symbol.name, symbol.place) for symbol in list(symbols)[:limit]]
         return Probes(path, outline, tuple(await asyncio.gather(*asked)))
 
-    async def _outline(self, path: Path) -> tuple[Symbol, ...]:
+    async def outline(self, path: Path) -> tuple[Symbol, ...]:
         key = ("outline", path, _sha256(self._trial.text(path)))
         return tuple(await self._cache.answer(key, lambda: self._trial.symbols(path)))
 

@@ -1,6 +1,5 @@
 """Turns a ruling into a report, and says how far a PASS can be trusted."""
 
-import re
 from collections.abc import Iterator
 
 from ai_lsp.domain.verdicts import Status, Verdict
@@ -13,8 +12,6 @@ from ai_lsp.gate.matrix import Treatment
 from ai_lsp.gate.report import Criterion, Report
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.workspace import display_path
-
-_SETTINGS = re.compile(r"[jt]sconfig.*\.json|pyrightconfig\.json")
 
 
 def summarize(
@@ -30,6 +27,7 @@ def summarize(
         paths=case.paths,
         debts=tuple(ruling.debts),
         notes=tuple(f for f in evidence.new if f not in mentioned and f not in unknowable),
+        accepted=tuple(ruling.accepted),
         probes=tuple(evidence.probes),
         needs_approval=any(finding.code in NEEDS_APPROVAL for finding in ruling.findings),
     )
@@ -62,8 +60,7 @@ def _state(ruling: Ruling) -> str:
 
 
 def _blind_spots(case: Case, evidence: Evidence) -> Iterator[str]:
-    edited = (each.change for each, _ in case.files if each.change.before is not None)
-    if names := [change.path.name for change in edited if _SETTINGS.fullmatch(change.path.name)]:
+    if names := [path.name for path in evidence.untried_settings]:
         yield f"What the new {listed(names)} does to unchanged code was not checked."
     if not evidence.knows_all_files:
         yield "The workspace is too large to search whole, so a dependent may have been missed."

@@ -30,6 +30,7 @@ def describe(report: Report, root: Path, *, brief: bool = False) -> str:
         [f"{verdict.status}: {verdict.reason}"],
         _findings(verdict.findings, root, quoted),
         _titled("Debts, to mend before the work is done:", _findings(report.debts, root, quoted)),
+        _titled("Accepted as reviewed:", _findings(report.accepted, root, 0)),
         [] if brief else _titled("Not counted:", _findings(report.notes, root, 0, _MAX_NOTES)),
         list(_probes(report.probes, root, brief)),
         list(_next_step(report)),
