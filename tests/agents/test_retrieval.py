@@ -2,6 +2,7 @@
 
 from ai_lsp.agents.retrieval import RetrievalAgent
 from ai_lsp.completion.review import survey
+from ai_lsp.domain.languages import language_of
 from tests.support.cursors import context_at
 from tests.support.projects import python_project
 from tests.support.scripted_model import token, typist
@@ -17,8 +18,9 @@ SIMILAR = "import shop\nlatest = shop.sort_invoices(shop.inv$0\n"
 LINE = FILES["report.py"].splitlines()[1]
 
 
-async def notes_at(user, source, seconds=60):
-    cursor = survey(context_at(source, "python", user.root / "a.py"), user.checkers)
+async def notes_at(user, source, seconds=60, name="a.py"):
+    path = user.root / name
+    cursor = survey(context_at(source, language_of(path), path), user.checkers)
     agent = RetrievalAgent(user.checkers, user.index, seconds)
     return await agent.retrieve(cursor.context, cursor.intent, cursor.constraints)
 
@@ -48,6 +50,41 @@ async def test_nothing_comes_from_a_private_file(tmp_path):
         assert await notes_at(user, CALL) == ()
         assert await notes_at(user, MEMBER) == ()
         assert await notes_at(user, SIMILAR) == ()
+
+
+async def test_an_excluded_signature_stays_out_under_another_name(tmp_path):
+    files = {
+        "vault.py": "def unlock(pin='7391'): ...\n"
+        "class Safe:\n    def __init__(self, pin='7391'): ...\n",
+        "door.py": "import vault\nenter = vault.unlock\n"
+        "class Box(vault.Safe): ...\ndef knock(n): ...\n",
+    }
+    async with typist(python_project(tmp_path, files), [], exclude=("vault.py",)) as user:
+        assert await notes_at(user, "import door\ndoor.enter($0)\n") == ()
+        assert await notes_at(user, "import door\ndoor.Box($0)\n") == ()
+        assert "knock(n)" in "".join(await notes_at(user, "import door\ndoor.knock($0)\n"))
+
+
+async def test_a_framework_gets_its_parts_where_it_expects_one(tmp_path):
+    fixture = "@pytest.fixture\ndef {}(): ...\n".format
+    files = {
+        "conftest.py": "import pytest\n" + fixture("paid_order") + fixture("visitor"),
+        "models.py": "from django.db import models\nclass Invoice(models.Model): ...\n",
+        "Badge.jsx": "export function Badge({ label }) { return <b>{label}</b>; }\n",
+        "api.js": 'import express from "express";\napp.get("/orders/open", list);\n',
+    }
+    async with typist(python_project(tmp_path, files), [], indexed=True) as user:
+
+        async def notes(name, source):
+            return "\n".join(await notes_at(user, source, seconds=0, name=name))
+
+        begun = await notes("test_a.py", "def test_it(tmp_path, p$0):\n")
+        assert "paid_order" in begun
+        assert "visitor" not in begun
+        assert not await notes("a.py", "def test_it(tmp_path, p$0):\n")
+        assert "class Invoice" in await notes("a.py", "import django\nlast = I$0\n")
+        assert "Badge({ label })" in await notes("a.jsx", "const row = <B$0\n")
+        assert "/orders/open" in await notes("a.jsx", 'fetch("/o$0");\n')
 
 
 async def test_a_note_that_the_model_repeats_is_never_shown(tmp_path):

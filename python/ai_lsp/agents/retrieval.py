@@ -8,12 +8,14 @@ import asyncio
 import re
 from contextlib import suppress
 
+from ai_lsp.agents.framework_parts import framework_parts
 from ai_lsp.agents.semantics import PrefixSemanticAgent
 from ai_lsp.agents.similar_lines import similar_lines
 from ai_lsp.checkers.pool import Checkers
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.constraints import SuffixConstraints
 from ai_lsp.domain.errors import AiLspError
+from ai_lsp.domain.findings import Place
 from ai_lsp.domain.intent import EditIntent, IntentType
 from ai_lsp.index.workspace import WorkspaceIndex
 from ai_lsp.syntax.lexing import Kind, open_at_end
@@ -24,6 +26,7 @@ _MOST_MEMBERS, _MOST_LOOKUPS = 8, 100
 _WANTS_TYPES = (IntentType.ARGUMENT, IntentType.SYMBOL)
 _WANTS_NOTHING = (IntentType.COMMENT, IntentType.DOCSTRING)
 _TOKENS_MID_LINE, _TOKENS = 40, 64
+_OWN_SIGNATURE = re.compile(r"(?!.*\bclass\b)[\w\s*]*[\w$#]\s*[(<[]")
 _TOKEN = re.compile(r"[A-Z]?[a-z]{1,8}|\S")
 
 
@@ -54,6 +57,7 @@ class RetrievalAgent:
                     notes += await self._members(context) if guess is None else []
                     notes += await self._signature(context)
         semantics = await asyncio.to_thread(PrefixSemanticAgent().analyze, context)
+        notes += framework_parts(context, semantics, self._index) if self._index else []
         guessed_line = (guess or "").strip().partition("\n")[0]
         notes += similar_lines(context, semantics, guessed_line, self._index)
         kept, budget = [], _TOKENS_MID_LINE if constraints.forbidden_newlines else _TOKENS
@@ -85,12 +89,17 @@ class RetrievalAgent:
         if not callee:
             return []
         async with checkers.trial({path: context.text}, urgent=True) as trial:
-            homes = {place.path for place in await trial.definitions(path, bracket - 1)}
-            exclude = checkers.settings.exclude
-            if not homes or any(why_private(home, checkers.root, exclude) for home in homes):
+            homes = await trial.definitions(path, bracket - 1)
+            if not homes or not all(map(self._is_public, homes)):
                 return []
             signature = " ".join((await trial.signature(path, context.offset)).split())
         return [callee[0] + signature[signature.find("(") :]] if "(" in signature else []
+
+    def _is_public(self, home: Place) -> bool:
+        """An alias or a subclass has the signature of something else, which may be excluded."""
+        root, exclude = self._checkers.root, self._checkers.settings.exclude
+        is_own = _OWN_SIGNATURE.match(home.source_line) is not None
+        return not why_private(home.path, root, exclude) and (is_own or not exclude)
 
 
 def _takes_comments(context: CompletionContext) -> bool:

@@ -37,7 +37,7 @@ CREATE INDEX lines_by_text ON lines (family, text, previous);
 CREATE INDEX lines_by_previous ON lines (previous);
 CREATE TABLE definitions (name, kind, signature, line, owner, role);
 CREATE INDEX definitions_by_name ON definitions (name);
-CREATE INDEX definitions_by_role ON definitions (role) WHERE role != '';
+CREATE INDEX definitions_by_role ON definitions (role, name) WHERE role != '';
 CREATE TABLE imports (name, origin, template, module, anchor, uses);
 CREATE INDEX imports_by_name ON imports (name);
 CREATE VIRTUAL TABLE snippets USING fts5 (
@@ -109,17 +109,14 @@ class Store:
     def close(self) -> None:
         self._db.close()
 
-    def definitions(self, column: str, value: str, language: str | None) -> list[Definition]:
-        has_role = "role != '' AND" if column == "role" else ""
-        rows = self._db.execute(
-            f"""SELECT name, kind, signature, version, line, owner, role FROM definitions t
-            {_VISIBLE} WHERE {has_role} {column} = :value LIMIT {_MOST_RESULTS}""",
-            self._scope(language) | {"value": storable(value)},
+    def named(self, name: str, language: str | None) -> list[Definition]:
+        return self._definitions("name = :name", self._scope(language) | {"name": storable(name)})
+
+    def with_role(self, role: str, beginning: str) -> list[Definition]:
+        return self._definitions(
+            "role != '' AND role = :role AND name >= :low AND name < :high",
+            self._scope(None) | {"role": role} | _range_of(beginning),
         )
-        return [
-            Definition(name, Kind(kind), signature, self._paths[version], *rest)
-            for name, kind, signature, version, *rest in rows
-        ]
 
     def imports_of(self, name: str, into: Path | None) -> list[ImportStatement]:
         rows = self._db.execute(
@@ -134,12 +131,8 @@ class Store:
     def continuations(
         self, prefix: str, language: str, previous: str | None, excluding: Path | None
     ) -> list[Continuation]:
-        prefix = storable(prefix.lstrip())
-        values = self._scope(language, excluding) | {
-            "low": prefix,
-            "high": prefix + "\U0010ffff",
-            "previous": -1 if previous is None else key_of(previous),
-        }
+        values = self._scope(language, excluding) | _range_of(prefix.lstrip())
+        values["previous"] = -1 if previous is None else key_of(previous)
         begins = "t.family = :family AND text > :low AND text < :high"
         tally = f"""SELECT text, count(*), sum(previous = :previous) FROM ({{}} LIMIT {_MOST_ROWS})
             GROUP BY text ORDER BY 3 DESC, 2 DESC LIMIT {_MOST_RESULTS}"""
@@ -176,6 +169,17 @@ class Store:
             found.append(Snippet(self._paths[place >> _ROW_BITS], line, snippet, score))
         return sorted(found, key=lambda each: -each.score)[:limit]
 
+    def _definitions(self, condition: str, values: dict[str, object]) -> list[Definition]:
+        rows = self._db.execute(
+            f"""SELECT name, kind, signature, version, line, owner, role FROM definitions t
+            {_VISIBLE} WHERE {condition} LIMIT {_MOST_RESULTS}""",
+            values,
+        )
+        return [
+            Definition(name, Kind(kind), signature, self._paths[version], *rest)
+            for name, kind, signature, version, *rest in rows
+        ]
+
     def _places(self, word: str, scope: dict[str, object]) -> list[int]:
         rows = self._db.execute(
             f"""SELECT t.rowid FROM (SELECT rowid FROM snippets(:query) LIMIT {3 * _MOST_PLACES}) t
@@ -189,3 +193,7 @@ class Store:
             "family": (family_of(language) or -1) if language else 0,
             "excluded": self._versions.get(excluding, 0) if excluding else 0,
         }
+
+
+def _range_of(beginning: str) -> dict[str, object]:
+    return {"low": storable(beginning), "high": storable(beginning) + "\U0010ffff"}

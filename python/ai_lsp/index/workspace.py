@@ -92,11 +92,11 @@ class WorkspaceIndex:
             self._send_buffers()
 
     def definitions(self, name: str, language: str | None = None) -> list[Definition]:
-        return self._store.definitions("name", name, language)
+        return self._store.named(name, language)
 
-    def with_role(self, role: str) -> list[Definition]:
-        """The definitions that are, for instance, a "pytest fixture"."""
-        return self._store.definitions("role", role, None)
+    def with_role(self, role: str, beginning: str = "") -> list[Definition]:
+        """The definitions that are, for instance, a "pytest fixture", and whose names begin so."""
+        return self._store.with_role(role, beginning)
 
     def imports_of(self, name: str, into: Path | None = None) -> list[ImportStatement]:
         """How other files import the name, written for `into`, the commonest first.
