@@ -10,6 +10,7 @@ from ai_lsp.domain.languages import language_of
 from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.gate.paths import inside
 
+DATA_LANGUAGES = ("json", "jsonc", "yaml")
 # Helm charts and Jinja templates become YAML only when they are rendered.
 _TEMPLATE = re.compile(
     r"""^[ \t]*\{[{%]-?\ *(if|range|with|define|include|for|set)\b
@@ -45,4 +46,4 @@ def treatment_of(change: FileChange, root: Path, covers: Callable[[Path], bool])
 
 def is_data(path: Path) -> bool:
     """Whether its server knows only an outline and the syntax."""
-    return language_of(path) in ("json", "jsonc", "yaml")
+    return language_of(path) in DATA_LANGUAGES

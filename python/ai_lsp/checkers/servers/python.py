@@ -207,11 +207,13 @@ def _own_settings(folder: Path, survey: Survey) -> tuple[Json, Json]:
     manifest = folder / "pyproject.toml"
     text = survey.text(manifest)
     tools = (
-        table_at(_toml(text, manifest), "tool") if re.search(r"tool\.(ty\b|pyright)", text) else {}
+        table_at(parse_toml(text, manifest), "tool")
+        if re.search(r"tool\.(ty\b|pyright)", text)
+        else {}
     )
     ty, pyright = (table_at(tools, name) if name in tools else None for name in ("ty", "pyright"))
     if survey.has(folder, "ty.toml"):
-        ty = _toml(survey.text(folder / "ty.toml"), folder / "ty.toml")
+        ty = parse_toml(survey.text(folder / "ty.toml"), folder / "ty.toml")
     if survey.has(folder, "pyrightconfig.json"):
         file = folder / "pyrightconfig.json"
         pyright = parse_settings(survey.text(file), file)
@@ -227,7 +229,7 @@ def _interpreter(folder: Path, survey: Survey) -> Path:
 
 
 @functools.lru_cache(maxsize=64)
-def _toml(text: str, path: Path) -> dict[str, Json]:
+def parse_toml(text: str, path: Path) -> dict[str, Json]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -6,7 +6,6 @@ wrong guess costs a second visit.
 """
 
 import asyncio
-import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -17,7 +16,7 @@ from ai_lsp.checkers.trial import Trial
 from ai_lsp.domain.edits import Overlay, overlays_of
 from ai_lsp.domain.findings import Finding, Severity
 from ai_lsp.gate.difference import Difference
-from ai_lsp.gate.edits.novelty import Novelty, compare
+from ai_lsp.gate.edits.novelty import Novelty, compare, is_new_code
 from ai_lsp.gate.edits.probes import ProbeCache, Prober
 from ai_lsp.gate.grading import Graded, grade, unchecked_parts
 from ai_lsp.gate.reach import Reach
@@ -28,8 +27,6 @@ from ai_lsp.settings.schema import Policy
 _MAX_CONTRACTS = 40
 _ATTEMPTS = 3
 _TURNS_TO_ASK = 5
-_DEFINITION = re.compile(r"\s*(async )?def \w+[(\[]")
-_SIGNATURE = re.compile(r"\s*((async )?def |\) *->)")
 
 
 @dataclass
@@ -206,26 +203,13 @@ class _Examination:
         by_policy: dict[Policy, list[Finding]] = {"strict": [], self._policy: []}
         for error in self._to_grade(novelty):
             difference = self._differences.get(error.place.path)
-            is_written = difference is not None and _is_new_code(error, difference)
+            is_written = difference is not None and is_new_code(error, difference)
             is_broken = not is_written and error.place.path not in seen_anew
             by_policy["strict" if is_broken else self._policy].append(error)
         earlier = {path: text or "" for path, text in self._old.items()}
         for policy, errors in by_policy.items():
             graded = await grade(errors, trial, earlier, policy)
             self.evidence.grades |= {each.finding: each for each in graded}
-
-
-def _is_new_code(error: Finding, difference: Difference) -> bool:
-    """A clash between a rewritten signature and the old body or base is reported at the former."""
-    place = error.place
-    hunk = next((hunk for hunk in difference.hunks if place.line - 1 in hunk.new), None)
-    if hunk is None:
-        return not _DEFINITION.match(place.source_line) and difference.writes(place)
-    replaced = [difference.before.content(line) for line in hunk.old]
-    if len(hunk.old) == len(hunk.new) and _SIGNATURE.match(place.source_line):
-        return not _SIGNATURE.match(replaced[hunk.new.index(place.line - 1)])
-    definition = _DEFINITION.match(place.source_line)
-    return not (definition and any(line.startswith(definition[0]) for line in replaced))
 
 
 def _errors(findings: Iterable[Finding]) -> list[Finding]:

@@ -24,6 +24,8 @@ _UNKNOWN_NAME = re.compile(
     r"|report(UndefinedVariable|MissingImports|AttributeAccessIssue)"
     r"|1192|230[4-7]|2339|2459|255[12]|261[34]|2724"
 )
+_DEFINITION = re.compile(r"\s*(async )?def \w+[(\[]")
+_SIGNATURE = re.compile(r"\s*((async )?def |\) *->)")
 # Messages name places, as in `Self@method` or "declared on line 12", and those shift too.
 _PLACE_IN_MESSAGE = re.compile(r"(?<=line )\d+|(?<=\w):\d+(:\d+)?")
 
@@ -73,6 +75,19 @@ def compare(before: Findings, after: Findings, differences: Sequence[Difference]
         else:
             brought.append(finding)
     return Novelty(brought, mended)
+
+
+def is_new_code(error: Finding, difference: Difference) -> bool:
+    """A clash between a rewritten signature and the old body or base is reported at the former."""
+    place = error.place
+    hunk = next((hunk for hunk in difference.hunks if place.line - 1 in hunk.new), None)
+    if hunk is None:
+        return not _DEFINITION.match(place.source_line) and difference.writes(place)
+    replaced = [difference.before.content(line) for line in hunk.old]
+    if len(hunk.old) == len(hunk.new) and _SIGNATURE.match(place.source_line):
+        return not _SIGNATURE.match(replaced[hunk.new.index(place.line - 1)])
+    definition = _DEFINITION.match(place.source_line)
+    return not (definition and any(line.startswith(definition[0]) for line in replaced))
 
 
 def _unmatched(

@@ -76,9 +76,8 @@ def _reconfigures_python(change: FileChange) -> bool:
     """Most edits of a pyproject.toml are about packages."""
     if change.path.name != "pyproject.toml":
         return True
-    return _PYTHON_SETTINGS.findall(change.before or "") != _PYTHON_SETTINGS.findall(
-        change.after or ""
-    )
+    old, new = (_PYTHON_SETTINGS.findall(text or "") for text in (change.before, change.after))
+    return old != new
 
 
 def _meaning(text: str | None, path: Path) -> object:

@@ -14,10 +14,9 @@ from ai_lsp.gate.ghost.grammar import own_syntax_errors
 from ai_lsp.gate.ghost.notebooks import is_fine_in_notebook
 from ai_lsp.gate.ghost.suppressions import Unsuppressed
 from ai_lsp.gate.grading import Grade, grade, unchecked_parts
+from ai_lsp.gate.matrix import DATA_LANGUAGES
 from ai_lsp.syntax.grammars import grammar
 
-# Their servers know only syntax, and take longer over it than a keystroke may.
-_DATA_LANGUAGES = ("json", "jsonc", "yaml")
 _CHECKER_NAMES = {"ty": "ty", "pyright": "Pyright", "typescript": "TypeScript"}
 
 
@@ -31,7 +30,8 @@ async def check_suggestion(
     path = context.path
     if path is None:
         raise ValueError("A suggestion is checked in a file.")
-    if context.language in _DATA_LANGUAGES or not checkers.covers(path):
+    # A data file's server knows only syntax, and takes longer over it than a keystroke may.
+    if context.language in DATA_LANGUAGES or not checkers.covers(path):
         return _by_grammar(context, suggestion, path)
     try:
         return await _by_checker(checkers, context, suggestion, path)

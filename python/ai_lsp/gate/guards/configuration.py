@@ -1,7 +1,6 @@
 """Finds the ways in which a change to a file of settings makes the checks more lenient."""
 
 import os
-import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from ai_lsp.checkers.disk import saved
 from ai_lsp.checkers.servers import python, tsconfig
 from ai_lsp.checkers.servers.jsonc import list_of, parse_settings, table_at
 from ai_lsp.domain.edits import FileChange, overlays_of
-from ai_lsp.domain.errors import AiLspError, InputError
+from ai_lsp.domain.errors import AiLspError
 from ai_lsp.gate.guards import leniency
 from ai_lsp.gate.guards.leniency import Table
 from ai_lsp.settings.schema import Settings
@@ -77,9 +76,9 @@ class Configurations:
             manifest, ty, pyright = (folder / name for name in python.SETTINGS_FILES)
             if all(read(file) is None for file in (manifest, ty, pyright)):
                 continue
-            tools = dict(table_at(_toml(read(manifest) or "", manifest), "tool"))
+            tools = dict(table_at(python.parse_toml(read(manifest) or "", manifest), "tool"))
             if (text := read(ty)) is not None:
-                tools["ty"] = _toml(text, ty)
+                tools["ty"] = python.parse_toml(text, ty)
             if (text := read(pyright)) is not None:
                 tools["pyright"] = parse_settings(text, pyright)
             return tools
@@ -127,10 +126,3 @@ def _with_bases(path: Path, read: _Read, chain: tuple[Path, ...]) -> Table:
 
 def _project_settings(path: Path, read: _Read) -> Settings:
     return with_project_file(Settings(), read(path) or "")
-
-
-def _toml(text: str, path: Path) -> Table:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path.name} is not valid TOML: {error}.") from error
