@@ -207,6 +207,7 @@ def test_malformed_input_is_refused_with_the_way_out(host, root):
     dialect = DIALECTS[host]
     tool, _ = dialect.replace(root / "prices.py", *BROKEN)
     faulty = [dialect.payload("before", root, (tool, wrong)) for wrong in ({}, None, 7, "{")]
+    faulty.append(dialect.payload("before", root, (tool, {}), hook_event_name=""))
     for payload in (b"", b"{", b"[]", b"{}", b"\xff\xfe", b"[" * 100_000, *faulty):
         assert f"`ai-lsp connect {host} --remove`" in denial(call(host, payload), dialect)
 

@@ -42,6 +42,8 @@ class Host(NamedTuple):
     def moment_of(self, payload: Json) -> Moment | None:
         """None for an event that is of no concern to us."""
         name = text(payload, "hook_event_name").lower()
+        if not (name.isascii() and name.replace(".", "_").isidentifier()):
+            raise InputError(f"The hook's input names no event: {name!r}.")
         return next((m for event, m in self.events.items() if event.lower() == name), None)
 
     def event(self, moment: Moment, payload: Json) -> Event:
