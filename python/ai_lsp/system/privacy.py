@@ -1,5 +1,6 @@
 """The one test of whether a file's text may be shown to a model."""
 
+import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -17,7 +18,7 @@ def why_private(path: Path, root: Path, exclude: Sequence[str], text: str = "") 
         if is_secret_file(name, text):
             return "This file holds secrets, so it is never shown to a model."
         relative = name.relative_to(root if name.is_relative_to(root) else name.anchor)
-        if _patterns(tuple(exclude)).match_file(relative):
+        if _patterns(tuple(exclude)).match_file(_composed(str(relative))):
             return "This file matches the setting `exclude`, so it is never shown to a model."
     return None
 
@@ -25,4 +26,9 @@ def why_private(path: Path, root: Path, exclude: Sequence[str], text: str = "") 
 @cache
 def _patterns(exclude: tuple[str, ...]) -> GitIgnoreSpec:
     # Negations are dropped: with one, a repository could undo the user's own exclusions.
-    return GitIgnoreSpec.from_lines(line for line in exclude if not line.startswith("!"))
+    return GitIgnoreSpec.from_lines(_composed(each) for each in exclude if not each.startswith("!"))
+
+
+def _composed(text: str) -> str:
+    """macOS may store an accent apart from its letter, where a keyboard types one character."""
+    return unicodedata.normalize("NFC", text)
