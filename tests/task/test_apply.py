@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.task.apply import ApplyError, apply_changes, changed_meanwhile
+from ai_lsp.task.apply import ApplyError, apply_changes
 from tests.support.copies import contents
 from tests.support.projects import write_files
 
@@ -48,7 +48,6 @@ def test_what_the_user_did_meanwhile_stops_everything(tmp_path, name, before, af
     with pytest.raises(ApplyError, match=f"{name} has changed"):
         apply_changes(changes, tmp_path)
 
-    assert changed_meanwhile(changes) == [tmp_path / name]
     assert contents(tmp_path) == files
 
 

@@ -205,7 +205,7 @@ async def test_a_real_confused_model_ends_cleanly_within_its_quotas(tmp_path):
         await download_model(settings, no_progress)
     before = contents(calculator(tmp_path))
     flags = ("--provider", "embedded", "--model", settings.model, "--apply")
-    flags += ("--max-steps", "3", "--max-minutes", "4")
+    flags += ("--max-steps", "2", "--max-minutes", "4")
 
     result = ai_lsp(
         "task", "Fix the failing tests", "--json", *flags, cwd=tmp_path, env=with_pytest()

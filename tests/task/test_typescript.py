@@ -28,6 +28,7 @@ async def project(tmp_path):
     shutil.copytree(TYPESCRIPT.modules, tmp_path / "node_modules")
     script = "node node_modules/typescript/bin/tsc && node --test dist/*.test.js"
     options = {"strict": True, "module": "nodenext", "rootDir": "src", "outDir": "dist"}
+    options |= {"lib": ["es2020"], "skipLibCheck": True}  # Or most of each build goes to the DOM.
     files = {
         ".gitignore": "node_modules\ndist\n",
         "package.json": json.dumps({"type": "module", "scripts": {"test": script}}),

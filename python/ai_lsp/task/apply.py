@@ -36,11 +36,6 @@ def apply_changes(changes: Sequence[FileChange], root: Path) -> None:
         undo.pop_all()
 
 
-def changed_meanwhile(changes: Sequence[FileChange]) -> list[Path]:
-    """The files on disk that are no longer what the changes began with."""
-    return [change.path for change in changes if _source(change) is None]
-
-
 @dataclass(frozen=True)
 class _State:
     path: Path

@@ -23,7 +23,8 @@ from ai_lsp.task.prompt import briefing, system_prompt
 from ai_lsp.task.quotas import Quotas
 from ai_lsp.task.record import KEPT_DAYS, Record, remove_expired
 from ai_lsp.task.sandbox import isolation, why_no_isolation
-from ai_lsp.task.site import blocking, moved, open_site
+from ai_lsp.task.site import moved, open_site
+from ai_lsp.task.threads import blocking
 from ai_lsp.task.verification.baseline import Baseline, take_baseline
 from ai_lsp.task.verification.bench import Bench
 from ai_lsp.task.verification.final import Verifier

@@ -13,7 +13,8 @@ from ai_lsp.task.commands import Command
 from ai_lsp.task.excerpts import bullets
 from ai_lsp.task.hygiene import Hygiene
 from ai_lsp.task.record import Record
-from ai_lsp.task.site import Site, blocking
+from ai_lsp.task.site import Site
+from ai_lsp.task.threads import blocking
 from ai_lsp.task.verdicts import for_model
 
 

@@ -1,12 +1,10 @@
 """A copy of the project, with its own sandbox and checkers."""
 
-import asyncio
 import contextlib
 import os
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
 from ai_lsp.checkers.pool import Checkers
 from ai_lsp.domain.edits import FileChange
@@ -15,8 +13,7 @@ from ai_lsp.system.closing import closing
 from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.copy import WorkCopy
 from ai_lsp.task.sandbox import Isolation, Sandbox
-
-Result = TypeVar("Result")
+from ai_lsp.task.threads import blocking
 
 
 @dataclass(frozen=True)
@@ -66,13 +63,3 @@ async def open_site(
 
 def moved(changes: Sequence[FileChange], old_root: Path, new_root: Path) -> list[FileChange]:
     return [replace(each, path=new_root / each.path.relative_to(old_root)) for each in changes]
-
-
-async def blocking(work: Callable[[], Result]) -> Result:
-    """Runs in a thread. If cancelled, it waits: the copy must not be removed under the thread."""
-    running = asyncio.ensure_future(asyncio.to_thread(work))
-    try:
-        return await asyncio.shield(running)
-    except asyncio.CancelledError:
-        await asyncio.gather(running, return_exceptions=True)
-        raise

@@ -13,7 +13,6 @@ class ProviderFacts:
     chat_model: str = ""
     # A hosted service needs a key, and counts as remote under any address.
     needs_key: bool = False
-    needs_address: bool = False
     key_variables: tuple[str, ...] = ("AI_LSP_API_KEY",)
 
 
@@ -25,7 +24,7 @@ PROVIDERS: dict[Provider, ProviderFacts] = {
     "embedded": ProviderFacts("Embedded model", key_variables=()),
     "llama-server": ProviderFacts("llama-server", "http://127.0.0.1:8080/v1"),
     "ollama": ProviderFacts("Ollama", "http://127.0.0.1:11434/v1", "qwen2.5-coder:1.5b-base"),
-    "openai-compatible": ProviderFacts("OpenAI-compatible service", needs_address=True),
+    "openai-compatible": ProviderFacts("OpenAI-compatible service"),
     "deepseek": _hosted(
         "DeepSeek",
         "https://api.deepseek.com",

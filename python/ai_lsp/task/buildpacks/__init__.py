@@ -3,11 +3,10 @@
 Results come from reporters inside the runners, through files: nothing that a test prints counts.
 """
 
-import asyncio
 import contextlib
 import posixpath
 import shlex
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -20,6 +19,7 @@ from ai_lsp.task.buildpacks.table import Suite, suites_of
 from ai_lsp.task.commands import Command, RefusedCommand, parse_command
 from ai_lsp.task.copy import WorkCopy
 from ai_lsp.task.sandbox import Sandbox
+from ai_lsp.task.threads import blocking
 
 __all__ = ["TestPlan", "TestRun", "detect"]
 
@@ -47,15 +47,17 @@ class TestPlan:
 
     async def run(self, sandbox: Sandbox) -> TestRun:
         """Runs every suite on the start plus the patch, and leaves no trace in the copy."""
-        async with _pristine(sandbox.copy):
-            runs = [
-                await _run(suite, sandbox.within(suite.command.folder)) for suite in self.suites
-            ]
-        return _joined(runs)
+        stack = contextlib.ExitStack()
+        try:
+            await blocking(lambda: stack.enter_context(sandbox.copy.pristine()))
+            return _joined([await _run(suite, sandbox) for suite in self.suites])
+        finally:
+            await blocking(stack.close)
 
 
 async def _run(suite: Suite, sandbox: Sandbox) -> TestRun:
     argv, folder = suite.command
+    sandbox = sandbox.within(folder)
     check = f"{folder.as_posix()}/({shlex.join(argv)})".removeprefix("./")
     try:
         result = await sandbox.run_tests(*instrument(argv, sandbox))
@@ -91,20 +93,3 @@ def _joined(runs: Sequence[TestRun]) -> TestRun:
         all(run.completed for run in runs),
         next((run.unmet_need for run in runs if run.unmet_need), None),
     )
-
-
-@contextlib.asynccontextmanager
-async def _pristine(copy: WorkCopy) -> AsyncIterator[None]:
-    """Works in a thread, and waits for it even when cancelled: git must not run twice at once."""
-    stack = contextlib.ExitStack()
-    entering = asyncio.ensure_future(asyncio.to_thread(stack.enter_context, copy.pristine()))
-    try:
-        await asyncio.shield(entering)
-        yield
-    finally:
-        await asyncio.wait([entering])
-        leaving = asyncio.ensure_future(asyncio.to_thread(stack.close))
-        try:
-            await asyncio.shield(leaving)
-        finally:
-            await asyncio.wait([leaving])

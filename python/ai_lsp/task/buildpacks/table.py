@@ -54,11 +54,7 @@ def suites_of(copy: WorkCopy) -> Iterator[Suite]:
     files = [path.relative_to(copy.root) for path in copy.files()]
     for pack in _BUILDPACKS:
         folders = inner_projects(copy.root, files, pack.is_project, nests=pack.nests)
-        owned: dict[Path, list[Path]] = {folder: [] for folder in (Path(), *folders)}
-        for file in files:
-            owner = next(folder for folder in file.parents if folder in owned)
-            owned[owner].append(file.relative_to(owner))
-        for folder, own in owned.items():
+        for folder, own in _by_owner(files, folders).items():
             inner = [each.relative_to(folder) for each in folders if folder in each.parents]
             yield from pack.suites(_Project(copy, folder, own, inner))
 
@@ -69,6 +65,16 @@ def package_scripts(folder: Path) -> dict[str, str]:
         return {name: script for name, script in scripts.items() if isinstance(script, str)}
     except (ValueError, KeyError, TypeError, AttributeError):
         return {}
+
+
+def _by_owner(files: list[Path], folders: Sequence[Path]) -> dict[Path, list[Path]]:
+    if not folders:
+        return {Path(): files}
+    owned: dict[Path, list[Path]] = {folder: [] for folder in (Path(), *folders)}
+    for file in files:
+        owner = next(folder for folder in file.parents if folder in owned)
+        owned[owner].append(file.relative_to(owner))
+    return owned
 
 
 def _python(project: _Project) -> list[Suite]:

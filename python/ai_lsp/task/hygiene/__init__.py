@@ -109,7 +109,8 @@ class Hygiene:
         for hook in code.added(code.RUNNER_HOOK, change):
             yield f"`{hook}` steers the test runner."
         if not self.is_test(change.path):
-            change = FileChange(change.path, *map(inline.tests_in, (change.before, change.after)))
+            before, after = inline.tests_in(change.before), inline.tests_in(change.after)
+            change = FileChange(change.path, before, after)
         for assertion in lost_assertions(change, self._errors_in(change.path)):
             yield f"tests are never weakened: keep `{one_line(assertion)}` as it runs now."
 

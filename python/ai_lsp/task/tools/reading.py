@@ -15,7 +15,8 @@ from ai_lsp.system.walk import walk
 from ai_lsp.system.workspace import display_path
 from ai_lsp.task.draft import Draft
 from ai_lsp.task.excerpts import MAX_RESULT_CHARACTERS, bullets, one_line
-from ai_lsp.task.site import Site, blocking
+from ai_lsp.task.site import Site
+from ai_lsp.task.threads import blocking
 from ai_lsp.task.tools.access import locate, read
 
 _MAX_PART = MAX_RESULT_CHARACTERS - 200

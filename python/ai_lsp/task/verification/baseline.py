@@ -11,7 +11,8 @@ from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.commands import RefusedCommand
 from ai_lsp.task.modes import Mode
 from ai_lsp.task.outcome import BailoutError
-from ai_lsp.task.site import Site, blocking
+from ai_lsp.task.site import Site
+from ai_lsp.task.threads import blocking
 from ai_lsp.task.verification.bench import Bench, Measurement
 from ai_lsp.task.verification.results import FAILED, with_result
 

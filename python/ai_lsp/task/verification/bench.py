@@ -13,7 +13,8 @@ from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.buildpacks import TestPlan, TestRun, detect
 from ai_lsp.task.commands import Command
 from ai_lsp.task.sandbox import CommandResult
-from ai_lsp.task.site import Site, blocking
+from ai_lsp.task.site import Site
+from ai_lsp.task.threads import blocking
 
 
 @dataclass(frozen=True)
