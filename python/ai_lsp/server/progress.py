@@ -26,6 +26,8 @@ async def editor_progress(server: LanguageServer, title: str) -> AsyncIterator[P
         nonlocal last
         # VS Code drops reports without a percentage once it has been given one.
         percentage = (last.percentage or 0) if share is None else int(share * 100)
+        if share is not None and share < 1:
+            message += f" {percentage}%"  # The status bar draws only the message.
         update = types.WorkDoneProgressReport(message=message, percentage=percentage)
         if update != last:
             last = update
