@@ -159,3 +159,11 @@ async def test_the_draft_serves_while_the_model_is_missing(tmp_path):
         assert await editor.complete("a.py", begun) == source
         assert await editor.complete("b.py", SHOUT) is None
         assert "not downloaded" in editor.status["reason"]
+
+
+async def test_an_excluded_folder_reaches_no_model_though_it_is_a_link(scripted_editor, tmp_path):
+    async with scripted_editor(["upper()"], exclude=["clients/"]) as editor:
+        (editor.root / "clients").symlink_to(python_project(tmp_path / "elsewhere"))
+        assert await editor.complete("clients/a.py", SHOUT) is None
+        assert "exclude" in editor.status["reason"]
+        assert not editor.service.requests

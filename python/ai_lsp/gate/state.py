@@ -1,9 +1,7 @@
 """Small files that several processes share, kept for each workspace and outside it."""
 
 import contextlib
-import hashlib
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,7 +10,7 @@ from filelock import FileLock
 
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.system.files import write_atomically
-from ai_lsp.system.folders import data_folder
+from ai_lsp.system.folders import data_folder, name_for
 
 Row = dict[str, Any]
 
@@ -24,8 +22,7 @@ class StateFile:
     """A list of rows. A file that is damaged, or of another format, counts as empty."""
 
     def __init__(self, root: Path, name: str) -> None:
-        workspace = hashlib.sha256(os.fsencode(os.path.normcase(root.resolve()))).hexdigest()
-        self.path = data_folder() / "gate" / workspace[:16] / f"{name}.json"
+        self.path = data_folder() / "gate" / name_for(root) / f"{name}.json"
 
     def read(self) -> list[Row]:
         try:

@@ -62,7 +62,7 @@ class LocalEngine:
         try:
             return (self._model or catalog.find_model(self._settings.model)).name
         except ModelError:
-            return self._settings.model or "No model yet"
+            return self._settings.model or "None downloaded yet"
 
     async def context_tokens(self, deadline: float) -> int:
         return (await self._running(deadline)).context_tokens

@@ -32,6 +32,14 @@ class Addresses:
                 return (self._spellings[folder] / path.relative_to(folder)).as_uri()
         return path.as_uri()
 
+    def in_open_folder(self, uri: str) -> tuple[Path, Path] | None:
+        """The folder, and the file by the name that it has there, with no link followed."""
+        path = _as_spelt(uri)
+        for folder, spelling in self._spellings.items():
+            if path and path.is_relative_to(spelling):
+                return folder, folder / path.relative_to(spelling)
+        return None
+
 
 def path_of(uri: str) -> Path | None:
     path = _as_spelt(uri)

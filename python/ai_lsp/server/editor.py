@@ -11,7 +11,7 @@ from pygls.lsp.server import LanguageServer
 
 from ai_lsp.server.addresses import Addresses, path_of, untitled_path
 from ai_lsp.server.background import Background
-from ai_lsp.server.documents import Documents
+from ai_lsp.server.documents import Document, Documents
 from ai_lsp.server.downloads import Downloads
 from ai_lsp.server.file_state import FileState
 from ai_lsp.server.notebooks import Notebooks
@@ -20,6 +20,7 @@ from ai_lsp.server.status import StatusBar
 from ai_lsp.server.workspaces import Workspaces
 from ai_lsp.system.closing import Closable
 from ai_lsp.system.folders import data_folder
+from ai_lsp.system.privacy import why_private
 
 if TYPE_CHECKING:
     from ai_lsp.server.ghost_text import GhostText
@@ -44,7 +45,7 @@ class Editor:
     def ghost_text(self) -> "GhostText":
         from ai_lsp.server.ghost_text import GhostText
 
-        return GhostText(self.server, self.documents, self.workspaces, self.downloads, self.status)
+        return GhostText(self)
 
     @cached_property
     def verdicts(self) -> "VerdictFeed":
@@ -59,6 +60,13 @@ class Editor:
             return self.workspaces.folders[0]
         (scratch := data_folder() / "untitled").mkdir(parents=True, exist_ok=True)
         return scratch.resolve()
+
+    def why_private_by_link(self, document: Document) -> str | None:
+        """Our path has lost the name of a linked folder, which is the one that users exclude."""
+        root, path = self.addresses.in_open_folder(document.uri) or (None, document.path)
+        if root is None or path == document.path:
+            return None
+        return why_private(path, root, self.workspaces.settings_of(root).exclude)
 
     def configure(self, raw: object = None) -> None:
         """Takes the editor's options, or just reads the folders and the settings files again."""

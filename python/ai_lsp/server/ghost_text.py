@@ -5,7 +5,6 @@ import logging
 import time
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
 from ai_lsp.completion.offers import Answer, Effort, Source, failure
 from ai_lsp.completion.pipeline import Pipeline
@@ -13,11 +12,9 @@ from ai_lsp.completion.report import describe_hold
 from ai_lsp.completion.statistics import Statistics
 from ai_lsp.domain.completion import Judged, Silence
 from ai_lsp.domain.errors import AiLspError
-from ai_lsp.server.documents import Document, Documents
-from ai_lsp.server.downloads import Downloads
+from ai_lsp.server.documents import Document
+from ai_lsp.server.editor import Editor
 from ai_lsp.server.items import Slot, import_edit
-from ai_lsp.server.status import StatusBar
-from ai_lsp.server.workspaces import Workspaces
 
 _log = logging.getLogger(__name__)
 
@@ -25,16 +22,10 @@ _DRAFTED = "It comes from the workspace's own lines."
 
 
 class GhostText:
-    def __init__(
-        self,
-        server: LanguageServer,
-        documents: Documents,
-        workspaces: Workspaces,
-        downloads: Downloads,
-        status: StatusBar,
-    ) -> None:
-        self._server, self._documents, self._workspaces = server, documents, workspaces
-        self._downloads, self._status = downloads, status
+    def __init__(self, editor: Editor) -> None:
+        self._server, self._documents = editor.server, editor.documents
+        self._workspaces, self._downloads = editor.workspaces, editor.downloads
+        self._status, self._why_private = editor.status, editor.why_private_by_link
         self._running: asyncio.Task[object] | None = None
         self.last_held: str | None = None
         self.statistics = Statistics()
@@ -97,6 +88,8 @@ class GhostText:
             self._status.show("off", "Ghost text is paused.")
         elif document and document.language in settings.paused_languages:
             self._status.show("off", f"Ghost text is paused for {document.language}.")
+        elif document and (reason := self._why_private(document)):
+            self._status.show("idle", reason)
         else:
             return False
         return True

@@ -21,6 +21,7 @@ class Tasks:
     def __init__(self, editor: Editor) -> None:
         self._server, self._workspaces = editor.server, editor.workspaces
         self._documents, self._addresses = editor.documents, editor.addresses
+        self._why_private = editor.why_private_by_link
         self._running = asyncio.Lock()
         self._waiting: Proposal | None = None
 
@@ -56,6 +57,8 @@ class Tasks:
         document = self._documents.get(uri)
         if not (document and document.is_file):
             raise AiLspError("Only a selection in a saved file can be edited.")
+        if reason := self._why_private(document):
+            raise AiLspError(reason)
         path, text, gate = document.path, document.text, self._workspaces.gate(document.path)
         start, end = document.offset(selection.start), document.offset(selection.end)
         async with closing(create_chat_model(gate.settings, self._workspaces.keys)) as model:
