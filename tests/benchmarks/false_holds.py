@@ -55,7 +55,7 @@ def _cases(package, count, options):
     files = package.files()
     sizes = [path.stat().st_size for path in files]
     for column in (*Situation, BLOCK, *Damage):
-        if options.only and not any(word in column.lower() for word in options.only):
+        if options.only and not any(word.lower() in column.lower() for word in options.only):
             continue
         random, holes = Random(f"{options.seed} {package.name} {column}"), []
         while len(holes) < count:
