@@ -11,6 +11,7 @@ from ai_lsp.completion.likelihood import text_of
 from ai_lsp.completion.readings import Reading, Steering
 from ai_lsp.completion.replies import Replies, Reply
 from ai_lsp.completion.review import Cursor
+from ai_lsp.completion.surroundings import Surroundings
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.errors import ModelError
 from ai_lsp.domain.intent import Extent
@@ -21,8 +22,8 @@ _MAX_TOKENS = {Extent.LINE: 64, Extent.BLOCK: 160}
 
 
 class Asker:
-    def __init__(self, model: CompletionModel, root: Path) -> None:
-        self._model, self._root = model, root
+    def __init__(self, model: CompletionModel, root: Path, *, weighs: bool) -> None:
+        self._model, self._root, self._weighs = model, root, weighs
         self.replies = Replies()
 
     def start(self, cursor: Cursor, *, is_brief: bool, notes: tuple[str, ...] = ()) -> Reply:
@@ -60,7 +61,20 @@ class Asker:
                 yield piece
 
     def _reply(self, cursor: Cursor, steering: Steering, is_brief: bool) -> Reply:
-        return Reply(cursor, self.stream(cursor, steering), steering=steering, is_brief=is_brief)
+        stream = self._weighed if self._weighs else self.stream
+        return Reply(cursor, stream(cursor, steering), steering=steering, is_brief=is_brief)
+
+    async def _weighed(self, cursor: Cursor, steering: Steering) -> AsyncGenerator[Piece]:
+        line, surroundings = cursor.context.prefix + text_of(steering.lead), None
+        async with aclosing(self.stream(cursor, steering)) as pieces:
+            async for piece in pieces:
+                if piece.rivals and "\n" not in line:
+                    # Not before the request, so that the model is at work meanwhile.
+                    surroundings = surroundings or Surroundings(cursor.context)
+                    yield surroundings.weigh(line, piece)
+                else:
+                    yield piece
+                line += piece.text
 
     async def _request(self, context: CompletionContext, extent: Extent) -> InfillRequest:
         # The first look at a large file takes long enough to stall other requests.

@@ -39,7 +39,7 @@ class Pipeline:
     ) -> None:
         self._checkers, self._index = checkers, index
         self._uses = techniques or Techniques()
-        self._asker = Asker(model, checkers.root)
+        self._asker = Asker(model, checkers.root, weighs=self._uses.surroundings)
         retrieval = RetrievalAgent(checkers, index)
         self._consultation = Consultation(self._asker, retrieval, checkers, self._uses)
         self._shown = Shown()

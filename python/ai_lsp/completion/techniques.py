@@ -10,6 +10,7 @@ class Techniques:
     guidance: bool = True
     retrieval: bool = True
     rivals: bool = True
+    surroundings: bool = True
     quiet: bool = True
     reuse: bool = True
     prefetch: bool = True

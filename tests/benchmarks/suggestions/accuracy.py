@@ -27,6 +27,7 @@ _ADDED = {
     "+ repair": "repair",
     "+ guidance after a dot": "guidance",
     "+ rival tokens": "rivals",
+    "+ the file's surroundings": "surroundings",
     "+ retrieval (AI LSP)": "retrieval",
 }
 *_, PRODUCT = _ADDED
