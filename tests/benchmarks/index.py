@@ -11,6 +11,7 @@ import importlib
 import json
 import random
 import re
+import statistics
 import subprocess
 import sys
 import sysconfig
@@ -30,23 +31,33 @@ from ai_lsp.system.files import read_text
 from ai_lsp.system.walk import walk
 
 SIZES = (100_000, 1_000_000)
+# A shared machine's speed drifts, so the sizes take turns and each figure is a median.
+ROUNDS = 3
 QUERIES = 500
-IDLE_SECONDS = 10
+IDLE_SECONDS = 5
 
 
 def main():
-    files, columns = draw_files(), []
-    for size in SIZES:
-        with tempfile.TemporaryDirectory() as root:
-            lay_out(files, size, Path(root))
-            command = [sys.executable, "-m", __spec__.name, root]
-            columns.append(json.loads(subprocess.check_output(command)))
+    files = draw_files()
+    rounds = [[run(files, size) for size in SIZES] for _ in range(ROUNDS)]
+    columns = [
+        {measure: statistics.median(each[measure] for each in runs) for measure in runs[0]}
+        for runs in zip(*rounds, strict=True)
+    ]
     print("| Measure | " + " | ".join(f"{size:,} lines" for size in SIZES) + " | Ratio |")
     print("|---|---:|---:|---:|")
     for measure in columns[0]:
         small, large = (column[measure] for column in columns)
         ratio = f"{large / small:.1f}" if small else ""
         print(f"| {measure} | {figure(small)} | {figure(large)} | {ratio} |")
+
+
+def run(files, size):
+    with tempfile.TemporaryDirectory() as root:
+        lay_out(files, size, Path(root))
+        figures = json.loads(subprocess.check_output([sys.executable, "-m", __spec__.name, root]))
+    print(f"{size:,} lines: {figures['Build, seconds']:.1f} s", file=sys.stderr)
+    return figures
 
 
 def figure(value):
