@@ -104,6 +104,8 @@ def test_a_change_to_a_rust_file_is_split_into_its_tests_and_its_code():
 
 FAULTY = {
     "test_a.py": ("def test_a():\n    assert é.ad(2) == 5\n    assert é.sub(1) == 0\n", "é.ad"),
+    "test_b.py": ("def test_b():\n    assert total(2, vat=1) == 5\n", "vat"),
+    "b.test.ts": ('test("b", async () => {\n  await expect(f()).toBee(5);\n});\n', "toBee"),
     "a.test.ts": ('test("é", () => {\r\n  assert.equal(add(2), 5);\r\n});\r\n', "add"),
 }
 
@@ -114,6 +116,18 @@ FAULTY = {
         ("test_a.py", "ad(2)", "add(2, 3)", True),
         ("test_a.py", "def", "import é\ndef", True),
         ("test_a.py", "ad(2) == 5", "add(2) == 2", False),
+        ("test_a.py", "é.ad(2)", "5", False),
+        ("test_a.py", "é.ad(2)", "True or é.add(2)", False),
+        ("test_a.py", "é.ad(2)", "(5 if é else é.add(2))", False),
+        ("test_a.py", "é.ad(2)", "é, é.add(2)", False),
+        ("test_b.py", ", vat=1", "", True),
+        ("test_b.py", "2, vat=1", "[2], tax=1", True),
+        ("test_b.py", "vat=1)", "1) or int(5)", False),
+        ("b.test.ts", "toBee", "toBe", True),
+        ("b.test.ts", "toBee(5)", "toBeDefined()", False),
+        ("a.test.ts", "add(2)", "await add(2, 3)", True),
+        ("a.test.ts", "add(2)", "5", False),
+        ("a.test.ts", "add(2)", "5, 5, add(2, 3)", False),
         ("test_a.py", "    assert é.ad(2) == 5\n", "", False),
         ("test_a.py", "    assert é.ad(2)", "    if 0: assert é.add(2)", False),
         ("test_a.py", "sub(1)", "sub(0)", False),

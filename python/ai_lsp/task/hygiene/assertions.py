@@ -21,6 +21,12 @@ _FUNCTIONS = ("function_definition", "function_declaration", "function_item", "m
 _CALLBACKS = ("arrow_function", "function_expression", "func_literal")
 _DETOURS = ("if_", "try_", "with_", "while_", "for_", "match_", "switch_")
 _CALL_PARTS = ("attribute", "member_expression", "call", "call_expression")
+_ARGUMENTS = ("argument_list", "arguments")
+# What may stand for a name or a call. A constant or an `or` would make the assertion idle.
+_REFERENCES = (
+    *(*_CALL_PARTS, "identifier", "property_identifier", "subscript", "subscript_expression"),
+    *("await", "await_expression", "new_expression", "non_null_expression", "as_expression"),
+)
 _LAYOUT = re.compile(r"""[\s;,"'`()]""")
 
 
@@ -31,12 +37,12 @@ def lost_assertions(change: FileChange, errors: Sequence[Place] = ()) -> list[st
     """
     language, before = language_of(change.old_path), change.before or ""
     faults = [(len(before[: e.start].encode()), len(before[: e.end].encode())) for e in errors]
-    new = Counter(map(_identity, _assertions(change.after or "", language)))
-    lost = []
+    rewritten = list(_assertions(change.after or "", language))
+    new, lost = Counter(map(_identity, rewritten)), []
     for node in _assertions(before, language):
-        if not new[identity := _identity(node)] and (form := _open_form(node, faults)):
-            fitting = (each for each in +new if each[1:] == identity[1:] and form.match(each[0]))
-            identity = next(fitting, identity)
+        if not new[identity := _identity(node)] and (fault := _fault_in(node, faults)):
+            mended = (_identity(each) for each in rewritten if _mends(each, node, fault))
+            identity = next((each for each in mended if new[each]), identity)
         if new[identity]:
             new[identity] -= 1
         else:
@@ -60,25 +66,54 @@ def _identity(assertion: Node) -> tuple[str, ...]:
     return _LAYOUT.sub("", _source(assertion)), *_obstacles(assertion)
 
 
-def _open_form(assertion: Node, faults: Sequence[tuple[int, int]]) -> re.Pattern[str] | None:
-    """Matches the assertion with anything in the place of its faults, which are byte ranges."""
-    source, base = _source(assertion).encode(), assertion.start_byte
-    spans = [_widened(assertion, *each) for each in faults if 0 <= each[0] - base < len(source)]
+def _fault_in(assertion: Node, faults: Sequence[tuple[int, int]]) -> Node | None:
+    """The part that may be written anew, given the byte ranges of the errors."""
+    length = len(_source(assertion).encode())
+    spans = [each for each in faults if 0 <= each[0] - assertion.start_byte < length]
     if not spans:
         return None
     starts, ends = zip(*spans, strict=True)
-    kept = (source[: min(starts) - base], source[max(ends) - base :])
-    head, tail = (re.escape(_LAYOUT.sub("", part.decode(errors="replace"))) for part in kept)
-    return re.compile(f"{head}.*{tail}$")
+    node = assertion.descendant_for_byte_range(min(starts), max(ends))
+    # A checker may mark only the name of a call whose arguments are wrong.
+    while node and (parent := node.parent) and _is_tested_call(parent):
+        node = parent
+    if node is None or node.type in _CALL_PARTS:
+        return node
+    argument = node.parent if node.parent and node.parent.type == "keyword_argument" else node
+    listed = argument.parent
+    is_passed = listed and listed.type in _ARGUMENTS and listed.parent
+    return listed if is_passed and _is_tested_call(is_passed) else node
 
 
-def _widened(assertion: Node, start: int, end: int) -> tuple[int, int]:
-    """A checker may mark only the name of a call whose arguments are wrong."""
-    node = assertion.descendant_for_byte_range(start, end)
-    while node and (node := node.parent) and node.type in _CALL_PARTS:
-        if node.start_byte > assertion.start_byte:
-            start, end = node.start_byte, node.end_byte
-    return start, end
+def _is_tested_call(node: Node) -> bool:
+    """As opposed to the call that asserts."""
+    return node.type in _CALL_PARTS and not _ASSERTION.match(_text(node))
+
+
+def _mends(new: Node, old: Node, fault: Node) -> bool:
+    """Whether `new` is `old` with one part of a like kind in the place of the `fault`."""
+    return _identity(new)[1:] == _identity(old)[1:] and any(
+        _around(part, new) == _around(fault, old) and _may_replace(part, fault)
+        for part in descendants(new)
+    )
+
+
+def _around(part: Node, assertion: Node) -> list[str]:
+    source, base = _source(assertion).encode(), assertion.start_byte
+    kept = (source[: part.start_byte - base], source[part.end_byte - base :])
+    return [_LAYOUT.sub("", each.decode(errors="replace")) for each in kept]
+
+
+def _may_replace(part: Node, fault: Node) -> bool:
+    if fault.type in _ARGUMENTS:
+        return part.type == fault.type
+    if _is_constant(fault):
+        return part.is_named
+    return not _is_constant(part) and part.type in (fault.type, *_REFERENCES)
+
+
+def _is_constant(node: Node) -> bool:
+    return not any(each.type.endswith("identifier") for each in descendants(node))
 
 
 def _obstacles(node: Node) -> Iterator[str]:
