@@ -178,7 +178,7 @@ async def test_a_comprehension_may_bind_its_variable_later(checkers, typed):
 
 
 UNREACHABLE = (
-    "import sys\nfrom shop import *\n\n\ndef other(item): ...\n\n\n"
+    "import sys\nfrom shop import Cart\n\n\ndef other(item): ...\n\n\n"
     "def run(text: str):\n    if sys.version_info < (3, 0):\n        {}\n    late = 1\n\n\n"
     "if not sys.argv:\n    import json as codec\n"
 )
@@ -208,6 +208,11 @@ async def test_an_invented_name_in_code_that_is_taken_for_unreachable(checkers, 
 )
 async def test_bound_names_pass_in_such_code(checkers, said):
     await assert_passes(checkers, "app.py", UNREACHABLE.format("$0"), said)
+
+
+async def test_a_star_import_may_bring_other_names_where_such_code_runs(checkers):
+    code = UNREACHABLE.replace("shop import Cart", "ctypes import *").format("$0")
+    await assert_passes(checkers, "app.py", code, "windll.kernel32.Beep(1, 1)")
 
 
 async def test_self_is_judged_by_its_class(checkers):

@@ -1,7 +1,7 @@
 """Undefined names in Python that its checker takes for unreachable, and so does not check.
 
 The checker may be wrong about that: without stubs, a Django field is never `None`. It still marks
-such code, and it has the last word on each name, since it knows the built-ins and star imports.
+such code, and it has the last word on each name, since it knows the project's built-ins.
 """
 
 import builtins
@@ -35,7 +35,8 @@ _ASSIGNED = re.compile(r"\w+ *=(?!=)")
 _FIRST_DEFINITION = re.compile(r"\n(?:def|class|async) |\Z")
 _TOP_LEVEL = re.compile(r"\n(?:def |class |async def )?(\w+)")
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
-_STAR_IMPORT = re.compile(r"^[ \t]*(from +[\w.]+ +import *\*)", re.MULTILINE)
+# Where this code does run, it may bring more names than here: `ctypes` has `windll` on Windows.
+_STAR_IMPORT = re.compile(r"^[ \t]*from +[\w.]+ +import *\*", re.MULTILINE)
 _EXCUSED_LINE = re.compile(r"# *((type|ty|pyright) *: *ignore|noqa)")
 _EXCUSED_FILE = re.compile(
     r"^# *((type|ty) *: *ignore|pyright *:.*Undefined)|no_type_check|\bglobals\(\)", re.MULTILINE
@@ -72,22 +73,14 @@ async def undefined_in_unreachable(channel: Channel, path: Path, found: list[Jso
     text = with_lf(channel.text(path))
     reported = [entry["range"] for entry in found if entry.get("code") in _UNDEFINED]
     suspects = [each for each in _unbound(text, skipped) if each[1] not in reported]
-    if not suspects or _EXCUSED_FILE.search(text):
+    if not suspects or _EXCUSED_FILE.search(text) or _STAR_IMPORT.search(text):
         return []
-    imports = _STAR_IMPORT.findall(text)
-    question = "\n".join([*imports, *(name for name, _ in suspects)])
+    question = "\n".join(name for name, _ in suspects)
     answers = await channel.pull_once(path.with_name(f"ai_lsp_names_{path.stem}.py"), question)
-    errors = {
-        entry["range"]["start"]["line"] - len(imports): entry
-        for entry in answers
-        if entry.get("severity") == 1
-    }
-    if min(errors, default=0) < 0:  # A star import that it cannot follow may bring any name.
-        return []
     return [
-        entry | {"range": suspects[line][1]}
-        for line, entry in errors.items()
-        if entry.get("code") in _UNDEFINED
+        entry | {"range": suspects[entry["range"]["start"]["line"]][1]}
+        for entry in answers
+        if entry.get("severity") == 1 and entry.get("code") in _UNDEFINED
     ]
 
 
