@@ -77,12 +77,15 @@ export const wrap: {
   <T>(item: T): Box<T>
 } = (item: any) => ({ item })
 export const size = 1
+export const mode: string | number = 2
+export const usual = { mode }
 """
 SCRIPTS = {
     "tools.ts": TOOLS,
     "by_size.ts": 'import * as tools from "./tools"\nexport const half = 1/tools.size/2\n',
     "by_half.ts": 'import * as sizes from "./by_size"\nsizes.half\n',
     "by_wrap.ts": 'import * as tools from "./tools.js"\n// Of all tools.\ntools.wrap(1)\n',
+    "by_usual.ts": 'import { usual } from "./tools"\nusual.mode.toFixed()\n',
     "whole.ts": 'import * as tools from "./tools"\nconsole.log(tools)\n',
     "example.ts": '/**\n * import { size } from "./tools"\n */\nexport {}\n',
 }
@@ -94,6 +97,7 @@ SCRIPTS = {
         (("({ item })", "({ item: 1 })"), ""),
         (("size = 1", "size = ''"), "by_half by_size whole"),
         (("<T>(item: T)", "<T>(item: T[])"), "by_wrap whole"),
+        (("number = 2", "number = ''"), "by_usual whole"),
         (("in out T", "out T"), "by_wrap whole"),
     ],
 )

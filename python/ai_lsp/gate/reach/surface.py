@@ -1,10 +1,12 @@
 """What other files can see of a file: its top-level names, and the text that their types come from.
 
 Comments are no part of it, nor is a function's body, unless its result is inferred from it,
-nor the value of an exported variable that has a type.
+nor a function in the value of an exported variable that has a type. The rest of such a value
+counts: it narrows a union for the code below it.
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
@@ -182,9 +184,12 @@ def _comments(
 
 def _hidden(found: dict[str, list[Node]], source: bytes) -> Iterator[tuple[int, int]]:
     """The code that no type is inferred from."""
-    yield from (value.byte_range for value in found.get("annotated", ()) if not value.has_error)
+    typed = sorted(value.byte_range for value in found.get("annotated", ()) if not value.has_error)
     for function in found.get("function", ()):
-        if body := function.child_by_field_name("body"):
+        above = bisect_right(typed, function.start_byte, key=lambda span: span[0])
+        if above and function.start_byte < typed[above - 1][1]:
+            yield function.byte_range
+        elif body := function.child_by_field_name("body"):
             start, end = body.byte_range
             is_inferred = not function.child_by_field_name("return_type") and (
                 not body.type.endswith("block") or _GIVES_VALUE.search(source, start, end)
