@@ -146,7 +146,7 @@ def test_the_choice_of_typescript_follows_inherited_options(tmp_path, options, v
     ("config", "cause"),
     [
         ('{\n"compilerOptions": {', "at line 2"),
-        ('{"extends": "./gone"}', "extends ./gone"),
+        ('{"extends": "./gone"}', "extends './gone'"),
         ('{"extends": "./tsconfig"}', "extends itself"),
         ('{"compilerOptions": {"strict": "yes"}}', "'strict' requires a value of type boolean"),
         ("[]", "one object"),

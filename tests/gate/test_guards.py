@@ -109,5 +109,17 @@ def test_settings_are_compared_as_they_take_effect(tmp_path):
     assert codes(tmp_path, before, {"ty.toml": ""})
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("{}", "[]", {"broken-settings"}),
+        ('[{"compilerOptions": {}}]', "[]", set()),
+        ("{}", '{"extends": "./a\\u0000"}', set()),
+    ],
+)
+def test_a_tsconfig_must_stay_an_object(tmp_path, old, new, expected):
+    assert codes(tmp_path, {"tsconfig.json": old}, {"tsconfig.json": new}) == expected
+
+
 def test_broken_settings_are_held(tmp_path):
     assert codes(tmp_path, {}, {"ai-lsp.toml": "policy = "}) == {"broken-settings"}

@@ -45,7 +45,9 @@ class Survey:
         return not self.names(folder).isdisjoint(names)
 
     def is_file(self, path: Path) -> bool:
-        return self.assumed[path] is not None if path in self.assumed else path.is_file()
+        if path in self.assumed:
+            return self.assumed[path] is not None
+        return os.path.isfile(path)  # noqa: PTH113 - pathlib raises for a name that is too long.
 
     def text(self, path: Path) -> str:
         """Empty for a file that is missing or unreadable."""

@@ -49,9 +49,12 @@ def read_source(path: Path) -> SourceFile:
         if path.exists() and not path.is_file():  # Opening a pipe would wait for its writer.
             raise InputError(f"{path} is a pipe or a device, not a file.")
         with path.open("rb") as file:
-            return decode(file.read(MAX_FILE_BYTES + 1), path)
+            content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise InputError(f"No file can have the name {str(path)!r}.") from error
+    return decode(content, path)
 
 
 def decode(content: bytes, path: Path) -> SourceFile:

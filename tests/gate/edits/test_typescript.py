@@ -114,6 +114,22 @@ def config(**options):
     return json.dumps({"compilerOptions": {"strict": True, **options}})
 
 
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"extends": "./" + "x" * 300}, "which is no file"),
+        ({"extends": "./a\0b"}, "which is no file"),
+        ({"compilerOptions": {"target": "nope"}}, "--target"),
+    ],
+)
+async def test_a_change_that_breaks_the_tsconfig_is_held(tmp_path, settings, cause):
+    write_files(tmp_path, {"tsconfig.json": "{}", "a.ts": ""})
+    async with open_checkers(tmp_path) as checkers:
+        report = await judge(Gate(checkers), tmp_path, {"tsconfig.json": json.dumps(settings)})
+    assert report.verdict.held
+    assert cause in report.verdict.reason
+
+
 ALIASED = config(paths={"lib": ["./lib.ts"]})
 USER = 'import { sizes } from "lib";\nsizes[0].toFixed();\n'
 

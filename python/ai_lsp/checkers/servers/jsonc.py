@@ -12,6 +12,10 @@ _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[\]}])")
 
 
+class NoObjectError(MisconfiguredError):
+    """Valid JSON, to which the JSON server has no objection."""
+
+
 def parse_settings(text: str, path: Path) -> dict[str, Json]:
     for extra in (_COMMENT, _TRAILING_COMMA):
         text = extra.sub(lambda found: found[1] or "\n" * found[0].count("\n") + " ", text)
@@ -22,7 +26,7 @@ def parse_settings(text: str, path: Path) -> dict[str, Json]:
             f"{path} is broken at line {error.lineno}: {error.msg}."
         ) from error
     if not isinstance(settings, dict):
-        raise MisconfiguredError(f"{path} is broken: it must hold one object.")
+        raise NoObjectError(f"{path} is broken: it must hold one object.")
     return settings
 
 

@@ -54,7 +54,7 @@ def read(path: Path, survey: Survey) -> Tsconfig:
     settings = _extend(config, path, survey, ())
     for reference in list_of(settings.get("references")):
         target = _joined(path.parent, str(table_at(reference).get("path", "")))
-        config.references.append(target / NAMES[0] if target.is_dir() else target)
+        config.references.append(target if target.suffix == ".json" else target / NAMES[0])
     return config
 
 
@@ -67,7 +67,8 @@ def with_references(path: Path, survey: Survey) -> list[Tsconfig]:
 
 def installed_package(name: str, folder: Path, survey: Survey) -> Path | None:
     for above in (folder, *folder.parents):
-        if survey.has(above, "node_modules") and (found := above / "node_modules" / name).exists():
+        found = above / "node_modules" / name
+        if survey.has(above, "node_modules") and os.path.exists(found):  # noqa: PTH110 - any name.
             return found
     return None
 
@@ -102,7 +103,7 @@ def _extend(config: Tsconfig, path: Path, survey: Survey, chain: tuple[Path, ...
         if base := _base(name, path.parent, survey):
             _extend(config, base, survey, (*chain, path))
         elif name.startswith("."):
-            raise MisconfiguredError(f"{path} is broken: it extends {name}, which does not exist.")
+            raise MisconfiguredError(f"{path} is broken: it extends {name!r}, which is no file.")
         else:
             config.lacks_base = True
     config.options |= table_at(settings, "compilerOptions")

@@ -33,15 +33,18 @@ async def examine(examiner: Examiner, case: Case, stage: Stage, policy: Policy) 
     changes = [each.change for each in (*checked, *case.treated(Treatment.UNCHECKED))]
     configs = [change for change in changes if _reconfigures_typescript(change)]
     others = [change for change in changes if change.path.name in python.SETTINGS_FILES]
+    governed = await _governed(configs, checkers) if configs and stage is Stage.FINISHED else None
     try:
         if configs:
-            governed = await _governed(configs, checkers) if stage is Stage.FINISHED else None
             evidence = await _under(*overlays_of(configs), checkers, checked, governed, policy)
             configs = configs if governed is None else []
         else:
             evidence = await examiner.change(checked, policy)
     except MisconfiguredError:
         if not configs and not others:
+            raise
+        old, new = overlays_of(configs)
+        if not await _work(new, checkers, governed) and await _work(old, checkers, governed):
             raise
         # If they were broken before, the mended ones are all that there is to go by.
         _, mended = overlays_of([*configs, *others])
@@ -61,6 +64,18 @@ async def _under(
 ) -> Evidence:
     async with closing(checkers.under(old)) as before, closing(checkers.under(new)) as after:
         return await Examiner(after, before).change(checked, policy, governed or ())
+
+
+async def _work(configs: Overlay, checkers: Checkers, governed: Sequence[Path] | None) -> bool:
+    """Whether the checker accepts these settings, tried on one script of each folder."""
+    async with closing(checkers.under(configs)) as other, other.trial({}) as trial:
+        readable = (path for path in governed or () if trial.readable_text(path) is not None)
+        try:
+            for path in {path.parent: path for path in readable}.values():
+                await trial.symbols(path)
+        except MisconfiguredError:
+            return False
+    return True
 
 
 def _reconfigures_typescript(change: FileChange) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ai_lsp.checkers.disk import saved
 from ai_lsp.checkers.servers import python, tsconfig
-from ai_lsp.checkers.servers.jsonc import list_of, parse_settings, table_at
+from ai_lsp.checkers.servers.jsonc import NoObjectError, list_of, parse_settings, table_at
 from ai_lsp.domain.edits import FileChange, overlays_of
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.gate.guards import leniency
@@ -53,7 +53,9 @@ class Configurations:
         try:
             new = load(path, self._after)
         except AiLspError as error:
-            if path.suffix == ".json":  # Its own checker says where, and a base may be at fault.
+            # JSON's own checker says where, a base may be at fault, and a list may be mere data.
+            was_object = "{" in (self._before(path) or "").partition("[")[0]
+            if path.suffix == ".json" and not (was_object and isinstance(error, NoObjectError)):
                 return
             raise BrokenSettingsError(str(error)) from error
         try:
