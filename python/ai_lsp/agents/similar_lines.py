@@ -10,8 +10,8 @@ from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.languages import language_of
 from ai_lsp.domain.semantics import PrefixSemantics
 from ai_lsp.index.workspace import WorkspaceIndex
+from ai_lsp.models.window import FRESH_PREFIX
 
-_SEEN_BY_THE_MODEL = 2_000
 _REACH = 40_000
 _LONGEST_LINE = 110
 _MOST_LINES = 3
@@ -25,7 +25,7 @@ def similar_lines(
 ) -> list[str]:
     """The best first. Lines are alike by the rare words in them and in the lines above them."""
     stem = context.prefix.lstrip()[-_LONGEST_LINE:]
-    seen = _lines(context.above[-_SEEN_BY_THE_MODEL:])
+    seen = _lines(context.above[-FRESH_PREFIX:])
     previous = seen[-1][-_LONGEST_LINE:] if seen else ""
     scope = semantics.scopes[-1].name if semantics.scopes else ""
     query = f"{scope}\n{previous}\n{stem}{guess}"

@@ -14,7 +14,6 @@ from enum import Enum, auto
 from pathlib import Path
 
 from ai_lsp.checkers.names import is_nameable, require_nameable
-from ai_lsp.domain.errors import InputError
 from ai_lsp.system.files import MAX_FILE_BYTES, read_text
 from ai_lsp.system.walk import Listing, Stamp, Walker, stamp_of
 
@@ -135,14 +134,6 @@ class Disk:
         created = [(it, Change.CREATED) for it in sorted(renewed | (present - self._folders))]
         self._folders = (self._folders - touched) | present
         return [*created, *changes, *((folder, Change.DELETED) for folder in touched - present)]
-
-
-def saved(path: Path) -> str | None:
-    """None for a file that is missing or no text."""
-    try:
-        return read_text(path)
-    except InputError:
-        return None
 
 
 def _holding(files: Iterable[Path]) -> set[Path]:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ai_lsp.checkers.disk import Disk, saved
+from ai_lsp.checkers.disk import Disk
 from ai_lsp.checkers.fleet import Fleet
 from ai_lsp.checkers.install import Installer
 from ai_lsp.checkers.programs import Programs
@@ -18,6 +18,7 @@ from ai_lsp.checkers.turns import Turns
 from ai_lsp.domain.edits import Overlay
 from ai_lsp.domain.progress import Progress, no_progress
 from ai_lsp.settings.schema import Settings
+from ai_lsp.system.files import saved
 
 
 class Checkers:

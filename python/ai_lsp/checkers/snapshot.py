@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
-from ai_lsp.checkers.disk import saved
 from ai_lsp.checkers.fleet import Fleet
 from ai_lsp.checkers.names import is_nameable, require_nameable
 from ai_lsp.checkers.servers import table
@@ -13,6 +12,7 @@ from ai_lsp.checkers.servers.base import NewFiles, Server
 from ai_lsp.checkers.session import Session
 from ai_lsp.checkers.survey import Survey
 from ai_lsp.domain.errors import CheckerError, InputError
+from ai_lsp.system.files import saved
 
 
 class Snapshot:

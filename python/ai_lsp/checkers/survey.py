@@ -7,9 +7,9 @@ from typing import Any, TypeVar, cast
 
 from ai_lsp.checkers.programs import Programs
 from ai_lsp.domain.edits import Overlay
-from ai_lsp.domain.errors import CheckerError, InputError
+from ai_lsp.domain.errors import CheckerError
 from ai_lsp.settings.schema import Settings
-from ai_lsp.system.files import read_text
+from ai_lsp.system.files import saved
 
 _T = TypeVar("_T")
 
@@ -53,10 +53,7 @@ class Survey:
         """Empty for a file that is missing or unreadable."""
         if path in self.assumed:
             return self.assumed[path] or ""
-        try:
-            return read_text(path) if self.has(path.parent, path.name) else ""
-        except InputError:
-            return ""
+        return (saved(path) or "") if self.has(path.parent, path.name) else ""
 
     def nearest(self, path: Path, is_project: Callable[[Path], bool]) -> Path:
         """The closest project above `path`; else the root, or an outside file's own folder."""

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from ai_lsp.agents.semantics import PrefixSemanticAgent
@@ -24,6 +25,7 @@ _MAX_TOKENS = {Extent.LINE: 64, Extent.BLOCK: 160}
 class Asker:
     def __init__(self, model: CompletionModel, root: Path, *, weighs: bool) -> None:
         self._model, self._root, self._weighs = model, root, weighs
+        self._surroundings = lru_cache(maxsize=1)(Surroundings)  # Second tries share the first's.
         self.replies = Replies()
 
     def start(self, cursor: Cursor, *, is_brief: bool, notes: tuple[str, ...] = ()) -> Reply:
@@ -65,13 +67,12 @@ class Asker:
         return Reply(cursor, stream(cursor, steering), steering=steering, is_brief=is_brief)
 
     async def _weighed(self, cursor: Cursor, steering: Steering) -> AsyncGenerator[Piece]:
-        line, surroundings = cursor.context.prefix + text_of(steering.lead), None
+        line = cursor.context.prefix + text_of(steering.lead)
         async with aclosing(self.stream(cursor, steering)) as pieces:
             async for piece in pieces:
                 if piece.rivals and "\n" not in line:
                     # Not before the request, so that the model is at work meanwhile.
-                    surroundings = surroundings or Surroundings(cursor.context)
-                    yield surroundings.weigh(line, piece)
+                    yield self._surroundings(cursor.context).weigh(line, piece)
                 else:
                     yield piece
                 line += piece.text

@@ -14,7 +14,9 @@ from enum import Enum, auto
 from itertools import islice, takewhile
 
 from ai_lsp.domain.completion import CompletionContext
+from ai_lsp.domain.positions import indent_of
 from ai_lsp.models.base import Piece
+from ai_lsp.models.window import FRESH_PREFIX
 
 
 class Sign(Enum):
@@ -46,7 +48,6 @@ _WEIGHTS = {
     Sign.REPEATS_SIBLING: -3.0,
 }
 
-_SEEN_BY_THE_MODEL = 2_000
 _REACH = 20_000
 _NEAR_LINES = 12
 _BLOCK_LINES = 150
@@ -63,10 +64,10 @@ _OPENERS = {")": "(", "]": "[", "}": "{"}
 class Surroundings:
     def __init__(self, context: CompletionContext) -> None:
         above, below = context.above[-_REACH:], context.below[:_REACH]
-        margin = _margin(context.prefix)
+        margin = indent_of(context.prefix)
         lines_above, lines_below = _filled(above)[::-1], _filled(below)
-        self._recent = _flat(above[-_SEEN_BY_THE_MODEL:])
-        self._unseen = _flat(above[:-_SEEN_BY_THE_MODEL]) + _flat(below)
+        self._recent = _flat(above[-FRESH_PREFIX:])
+        self._unseen = _flat(above[:-FRESH_PREFIX]) + _flat(below)
         words_above = set(_WORD.findall(above))
         self._words = sorted(words_above.union(_WORD.findall(below)))
         self._next_words = sorted(_WORD.findall("".join(lines_below[:1])))
@@ -78,7 +79,7 @@ class Surroundings:
         deeper = [] if context.suffix.strip() else _deeper(lines_below, margin)
         self._has_deeper = bool(deeper)
         closing = "".join(lines_below[len(deeper) : len(deeper) + 1]) if deeper else ""
-        self._opener = _OPENERS.get(closing.lstrip()[:1]) if _margin(closing) == margin else None
+        self._opener = _OPENERS.get(closing.lstrip()[:1]) if indent_of(closing) == margin else None
 
     def weigh(self, line: str, piece: Piece) -> Piece:
         """The piece that follows `line`, with its own and its rivals' probabilities corrected."""
@@ -88,7 +89,7 @@ class Surroundings:
         texts, shares = zip((piece.text, math.exp(piece.logprob)), *rivals, strict=True)
         odds = [
             share * math.exp(sum(_WEIGHTS[sign] * strength for sign, strength in signs.items()))
-            for share, signs in zip(shares, self.signs(line, texts), strict=True)
+            for share, signs in zip(shares, self._signs(line, texts), strict=True)
         ]
         total = sum(odds) + max(0.0, 1 - sum(shares))
         others = sorted(zip(texts[1:], odds[1:], strict=True), key=lambda rival: -rival[1])
@@ -98,7 +99,7 @@ class Surroundings:
             rivals=tuple((text, each / total) for text, each in others),
         )
 
-    def signs(self, line: str, tokens: Sequence[str]) -> list[dict[Sign, float]]:
+    def _signs(self, line: str, tokens: Sequence[str]) -> list[dict[Sign, float]]:
         line = line.lstrip()
         tokens = [
             "".join((each if line else each.lstrip(" ")).partition("\n")[:2]) for each in tokens
@@ -172,16 +173,12 @@ def _has_beginning(words: list[str], beginning: str) -> bool:
 
 
 def _siblings(lines: list[str], margin: int) -> list[str]:
-    block = takewhile(lambda line: _margin(line) >= margin, lines[:_BLOCK_LINES])
-    return [line.strip() + "\n" for line in block if _margin(line) == margin]
+    block = takewhile(lambda line: indent_of(line) >= margin, lines[:_BLOCK_LINES])
+    return [line.strip() + "\n" for line in block if indent_of(line) == margin]
 
 
 def _deeper(lines: list[str], margin: int) -> list[str]:
-    return list(takewhile(lambda line: _margin(line) > margin, lines))
-
-
-def _margin(line: str) -> int:
-    return len(line) - len(line.lstrip())
+    return list(takewhile(lambda line: indent_of(line) > margin, lines))
 
 
 def _filled(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from ai_lsp.models.base import InfillRequest
 from ai_lsp.models.templates import comment
 
-_FRESH_PREFIX = 2000
+FRESH_PREFIX = 2000
 _SHORTEST_PREFIX = 800
 _LONGEST_SCOPE = 3200
 _LONGEST_PREFIX = 6000
@@ -92,11 +92,11 @@ def _beginning(before: str, last: Window | None, scope_lengths: list[int]) -> in
     # Reading everything again is worth it to see the signature of the function being written.
     if kept is not None and len(before) - kept >= min(scope_lengths, default=0):
         return kept
-    if scope_lengths and scope_lengths[0] > _FRESH_PREFIX:
+    if scope_lengths and scope_lengths[0] > FRESH_PREFIX:
         return len(before) - scope_lengths[0]
-    if len(before) <= _FRESH_PREFIX:
+    if len(before) <= FRESH_PREFIX:
         return 0
-    start = len(before) - _FRESH_PREFIX
+    start = len(before) - FRESH_PREFIX
     return before.find("\n", start - 1, len(before) - _SHORTEST_PREFIX) + 1 or start
 
 

@@ -42,6 +42,14 @@ def read_text(path: Path) -> str:
     return read_source(path).text
 
 
+def saved(path: Path) -> str | None:
+    """None for a file that is missing or no text."""
+    try:
+        return read_text(path)
+    except InputError:
+        return None
+
+
 def read_source(path: Path) -> SourceFile:
     try:
         if path.is_dir():

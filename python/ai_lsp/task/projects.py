@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ai_lsp.domain.errors import InputError
-from ai_lsp.system.files import read_text
+from ai_lsp.system.files import saved
 
 # What has a manifest in these is sample data, or somebody else's.
 _NO_PART = re.compile(
@@ -46,7 +45,4 @@ def is_python_project(folder: Path) -> bool:
 
 def text_of(path: Path) -> str:
     """Empty for a file that is missing or is no text."""
-    try:
-        return read_text(path) if path.is_file() else ""
-    except InputError:
-        return ""
+    return saved(path) or ""

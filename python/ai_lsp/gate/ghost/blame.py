@@ -7,6 +7,7 @@ from typing import Self
 
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.findings import Finding, Severity
+from ai_lsp.domain.positions import indent_of
 from ai_lsp.gate.ghost.comprehensions import may_be_bound_later
 from ai_lsp.gate.ghost.unfinished import (
     awaits_clause,
@@ -101,7 +102,7 @@ def _is_syntax_suspect(error: Finding, insertion: Insertion) -> bool:
         header, *later = insertion.text[line_start(insertion.text, start) : insertion.end].split(
             "\n"
         )
-        return any(line.strip() and _indentation(line) <= _indentation(header) for line in later)
+        return any(line.strip() and indent_of(line) <= indent_of(header) for line in later)
     if awaits_colon(error) and start > insertion.last_line_end and insertion.left_open:
         return False
     ends_line = start >= len(insertion.text[: insertion.last_line_end].rstrip())
@@ -129,10 +130,6 @@ def _stops_inside(error: Finding, insertion: Insertion) -> bool:
         line_end(text, error.place.end),
     )
     return any(opening.offset in owned for opening in insertion.left_open)
-
-
-def _indentation(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def _cannot_be_old(error: Finding, insertion: Insertion) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ai_lsp.checkers.disk import saved
 from ai_lsp.checkers.servers import python, tsconfig
 from ai_lsp.checkers.servers.jsonc import NoObjectError, list_of, parse_settings, table_at
 from ai_lsp.domain.edits import FileChange, overlays_of
@@ -14,6 +13,7 @@ from ai_lsp.gate.guards import leniency
 from ai_lsp.gate.guards.leniency import Table
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import PROJECT_FILE, with_project_file
+from ai_lsp.system.files import saved
 from ai_lsp.system.walk import walk
 
 _Read = Callable[[Path], str | None]
