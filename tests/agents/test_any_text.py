@@ -8,14 +8,14 @@ from ai_lsp.agents.intent import CursorWindowIntentAgent
 from ai_lsp.agents.semantics import PrefixSemanticAgent
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.intent import Extent
-from ai_lsp.domain.languages import EXTENSIONS
+from tests.support.cursors import DIALECTS
 
 FRAGMENTS = [
     *"()[]{}<>\"'`#:;,.=?\\/\t\n\r 🎉幅\ud800\0",
     *("def f(", "class A", "import ", "from a ", "use ", "function ", "=>", '"""', "/*", "${"),
 ]
 texts = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=30).map("".join)
-languages = st.sampled_from([*EXTENSIONS, "unknown"])
+languages = st.sampled_from([*DIALECTS, "unknown"])
 
 
 @settings(max_examples=400)

@@ -2,7 +2,7 @@
 
 from ai_lsp.agents.retrieval import RetrievalAgent
 from ai_lsp.completion.review import survey
-from ai_lsp.domain.languages import language_of
+from ai_lsp.languages.registry import language_id
 from tests.support.cursors import context_at
 from tests.support.projects import python_project
 from tests.support.scripted_model import token, typist
@@ -20,7 +20,7 @@ LINE = FILES["report.py"].splitlines()[1]
 
 async def notes_at(user, source, seconds=60, name="a.py"):
     path = user.root / name
-    cursor = survey(context_at(source, language_of(path), path), user.checkers)
+    cursor = survey(context_at(source, language_id(path), path), user.checkers)
     agent = RetrievalAgent(user.checkers, user.index, seconds)
     return await agent.retrieve(cursor.context, cursor.intent, cursor.constraints)
 

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.domain.languages import language_of
+from ai_lsp.languages.registry import language_id
 from ai_lsp.syntax.grammars import parse
 
 _FUNCTIONS = {"function_definition", "function_declaration", "method_definition"}
@@ -111,7 +111,7 @@ class Editor:
         return {path: (without, original)}
 
     def _pick(self, path, kinds):
-        nodes = [node for node in _nodes(self.texts[path], language_of(path)) if node.type in kinds]
+        nodes = [node for node in _nodes(self.texts[path], language_id(path)) if node.type in kinds]
         return self._random.choice(nodes) if nodes else None
 
     def _lines_of(self, path, node):

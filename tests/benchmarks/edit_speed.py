@@ -11,7 +11,8 @@ import random
 import statistics
 import time
 
-from ai_lsp.gate.edits import Gate, Stage
+from ai_lsp.gate.gate import Gate
+from ai_lsp.gate.report import Stage
 from tests.benchmarks.corpus import PACKAGES, Kind, Package
 from tests.benchmarks.edit_cases import BREAKING, HARMLESS, Editor
 from tests.benchmarks.edit_oracle import Oracle

@@ -14,8 +14,10 @@ import sys
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from ai_lsp.gate.difference import Difference
-from ai_lsp.gate.edits import Gate, Stage, describe
+from ai_lsp.changes.difference import Difference
+from ai_lsp.gate.formats.text import describe
+from ai_lsp.gate.gate import Gate
+from ai_lsp.gate.report import Stage
 from tests.benchmarks.corpus import Kind, packages_of
 from tests.benchmarks.edit_cases import BREAKING, HARMLESS, Editor
 from tests.benchmarks.edit_oracle import Oracle, copy_of

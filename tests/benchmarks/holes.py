@@ -7,8 +7,8 @@ from enum import StrEnum
 from functools import cache
 
 from ai_lsp.domain.completion import CompletionContext
-from ai_lsp.domain.languages import language_of
 from ai_lsp.domain.positions import Lines, with_lf
+from ai_lsp.languages.registry import language_id
 from ai_lsp.syntax.grammars import parse
 from ai_lsp.syntax.lexing import Kind, closers, open_at_end
 from ai_lsp.system.files import read_text
@@ -121,7 +121,7 @@ _USING_PARENTS = re.compile(r"generic_type|binary_expression|(augmented_)?assign
 
 class _Source:
     def __init__(self, path):
-        self.text, self.language = with_lf(read_text(path)), language_of(path)
+        self.text, self.language = with_lf(read_text(path)), language_id(path)
         self.lines = Lines(self.text)
         self.statements, self.bodies, self._comments = [], [], []
         self.places = {damage: [] for damage in Damage}

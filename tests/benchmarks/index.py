@@ -22,9 +22,9 @@ from pathlib import Path
 import psutil
 
 from ai_lsp.domain.errors import InputError
-from ai_lsp.domain.languages import language_of
 from ai_lsp.index.digest import is_source, lines_to_index
 from ai_lsp.index.workspace import WorkspaceIndex
+from ai_lsp.languages.registry import language_id
 from ai_lsp.settings.schema import Settings
 from ai_lsp.syntax.grammars import parse
 from ai_lsp.system.files import read_text
@@ -127,7 +127,7 @@ async def measure(root):
     texts = {path: read_text(path) for path in walk(root).files}
     began = time.process_time()
     for path, text in texts.items():
-        parse(text, language_of(path))
+        parse(text, language_id(path))
     figures = {
         "Files": len(texts),
         "Bare parse, CPU seconds": time.process_time() - began,
@@ -164,7 +164,7 @@ def time_calls(index, texts):
 
     paths = chance.choices(list(texts), [len(text) for text in texts.values()], k=QUERIES)
     for path in paths:
-        language, lines = language_of(path), list(filter(str.strip, texts[path].split("\n")))
+        language, lines = language_id(path), list(filter(str.strip, texts[path].split("\n")))
         at = chance.randrange(len(lines))
         name = chance.choice(re.findall(r"\w+", lines[at]) or ["self"])
         prefix = lines[at].strip()[: chance.randrange(20)]

@@ -1,9 +1,9 @@
 import pytest
 
-from ai_lsp.checkers.install import install_checkers
 from ai_lsp.completion.imports import import_line
 from ai_lsp.completion.repair import UnknownName
 from ai_lsp.completion.review import review
+from ai_lsp.lsp.install import install_checkers
 from tests.support.cursors import context_at
 from tests.support.projects import open_checkers, python_project, typescript_project
 from tests.support.scripted_model import typist

@@ -1,7 +1,7 @@
 import pytest
 
+from ai_lsp.changes.baseline import changes_since_commit
 from ai_lsp.domain.errors import InputError
-from ai_lsp.gate.baseline import changes_since_commit
 from tests.support.gate import commit_all, run_git
 from tests.support.projects import write_files
 

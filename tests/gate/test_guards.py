@@ -2,16 +2,16 @@ import json
 
 import pytest
 
-from ai_lsp.gate.difference import Difference
+from ai_lsp.changes.difference import Difference
+from ai_lsp.gate.file_kinds import FileKind
 from ai_lsp.gate.guards import objections
-from ai_lsp.gate.matrix import Treatment
 from tests.support.gate import changes_to
 from tests.support.projects import write_files
 
 
 def codes(root, before, after):
     write_files(root, {"src/main.py": "", "src/main.ts": "", **before})
-    files = [(Difference(change), Treatment.CHECKED) for change in changes_to(root, after)]
+    files = [(Difference(change), FileKind.CHECKED) for change in changes_to(root, after)]
     return {finding.code for finding in objections(files, root)}
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from ai_lsp.changes.patches import changes_from_patch
 from ai_lsp.domain.errors import InputError
-from ai_lsp.gate.patches import changes_from_patch
 from tests.support.gate import commit_all, run_git
 from tests.support.projects import write_files
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
+from ai_lsp.changes.shifts import Shift, introduced
 from ai_lsp.domain.findings import Finding, Place, Severity
-from ai_lsp.gate.shifts import Shift, introduced
 
 
 def error(start, message="wrong"):

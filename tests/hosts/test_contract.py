@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from ai_lsp.daemon.warm import WarmGate
 from ai_lsp.gate.approvals import Approvals
 from ai_lsp.gate.journal import Journal
+from ai_lsp.gate.warm import WarmGate
 from ai_lsp.hosts.connect import connect
 from ai_lsp.hosts.contract.referee import Referee
 from ai_lsp.hosts.editing.rebuild import rebuild

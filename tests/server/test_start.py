@@ -3,7 +3,7 @@ import sys
 
 from tests.support.lsp_client import editor
 
-DEAR = {"httpx2", "openai", "numpy", "tree_sitter", "sqlite3", "ai_lsp.checkers.pool"}
+DEAR = {"httpx2", "openai", "numpy", "tree_sitter", "sqlite3", "ai_lsp.checkers"}
 NOISY = """
 import asyncio, os
 from ai_lsp.server.main import serve

@@ -1,6 +1,9 @@
 """Cursor fixtures: source text in which `$0` marks the cursor."""
 
 from ai_lsp.domain.completion import CompletionContext
+from ai_lsp.languages.registry import languages
+
+DIALECTS = [identifier for language in languages() for identifier in language.extensions]
 
 CURSOR = "$0"
 

@@ -3,7 +3,7 @@
 import subprocess
 
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.gate.edits import Stage
+from ai_lsp.gate.report import Stage
 from ai_lsp.system.files import read_text
 
 

@@ -1,15 +1,15 @@
 """Asks the gate about a suggestion at the `$0` in a file."""
 
 from ai_lsp.domain.completion import Suggestion
-from ai_lsp.domain.languages import language_of
 from ai_lsp.domain.verdicts import Status
 from ai_lsp.gate.ghost import check_suggestion
+from ai_lsp.languages.registry import language_id
 from tests.support.cursors import context_at
 
 
 async def verdict_on(checkers, name, source, said, replaces=0):
     path = checkers.root / name
-    context = context_at(source, language_of(path), path)
+    context = context_at(source, language_id(path), path)
     return await check_suggestion(checkers, context, Suggestion(said, replaces))
 
 

@@ -7,8 +7,8 @@ import os
 import sys
 from contextlib import asynccontextmanager
 
-from ai_lsp.domain.languages import language_of
 from ai_lsp.domain.positions import Lines
+from ai_lsp.languages.registry import language_id
 
 AUTOMATIC, INVOKED = 2, 1
 PATIENCE = 90
@@ -56,7 +56,7 @@ class Client:
             changes = {"textDocument": document, "contentChanges": [{"text": text}]}
             self.notify("textDocument/didChange", changes)
         else:
-            language = language or language_of(self.root / name)
+            language = language or language_id(self.root / name)
             opened = {**document, "languageId": language, "text": text}
             self.notify("textDocument/didOpen", {"textDocument": opened})
         self.texts[name] = text

@@ -5,7 +5,7 @@ import json
 import venv
 from pathlib import Path
 
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.settings.schema import Settings
 
 

@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 
 from ai_lsp.completion.offers import Effort
 from ai_lsp.completion.pipeline import Pipeline
-from ai_lsp.domain.languages import language_of
 from ai_lsp.index.workspace import WorkspaceIndex
+from ai_lsp.languages.registry import language_id
 from ai_lsp.models.base import Piece
 from ai_lsp.system.closing import closing
 from tests.support.cursors import context_at
@@ -58,7 +58,7 @@ class Typist:
 
     async def sees(self, source, effort=Effort.AUTOMATIC, name="a.py"):
         """The texts that are offered at `$0`. The whole answer is kept in `answer`."""
-        context = context_at(source, language_of(self.root / name), self.root / name)
+        context = context_at(source, language_id(self.root / name), self.root / name)
         self.answer = await self.pipeline.answer(context, effort, may_import=True)
         if not isinstance(self.answer, list):
             return []

@@ -3,7 +3,12 @@ import os
 import pytest
 
 from ai_lsp.domain.errors import InputError
-from ai_lsp.system.files import MAX_FILE_BYTES, despite_readers, read_source, write_atomically
+from ai_lsp.system.files import (
+    MAX_FILE_BYTES,
+    read_source,
+    retry_on_sharing_violation,
+    write_atomically,
+)
 
 
 @pytest.mark.parametrize(
@@ -62,5 +67,5 @@ def test_a_busy_file_is_tried_again_but_not_for_ever():
             raise refusals.pop()
 
     with pytest.raises(PermissionError):
-        despite_readers(replace, pauses=(0, 0))
-    despite_readers(replace, pauses=(0, 0))
+        retry_on_sharing_violation(replace, pauses=(0, 0))
+    retry_on_sharing_violation(replace, pauses=(0, 0))

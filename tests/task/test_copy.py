@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.domain.errors import InputError
 from ai_lsp.settings.schema import Settings
 from ai_lsp.task.copy import WorkCopy

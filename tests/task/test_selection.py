@@ -1,7 +1,7 @@
 import pytest
 
 from ai_lsp.domain.errors import InputError, ModelError
-from ai_lsp.gate.edits import Gate
+from ai_lsp.gate.gate import Gate
 from ai_lsp.models.providers import create_chat_model
 from ai_lsp.system.closing import closing
 from ai_lsp.task.selection import rewrite_selection

@@ -11,7 +11,7 @@ from contextlib import suppress
 from ai_lsp.agents.framework_parts import framework_parts
 from ai_lsp.agents.semantics import PrefixSemanticAgent
 from ai_lsp.agents.similar_lines import similar_lines
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.constraints import SuffixConstraints
 from ai_lsp.domain.errors import AiLspError

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ai_lsp.domain.completion import CompletionContext
-from ai_lsp.domain.languages import language_of
 from ai_lsp.domain.semantics import PrefixSemantics
 from ai_lsp.index.workspace import WorkspaceIndex
+from ai_lsp.languages.registry import language_id
 from ai_lsp.models.window import FRESH_PREFIX
 
 _REACH = 40_000
@@ -64,7 +64,7 @@ def _texts(
         for snippet in index.similar(query, context.language, excluding=context.path):
             yield snippet.text, 1.0
         for edit in index.recent_edits():
-            if edit.path != context.path and language_of(edit.path) == context.language:
+            if edit.path != context.path and language_id(edit.path) == context.language:
                 yield edit.text, _CLOSE_TO_HOME
 
 

@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.cli.arguments import Location, add_model_flags, model_flags
 from ai_lsp.cli.exits import Exit
 from ai_lsp.cli.outcomes import shown, verdict_fields
@@ -14,8 +14,8 @@ from ai_lsp.completion.limits import TOO_LARGE
 from ai_lsp.completion.pipeline import Pipeline
 from ai_lsp.completion.report import describe_hold
 from ai_lsp.domain.completion import CompletionContext, Judged, Silence
-from ai_lsp.domain.languages import language_of
 from ai_lsp.domain.positions import line_ending
+from ai_lsp.languages.registry import language_id
 from ai_lsp.models.providers import create_model
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import load_settings
@@ -39,7 +39,7 @@ async def run(arguments: Namespace) -> Exit:
     if not path.is_file() or path.stat().st_size <= MAX_FILE_BYTES:
         text = read_text(path)
         offset, line_end = location.offset_in(text), line_ending(text)
-        context = CompletionContext.between(text[:offset], text[offset:], language_of(path), path)
+        context = CompletionContext.between(text[:offset], text[offset:], language_id(path), path)
         outcome = await _suggest(context, root, settings)
     if arguments.json:
         print(_as_json(outcome, line_end))

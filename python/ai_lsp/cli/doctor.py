@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ai_lsp import __version__
-from ai_lsp.checkers.install import checker_states
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.cli.exits import Exit
 from ai_lsp.domain.errors import AiLspError, InputError
+from ai_lsp.lsp.install import checker_states
 from ai_lsp.models.trials import try_chat, try_completion
 from ai_lsp.settings.sources import load_settings, user_file
 from ai_lsp.system.closing import closing

@@ -4,13 +4,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path, PurePath
 
+from ai_lsp.changes.patches import MAX_PATCH_BYTES, changes_from_patch
 from ai_lsp.cli.exits import Exit
 from ai_lsp.cli.verdicts import add_verdict_flags, announce, locate, open_gate, with_flags
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.secrets import is_secret_file
-from ai_lsp.gate.edits import Stage
-from ai_lsp.gate.patches import MAX_PATCH_BYTES, changes_from_patch
+from ai_lsp.gate.report import Stage
 from ai_lsp.settings.sources import load_settings
 from ai_lsp.system.files import decode, read_text
 from ai_lsp.system.workspace import find_root

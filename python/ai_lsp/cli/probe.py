@@ -3,11 +3,12 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from ai_lsp.checkers.servers.table import covers
 from ai_lsp.cli.arguments import Location
 from ai_lsp.cli.exits import Exit
 from ai_lsp.cli.verdicts import locate, open_gate
-from ai_lsp.gate.edits import describe_probes, probes_as_json
+from ai_lsp.gate.formats.json import probes_as_json
+from ai_lsp.gate.formats.text import describe_probes
+from ai_lsp.languages.servers import covers
 from ai_lsp.settings.sources import load_settings
 from ai_lsp.system.files import read_text
 

@@ -9,12 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.changes.paths import inside
+from ai_lsp.checkers import Checkers
 from ai_lsp.cli.exits import Exit
 from ai_lsp.cli.progress import TerminalProgress
-from ai_lsp.gate.edits import Gate, Report, as_json, describe
+from ai_lsp.gate.formats.json import as_json
+from ai_lsp.gate.formats.text import describe
+from ai_lsp.gate.gate import Gate
 from ai_lsp.gate.journal import Journal
-from ai_lsp.gate.paths import inside
+from ai_lsp.gate.report import Report
 from ai_lsp.settings.schema import Policy, Settings
 from ai_lsp.system.closing import closing
 from ai_lsp.system.workspace import find_root

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from ai_lsp.agents.retrieval import RetrievalAgent
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.completion import second_tries
 from ai_lsp.completion.asking import Asker
 from ai_lsp.completion.offers import Answer, Effort, Source

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.completion.imports import import_line, only_import
 from ai_lsp.completion.repair import UnknownName
 from ai_lsp.completion.review import passing_lines

@@ -7,7 +7,7 @@ Whichever way a text comes, it is checked now, against the workspace as it is no
 from contextlib import suppress
 
 from ai_lsp.agents.retrieval import RetrievalAgent
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.completion.anchors import Anchor
 from ai_lsp.completion.asking import Asker
 from ai_lsp.completion.consultation import Consultation

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.domain.completion import CompletionContext, Judged, Suggestion
 from ai_lsp.domain.errors import CheckerError
 

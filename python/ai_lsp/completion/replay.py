@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.completion.review import review
 from ai_lsp.domain.completion import CompletionContext, Judged, Silence, Suggestion
-from ai_lsp.domain.languages import extension_of
 from ai_lsp.domain.positions import line_ending
 from ai_lsp.domain.progress import Progress, no_progress
+from ai_lsp.languages.registry import extension_of
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.closing import closing
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ai_lsp.agents.constraints import SuffixConstraintAgent
 from ai_lsp.agents.intent import CursorWindowIntentAgent
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.completion.fitting import fit, shortened
 from ai_lsp.completion.limits import refusal
 from ai_lsp.domain.completion import CompletionContext, Judged, Silence

@@ -2,7 +2,7 @@
 
 from heapq import nlargest
 
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.completion.likelihood import forks, head, probability, text_of
 from ai_lsp.completion.readings import Reading, Steering
 from ai_lsp.completion.repair import UnknownName

@@ -141,8 +141,8 @@ def _start(command: list[str], folder: Path, deadline: float) -> _Channel:
             )
         while not (channel := _open(folder, deadline)):
             if process.poll() is not None:
-                last_words = log_file(folder).read_text("utf-8", "replace").strip().split("\n")[-1]
-                raise DaemonError(f"The background process could not start: {last_words}")
+                stderr_tail = log_file(folder).read_text("utf-8", "replace").strip().split("\n")[-1]
+                raise DaemonError(f"The background process could not start: {stderr_tail}")
             if time.monotonic() > deadline:
                 raise TimeoutError
             time.sleep(POLL_SECONDS)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ai_lsp.domain.languages import extension_of
 from ai_lsp.domain.positions import with_lf
 
 _NOTEBOOK = ".ipynb"
@@ -14,10 +13,10 @@ _MAGIC_LINE = re.compile(r"^([ \t]*)(?:(\w+ *= *)[%!]|%{1,2}(?=[a-z])|!(?!=)).*$
 _FOREIGN_CELL = re.compile(r"\s*%%(?!time|capture|prun)")
 
 
-def script_path(notebook: Path, language: str) -> Path:
+def script_path(notebook: Path, extension: str) -> Path:
     """Where checkers see the script: beside the notebook, so that its imports resolve."""
     name = notebook.name if notebook.suffix == _NOTEBOOK else notebook.name + _NOTEBOOK
-    return notebook.with_name(name + extension_of(language))
+    return notebook.with_name(name + extension)
 
 
 def notebook_behind(path: Path) -> Path | None:

@@ -15,7 +15,7 @@ class Stage(StrEnum):
 
 
 @dataclass(frozen=True)
-class Contract:
+class SymbolInfo:
     """What a symbol promises, and who depends on it."""
 
     name: str
@@ -30,7 +30,7 @@ class Probes:
 
     path: Path
     outline: tuple[Symbol, ...]
-    contracts: tuple[Contract, ...] = ()
+    contracts: tuple[SymbolInfo, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ai_lsp.daemon.address import Message, folder_for
 from ai_lsp.daemon.server import Daemon
-from ai_lsp.daemon.warm import WarmGate
+from ai_lsp.gate.warm import WarmGate
 from ai_lsp.hosts.contract.referee import Referee
 from ai_lsp.hosts.events import Event
 from ai_lsp.system.closing import closing

@@ -57,11 +57,11 @@ def _connect(host: Host, path: Path, source: SourceFile | None) -> str:
 
 
 def _next_steps(host: Host, source: SourceFile | None) -> str:
-    if not source or not host.stumbles_over:
+    if not source or not host.unsupported_syntax:
         return host.next_step
     has_comments = bool(source.text.strip()) and JsonText(source.text).has_comments
     has = {COMMENTS: has_comments, BYTE_ORDER_MARK: bool(source.mark)}
-    if obstacles := " and ".join(each for each in host.stumbles_over if has[each]):
+    if obstacles := " and ".join(each for each in host.unsupported_syntax if has[each]):
         return (
             f"But {host.title} ignores that file while it has {obstacles}, "
             f"so THE GATE IS OFF until you save it as plain JSON. {host.next_step}"

@@ -13,14 +13,16 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
 from ai_lsp import __version__
-from ai_lsp.daemon.warm import WarmGate
+from ai_lsp.changes.baseline import changes_since_commit, settings_before
+from ai_lsp.changes.paths import inside
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError, InputError
 from ai_lsp.domain.positions import Lines
-from ai_lsp.gate.baseline import changes_since_commit, settings_before
-from ai_lsp.gate.edits import Report, Stage, as_json, describe, describe_probes, probes_as_json
+from ai_lsp.gate.formats.json import as_json, probes_as_json
+from ai_lsp.gate.formats.text import describe, describe_probes
 from ai_lsp.gate.journal import Journal
-from ai_lsp.gate.paths import inside
+from ai_lsp.gate.report import Report, Stage
+from ai_lsp.gate.warm import WarmGate
 from ai_lsp.hosts.contract.judge import Judge
 from ai_lsp.hosts.contract.safeguards import objections_to_changes
 from ai_lsp.hosts.editing.rebuild import locate, rebuild

@@ -5,10 +5,10 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from ai_lsp.domain.languages import EXTENSIONS, language_of
 from ai_lsp.index.definitions import survey
 from ai_lsp.index.imports import bindings_of, offer
 from ai_lsp.index.results import Kind
+from ai_lsp.languages.registry import language_id
 from ai_lsp.syntax.grammars import parse
 
 MAX_FILE_SIZE = 512 * 1024
@@ -17,9 +17,15 @@ _MINIFIED_LINE = 1_000
 _SNIPPET_LINES = 8
 
 # Languages of one family share their lines and names. Data and prose are not indexed.
-_FAMILIES = {"python": 1, "go": 3, "rust": 4, "java": 5, "c": 6, "cpp": 6, "shellscript": 7} | {
-    language: 2 for language in EXTENSIONS if language.startswith(("typescript", "javascript"))
-}
+_FAMILIES = {
+    "python": 1,
+    "go": 3,
+    "rust": 4,
+    "java": 5,
+    "c": 6,
+    "cpp": 6,
+    "shellscript": 7,
+} | dict.fromkeys(("typescript", "typescriptreact", "javascript", "javascriptreact"), 2)
 _GENERATED_NAME = re.compile(r"[.\-](min|bundle|generated|gen|pb)\.\w+$|_pb2(_grpc)?\.pyi?$")
 _GENERATED_MARK = re.compile(
     r"""^\s*(\#|//|/?\*|"{3}).*
@@ -45,7 +51,7 @@ def family_of(language: str) -> int:
 
 
 def is_source(path: Path) -> bool:
-    return bool(family_of(language_of(path))) and not _GENERATED_NAME.search(path.name)
+    return bool(family_of(language_id(path))) and not _GENERATED_NAME.search(path.name)
 
 
 def key_of(line: str) -> int:
@@ -71,7 +77,7 @@ def storable(text: str) -> str:
 def digest(path: Path, text: str) -> Digest | None:
     if not (lines := lines_to_index(text)):
         return None
-    language = language_of(path)
+    language = language_id(path)
     family = family_of(language)
     definitions, imports = _symbols(path, "\n".join(lines), language)
     tables = {

@@ -13,10 +13,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from ai_lsp.domain.languages import language_of
 from ai_lsp.index.digest import Digest, family_of, key_of, storable
 from ai_lsp.index.imports import Binding, statements
 from ai_lsp.index.results import Continuation, Definition, ImportStatement, Kind, Snippet
+from ai_lsp.languages.registry import language_id
 
 _ROW_BITS = 20
 _ROWS_A_STEP = {"lines": 200, "snippets": 30, "definitions": 200, "imports": 200}
@@ -83,7 +83,7 @@ class Store:
                 self._db.executemany(insert, [(number, *row) for number, row in numbered])
                 yield
         if version in self._paths:
-            family = family_of(language_of(path))
+            family = family_of(language_id(path))
             self._db.execute("INSERT INTO files VALUES (?, ?)", (version, family))
         self._db.commit()
 
@@ -123,7 +123,7 @@ class Store:
             f"""SELECT *, sum(uses) FROM (SELECT t.* FROM imports t {_VISIBLE} WHERE name = :name
             LIMIT {_MOST_ROWS}) GROUP BY origin, template, module, anchor, uses
             ORDER BY sum(uses) DESC LIMIT {_MOST_RESULTS}""",
-            self._scope(language_of(into) if into else None) | {"name": storable(name)},
+            self._scope(language_id(into) if into else None) | {"name": storable(name)},
         )
         found = statements(((Binding(*row[:5]), row[-1]) for row in rows), into)
         return [each for each in found if each.count or len(found) == 1]

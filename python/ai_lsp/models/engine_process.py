@@ -113,8 +113,8 @@ class EngineProcess:
         if status is None:
             return EngineLostError(f"The model's engine broke off: {cause_of(error)}.")
         how = f"signal {-status}" if status < 0 else f"exit status {status}"
-        last_words = f": {self._errors[-1]}" if self._errors else ""
-        return EngineLostError(f"The model's engine died ({how}){last_words}.")
+        stderr_tail = f": {self._errors[-1]}" if self._errors else ""
+        return EngineLostError(f"The model's engine died ({how}){stderr_tail}.")
 
     async def _read_errors(self) -> None:
         assert self._process.stderr

@@ -11,7 +11,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from ai_lsp.domain.languages import extension_of
+from ai_lsp.languages.registry import extension_of
 from ai_lsp.server.documents import Documents
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from lsprotocol import types
 
 from ai_lsp.domain.completion import CompletionContext
-from ai_lsp.domain.languages import EXTENSIONS, language_of
 from ai_lsp.domain.notebooks import script_above
 from ai_lsp.domain.positions import Lines
+from ai_lsp.languages.registry import PLAIN_TEXT, is_known, language_id
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,8 @@ class Documents:
     def open(self, item: types.TextDocumentItem, path: Path) -> Document:
         language = str(getattr(item.language_id, "value", item.language_id))
         # Editors have dialects of their own, such as Neovim's "javascript.jsx".
-        if language not in EXTENSIONS and path.suffix.lower() in EXTENSIONS[language_of(path)]:
-            language = language_of(path)
+        if not is_known(language) and (language_id(path) != PLAIN_TEXT or path.suffix == ".txt"):
+            language = language_id(path)
         document = self._by_uri[item.uri] = Document(item.uri, path, language, item.text)
         return document
 

@@ -6,8 +6,8 @@ from collections.abc import Awaitable
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from ai_lsp.checkers.install import PACKAGES, install_checkers
 from ai_lsp.domain.errors import AiLspError
+from ai_lsp.lsp.install import PACKAGES, install_checkers
 from ai_lsp.models.providers import download_model, needs_download
 from ai_lsp.server.progress import editor_progress
 from ai_lsp.server.status import State, StatusBar

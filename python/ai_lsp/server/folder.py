@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.completion.pipeline import Pipeline
-from ai_lsp.gate.edits import Gate
+from ai_lsp.gate.gate import Gate
 from ai_lsp.index.workspace import WorkspaceIndex
 from ai_lsp.models.base import CompletionModel
 from ai_lsp.settings.consent import downloads_allowed

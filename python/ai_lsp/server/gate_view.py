@@ -8,8 +8,9 @@ from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.findings import Place
 from ai_lsp.domain.verdicts import Status
 from ai_lsp.gate.approvals import Approvals
-from ai_lsp.gate.edits import Contract, Gate
+from ai_lsp.gate.gate import Gate
 from ai_lsp.gate.journal import Entry
+from ai_lsp.gate.report import SymbolInfo
 from ai_lsp.server.addresses import Addresses
 from ai_lsp.system.workspace import display_path
 
@@ -60,7 +61,7 @@ def verdict_rows(recent: list[tuple[Path, Entry]], addresses: Addresses) -> list
     return [Row("Recent verdicts", "section", children=tuple(rows or [none_yet]))]
 
 
-def _contract_rows(contract: Contract, root: Path, addresses: Addresses) -> list[Row]:
+def _contract_rows(contract: SymbolInfo, root: Path, addresses: Addresses) -> list[Row]:
     def link(place: Place) -> Link:
         return Link(addresses.uri_of(place.path), place.line, place.column)
 

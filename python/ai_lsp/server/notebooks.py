@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 from lsprotocol import types
 
 from ai_lsp.domain.notebooks import script_path
+from ai_lsp.languages.registry import extension_of
 from ai_lsp.server.addresses import path_of
 from ai_lsp.server.documents import Documents
 
@@ -49,7 +50,9 @@ class Notebooks:
             self._documents.close(cell)
 
     def _open_cell(self, notebook: str, item: types.TextDocumentItem) -> None:
-        self._documents.open(item, script_path(self._paths[notebook], item.language_id))
+        self._documents.open(
+            item, script_path(self._paths[notebook], extension_of(item.language_id))
+        )
 
     def _link(self, notebook: str) -> None:
         above: dict[str, tuple[str, ...]] = {}

@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
-from ai_lsp.gate.edits import describe
+from ai_lsp.gate.formats.text import describe
 from ai_lsp.models.providers import create_chat_model
 from ai_lsp.server.editor import Editor
 from ai_lsp.server.proposals import Proposal, workspace_edit

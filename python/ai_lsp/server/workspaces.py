@@ -21,7 +21,7 @@ from ai_lsp.system.workspace import find_root
 
 if TYPE_CHECKING:
     from ai_lsp.completion.pipeline import Pipeline
-    from ai_lsp.gate.edits import Gate
+    from ai_lsp.gate.gate import Gate
     from ai_lsp.index.workspace import WorkspaceIndex
     from ai_lsp.server.folder import Assembly, Folder
 

@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ai_lsp.domain.errors import InputError
-from ai_lsp.domain.languages import language_of
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 
@@ -95,12 +94,14 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.write_bytes(content)
         if path.exists():
             draft.chmod(path.stat().st_mode)
-        despite_readers(lambda: draft.replace(path))
+        retry_on_sharing_violation(lambda: draft.replace(path))
     finally:
         draft.unlink(missing_ok=True)
 
 
-def despite_readers(change: Callable[[], object], pauses: Sequence[float] = _BUSY_PAUSES) -> None:
+def retry_on_sharing_violation(
+    change: Callable[[], object], pauses: Sequence[float] = _BUSY_PAUSES
+) -> None:
     for pause in pauses:
         with contextlib.suppress(PermissionError):
             change()
@@ -110,7 +111,7 @@ def despite_readers(change: Callable[[], object], pauses: Sequence[float] = _BUS
 
 
 def _declared_encoding(content: bytes, path: Path) -> str:
-    if language_of(path) != "python":
+    if path.suffix.lower() not in (".py", ".pyi", ".pyw"):
         return "utf-8"
     try:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)

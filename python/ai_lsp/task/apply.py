@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ai_lsp.changes.paths import inside
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError, InputError
-from ai_lsp.gate.paths import inside
 from ai_lsp.system.files import SourceFile, decode, write_atomically
 from ai_lsp.system.workspace import display_path
 

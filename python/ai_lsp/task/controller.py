@@ -10,7 +10,7 @@ from enum import Enum
 from pathlib import Path
 
 from ai_lsp.domain.errors import AiLspError
-from ai_lsp.gate.edits.phrases import count, listed
+from ai_lsp.domain.phrases import count, listed
 from ai_lsp.models.chat import ChatModel
 from ai_lsp.settings.schema import Settings
 from ai_lsp.task.assignment import Assignment

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ai_lsp.changes.baseline import with_renames
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.verdicts import Status, Verdict
-from ai_lsp.gate.baseline import with_renames
-from ai_lsp.gate.edits import Report, Stage
 from ai_lsp.gate.guards import REASONS
+from ai_lsp.gate.report import Report, Stage
 from ai_lsp.task.commands import Command
 from ai_lsp.task.excerpts import bullets
 from ai_lsp.task.hygiene import Hygiene

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError, ModelError
-from ai_lsp.domain.languages import language_of
 from ai_lsp.domain.positions import line_ending, with_lf
-from ai_lsp.gate.edits import Gate, Report, Stage
+from ai_lsp.gate.gate import Gate
+from ai_lsp.gate.report import Report, Stage
+from ai_lsp.languages.registry import language_id
 from ai_lsp.models.chat import ChatModel, Message
 from ai_lsp.system.privacy import why_private
 from ai_lsp.system.workspace import display_path
@@ -71,7 +72,7 @@ def _request(name: str, before: str, selected: str, after: str, instruction: str
     ticks = re.findall(r"`+", "".join(parts.values()))
     fence = "`" * (max([2, *map(len, ticks)]) + 1)
     blocks = (
-        f"{title}:\n{fence}{language_of(Path(name))}\n{part.removesuffix(chr(10))}\n{fence}"
+        f"{title}:\n{fence}{language_id(Path(name))}\n{part.removesuffix(chr(10))}\n{fence}"
         for title, part in parts.items()
     )
     return "\n\n".join([f"File: {name}", *blocks, f"Instruction: {instruction}"])

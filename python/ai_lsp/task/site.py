@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.gate.edits import Gate
+from ai_lsp.gate.gate import Gate
 from ai_lsp.system.closing import closing
 from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.copy import WorkCopy

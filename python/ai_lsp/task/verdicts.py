@@ -3,7 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ai_lsp.gate.edits import Report, describe
+from ai_lsp.gate.formats.text import describe
+from ai_lsp.gate.report import Report
 from ai_lsp.task.excerpts import excerpt
 from ai_lsp.task.sandbox import CommandResult
 

@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from ai_lsp.completion.techniques import Techniques
-from ai_lsp.domain.languages import language_of
+from ai_lsp.languages.registry import language_id
 from tests.benchmarks.suggestions import cursors, workbench
 from tests.benchmarks.suggestions.command_line import CommandLine
 from tests.benchmarks.suggestions.intervals import percent, points, print_table, times
@@ -107,7 +107,7 @@ async def _refuse_leak(client, hole, sources):
     """A line that the package has only once must be unknown to the index."""
     stem = hole.before.rpartition("\n")[2].lstrip()
     line = stem + hole.truth
-    question = {"prefix": line[:-1], "language": language_of(Path(hole.name))}
+    question = {"prefix": line[:-1], "language": language_id(Path(hole.name))}
     known = await ask(client, "benchmark/indexed", question)
     if line in known and sum(text.count(line) for text in sources) == 1:
         raise SystemExit(f"The index still knows the removed line {line!r} of {hole.name}.")

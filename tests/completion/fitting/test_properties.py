@@ -8,7 +8,7 @@ from ai_lsp.completion.fitting import fit, has_enough, shortened
 from ai_lsp.completion.fitting.stages import LONGEST_SUGGESTION
 from ai_lsp.domain.completion import CompletionContext, Silence
 from ai_lsp.domain.intent import Extent
-from ai_lsp.domain.languages import EXTENSIONS
+from tests.support.cursors import DIALECTS
 
 PIECES = [
     *"()[]{}<>\"'`/\\#;,:.=@ \t\n😀é",
@@ -22,7 +22,7 @@ code = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 @st.composite
 def situations(draw):
     before, after = draw(code), draw(code)
-    language = draw(st.sampled_from(["python", "typescriptreact"]) | st.sampled_from([*EXTENSIONS]))
+    language = draw(st.sampled_from(["python", "typescriptreact"]) | st.sampled_from([*DIALECTS]))
     echo_before = before[draw(st.integers(0, len(before))) :]
     echo_after = after[: draw(st.integers(0, len(after)))]
     middle = draw(code | st.text(max_size=20)) * draw(st.sampled_from([1, 1, 1, 6]))

@@ -7,8 +7,11 @@ import pytest
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.gate.approvals import Approvals
-from ai_lsp.gate.edits import Gate, Stage, as_json, describe
+from ai_lsp.gate.formats.json import as_json
+from ai_lsp.gate.formats.text import describe
+from ai_lsp.gate.gate import Gate
 from ai_lsp.gate.journal import Journal
+from ai_lsp.gate.report import Stage
 from ai_lsp.settings.schema import CustomChecker
 from tests.support.gate import changes_to, held_at, judge
 from tests.support.projects import open_checkers, python_project, virtual_environment, write_files

@@ -6,7 +6,9 @@ import pytest
 import pytest_asyncio
 
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.gate.edits import Gate, Stage, describe
+from ai_lsp.gate.formats.text import describe
+from ai_lsp.gate.gate import Gate
+from ai_lsp.gate.report import Stage
 from ai_lsp.settings.schema import Settings
 from tests.support.gate import held_at, judge, places
 from tests.support.projects import open_checkers, python_project, write_files

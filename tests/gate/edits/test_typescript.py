@@ -4,7 +4,8 @@ import pytest
 import pytest_asyncio
 
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.gate.edits import Gate, Stage
+from ai_lsp.gate.gate import Gate
+from ai_lsp.gate.report import Stage
 from tests.support.gate import held_at, judge
 from tests.support.projects import open_checkers, typescript_project, write_files
 

@@ -1,7 +1,7 @@
 import pytest
 
-from ai_lsp.checkers.project import Project
 from ai_lsp.gate.grading.packages import absent_distribution, absent_node_packages
+from ai_lsp.lsp.project import Project
 from tests.support.projects import write_files
 
 

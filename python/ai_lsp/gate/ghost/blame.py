@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from ai_lsp.changes.shifts import Shift, introduced
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.findings import Finding, Severity
 from ai_lsp.domain.positions import indent_of
@@ -15,7 +16,6 @@ from ai_lsp.gate.ghost.unfinished import (
     awaits_more,
     awaits_rest_of_statement,
 )
-from ai_lsp.gate.shifts import Shift, introduced
 from ai_lsp.syntax.closing import close, line_end, line_start
 from ai_lsp.syntax.lexing import Stack, open_at_end
 

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ai_lsp.checkers.pool import Checkers
+from ai_lsp.checkers import Checkers
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.verdicts import Status, Verdict
+from ai_lsp.gate.file_kinds import DATA_LANGUAGES
 from ai_lsp.gate.ghost.blame import Blame, blame
 from ai_lsp.gate.ghost.continuations import continuations
 from ai_lsp.gate.ghost.grammar import own_syntax_errors
 from ai_lsp.gate.ghost.notebooks import is_fine_in_notebook
 from ai_lsp.gate.ghost.suppressions import Unsuppressed
 from ai_lsp.gate.grading import Grade, grade, unchecked_parts
-from ai_lsp.gate.matrix import DATA_LANGUAGES
 from ai_lsp.syntax.grammars import grammar
 
 _CHECKER_NAMES = {"ty": "ty", "pyright": "Pyright", "typescript": "TypeScript"}

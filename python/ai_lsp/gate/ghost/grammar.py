@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from ai_lsp.changes.shifts import introduced
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.findings import Finding, Place, Severity
 from ai_lsp.domain.positions import Lines
 from ai_lsp.gate.ghost.blame import Insertion
-from ai_lsp.gate.shifts import introduced
 from ai_lsp.syntax.errors import syntax_errors
 
 # A grammar does not say what it expected, so each way of ending an unfinished line is tried.

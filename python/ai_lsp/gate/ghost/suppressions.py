@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from ai_lsp.changes.difference import Difference
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Finding, Place
-from ai_lsp.gate.difference import Difference
 from ai_lsp.gate.ghost.blame import Insertion
 from ai_lsp.gate.guards.suppressions import added_suppressions
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from ai_lsp.checkers.project import Project
-from ai_lsp.checkers.trial import Trial
 from ai_lsp.domain.findings import Finding
-from ai_lsp.domain.languages import language_of
 from ai_lsp.gate.grading.members import is_invented
 from ai_lsp.gate.grading.overloads import has_unknown_keyword
 from ai_lsp.gate.grading.sources import Sources
 from ai_lsp.gate.grading.static_types import is_static, is_union
 from ai_lsp.gate.grading.tables import Claim, Reading, read
 from ai_lsp.gate.grading.unknowable import blind_spot
+from ai_lsp.languages.registry import language_id
+from ai_lsp.lsp.project import Project
+from ai_lsp.lsp.trial import Trial
 from ai_lsp.settings.schema import Policy
 
 
@@ -98,7 +98,7 @@ async def _is_refuted(
         # Of a union that cannot be called or indexed, checkers name only the member at fault.
         operand = _OPERAND.match(trial.text(path) or "", error.place.start)
         return operand is not None and " | " in await trial.hover(path, operand.end() - 1)
-    if reading.claim is Claim.UNDEFINED_NAME and language_of(path).startswith("javascript"):
+    if reading.claim is Claim.UNDEFINED_NAME and language_id(path).startswith("javascript"):
         # A name that the file already uses undeclared may come from another script tag.
         return reading.name in before.get(path, "") and any(
             other.message == error.message and other not in errors

@@ -3,8 +3,8 @@
 import ast
 import re
 
-from ai_lsp.checkers.trial import Trial
 from ai_lsp.domain.findings import Finding
+from ai_lsp.lsp.trial import Trial
 
 _SIGNATURE_STARTS = ("def ", "bound method ", "(function)", "(method)")
 _DOCUMENTATION = re.compile(r"^---", re.MULTILINE)

@@ -6,8 +6,8 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from ai_lsp.checkers.project import Project
 from ai_lsp.domain.errors import InputError
+from ai_lsp.lsp.project import Project
 from ai_lsp.system.files import read_text
 
 

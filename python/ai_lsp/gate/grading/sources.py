@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from ai_lsp.checkers.trial import Trial
-from ai_lsp.domain.languages import language_of
-from ai_lsp.gate.matrix import is_data
+from ai_lsp.gate.file_kinds import is_data
+from ai_lsp.languages.registry import language_id
+from ai_lsp.lsp.trial import Trial
 
 # Bounds the wait in a very large workspace. The nearest files are the ones that are read.
 _MAX_FILES = 3000
@@ -18,7 +18,7 @@ class Sources:
 
     def __init__(self, trial: Trial, path: Path, before: Mapping[Path, str]) -> None:
         self._trial, self._path, self._before = trial, path, before
-        self.is_python = language_of(path) == "python"
+        self.is_python = language_id(path) == "python"
 
     @property
     def changed_text(self) -> str:
@@ -42,7 +42,7 @@ class Sources:
         kindred = [
             path
             for path in {*self._trial.source_files(), *self._before}
-            if not is_data(path) and (language_of(path) == "python") == self.is_python
+            if not is_data(path) and (language_id(path) == "python") == self.is_python
         ]
         kindred.sort(key=lambda path: (-len(here.intersection(enumerate(path.parts))), str(path)))
         return kindred[:_MAX_FILES]

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ai_lsp.checkers.project import Project
 from ai_lsp.domain.findings import Finding
-from ai_lsp.domain.languages import language_of
+from ai_lsp.languages.registry import language_id
+from ai_lsp.lsp.project import Project
 
 
 class Claim(Enum):
@@ -47,7 +47,7 @@ def _table_for(finding: Finding, project: Project) -> _Table:
         return {"ty": _TY, "pyright": _PYRIGHT}.get(finding.checker, ())
     if project.is_type_checked:
         return _TYPESCRIPT
-    is_typed = language_of(finding.place.path).startswith("typescript")
+    is_typed = language_id(finding.place.path).startswith("typescript")
     return _LOOSE_TYPESCRIPT if is_typed else _JAVASCRIPT
 
 

@@ -2,11 +2,11 @@
 
 import re
 
-from ai_lsp.checkers.project import Project
 from ai_lsp.domain.findings import Finding
 from ai_lsp.gate.grading.packages import absent_distribution, absent_node_packages
 from ai_lsp.gate.grading.sources import Sources
 from ai_lsp.gate.grading.tables import Claim, Reading
+from ai_lsp.lsp.project import Project
 
 
 def blind_spot(finding: Finding, reading: Reading, project: Project, sources: Sources) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ai_lsp.changes.difference import Difference
 from ai_lsp.domain.findings import Finding, Place, Severity
-from ai_lsp.gate.difference import Difference
+from ai_lsp.gate.file_kinds import FileKind
 from ai_lsp.gate.guards.configuration import BrokenSettingsError, Configurations
 from ai_lsp.gate.guards.suppressions import added_suppressions
-from ai_lsp.gate.matrix import Treatment
 
 __all__ = ["GUARD", "NEEDS_APPROVAL", "REASONS", "objections"]
 
@@ -24,15 +24,15 @@ REASONS = {
 NEEDS_APPROVAL = frozenset({"secret-file", "suppression", "loosened-settings"})
 
 
-def objections(files: Sequence[tuple[Difference, Treatment]], root: Path) -> list[Finding]:
+def objections(files: Sequence[tuple[Difference, FileKind]], root: Path) -> list[Finding]:
     found = []
     configurations = Configurations([difference.change for difference, _ in files], root)
-    for difference, treatment in files:
+    for difference, kind in files:
         change = difference.change
         whole = Place(change.path, 0, 0, 1, 1, "")
-        if treatment is Treatment.SECRET:
+        if kind is FileKind.SECRET:
             found.append(_finding(whole, "secret-file", "This file holds secrets."))
-        elif treatment is Treatment.UNREADABLE:
+        elif kind is FileKind.UNREADABLE:
             found.append(_finding(whole, "unreadable", change.unreadable))
         else:
             try:
@@ -40,7 +40,7 @@ def objections(files: Sequence[tuple[Difference, Treatment]], root: Path) -> lis
                 found += [_finding(whole, "loosened-settings", how) for how in loosened]
             except BrokenSettingsError as error:
                 found.append(_finding(whole, "broken-settings", str(error)))
-    checked = [difference for difference, treatment in files if treatment is Treatment.CHECKED]
+    checked = [difference for difference, kind in files if kind is FileKind.CHECKED]
     for place, directive in added_suppressions(checked):
         found.append(
             _finding(place, "suppression", f"`{directive}` hides errors from the checker.")

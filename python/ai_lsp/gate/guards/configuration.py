@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ai_lsp.checkers.servers import python, tsconfig
-from ai_lsp.checkers.servers.jsonc import NoObjectError, list_of, parse_settings, table_at
 from ai_lsp.domain.edits import FileChange, overlays_of
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.gate.guards import leniency
 from ai_lsp.gate.guards.leniency import Table
+from ai_lsp.languages.python import servers as python
+from ai_lsp.languages.typescript import tsconfig
+from ai_lsp.lsp.config_files import NoObjectError, list_of, parse_settings, table_at
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import PROJECT_FILE, with_project_file
 from ai_lsp.system.files import saved

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ai_lsp.checkers.servers.jsonc import list_of, table_at
+from ai_lsp.lsp.config_files import list_of, table_at
 from ai_lsp.settings.schema import Settings
 
 Table = dict[str, Any]

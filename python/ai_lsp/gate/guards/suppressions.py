@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from ai_lsp.changes.difference import Difference
 from ai_lsp.domain.findings import Place
-from ai_lsp.domain.languages import language_of
 from ai_lsp.domain.positions import Lines
-from ai_lsp.gate.difference import Difference
+from ai_lsp.languages.registry import language_id
 from ai_lsp.syntax.grammars import parse
 
 _PYTHON = re.compile(
@@ -103,7 +103,7 @@ def _needs_parsing(difference: Difference, found: list[_Suppression]) -> bool:
 def _candidates(difference: Difference, *, is_old: bool) -> Iterator[_Suppression]:
     """Both sides go by the file's name after the change."""
     change, lines = difference.change, difference.before if is_old else difference.after
-    language = language_of(change.old_path if is_old else change.path)
+    language = language_id(change.old_path if is_old else change.path)
     if language not in _PATTERNS:
         return
     for match in _near_clues(_PATTERNS[language], lines):
@@ -129,7 +129,7 @@ def _near_clues(pattern: re.Pattern[str], lines: Lines) -> list[re.Match[str]]:
 
 
 def _outside_strings(found: list[_Suppression], text: str, path: Path) -> Iterator[_Suppression]:
-    tree = parse(text, language_of(path)) if found else None
+    tree = parse(text, language_id(path)) if found else None
     offset = byte = 0
     for each in found:
         byte += len(text[offset : each.place.end - 1].encode(errors="replace"))

@@ -9,13 +9,13 @@ import threading
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from ai_lsp.checkers.trial import Trial
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.gate.matrix import is_data
+from ai_lsp.gate.file_kinds import is_data
 from ai_lsp.gate.reach.graph import Graph
 from ai_lsp.gate.reach.links import family_of
 from ai_lsp.gate.reach.spread import affected_files
 from ai_lsp.gate.report import Probes
+from ai_lsp.lsp.trial import Trial
 
 __all__ = ["Reach"]
 

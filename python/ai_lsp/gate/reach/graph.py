@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ai_lsp.checkers.trial import Trial
 from ai_lsp.domain.edits import Overlay
 from ai_lsp.gate.reach.declarations import words_in
 from ai_lsp.gate.reach.links import EVERYTHING, Family, Link, Module, family_of, links_in, module_of
 from ai_lsp.gate.reach.packages import MANIFEST, Packages, package_of
 from ai_lsp.gate.reach.surface import Surface, surface_of
+from ai_lsp.lsp.trial import Trial
 
 
 @dataclass(eq=False)

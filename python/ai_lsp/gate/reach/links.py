@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ai_lsp.domain.languages import language_of
+from ai_lsp.languages.registry import language_id
 
 Family = Literal["python", "script"]
 # A module's path without its extension; or only that path's end, as an absolute import gives it.
@@ -30,7 +30,7 @@ class Link(NamedTuple):
 @lru_cache(maxsize=20_000)
 def family_of(path: Path) -> Family | None:
     """The files of one family can import each other."""
-    language = language_of(path)
+    language = language_id(path)
     if language == "python":
         return "python"
     return "script" if language.startswith(("typescript", "javascript")) else None
@@ -88,7 +88,7 @@ _NOT_A_NAME = re.compile(rf"{_SCRIPT_COMMENT}|\btype\s+(?=[\w$])(?!as\s)")
 
 
 def _script_links(text: str, path: Path) -> Iterator[Link]:
-    if language_of(path).startswith("typescript"):
+    if language_id(path).startswith("typescript"):
         text = _EXAMPLE.sub("", text)
     for default, star, namespace, items, specifier in _STATIC.findall(text):
         module = _script_module(specifier, path)

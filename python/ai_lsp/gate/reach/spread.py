@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
-from ai_lsp.checkers.trial import Trial
 from ai_lsp.domain.edits import FileChange, overlays_of
-from ai_lsp.domain.languages import language_of
 from ai_lsp.gate.reach.declarations import GLOBALS
 from ai_lsp.gate.reach.graph import Graph, Source
 from ai_lsp.gate.reach.links import EVERYTHING, Link, family_of, links_in
 from ai_lsp.gate.reach.namespaces import uses_touching
 from ai_lsp.gate.reach.surface import Surface, surface_of
+from ai_lsp.languages.registry import language_id
+from ai_lsp.lsp.trial import Trial
 
 # These decide which other names a Python module has.
 _MODULE_HOOKS = {"__all__", "__getattr__"}
@@ -176,7 +176,7 @@ def _seeds(change: FileChange) -> Iterator[_Seed]:
     if change.moved_from:
         yield from _seeds(FileChange(change.moved_from, change.before, None))
         yield from _seeds(FileChange(path, None, change.after))
-    elif language_of(path) == "json":
+    elif language_id(path) == "json":
         yield _Seed(path, names={EVERYTHING})
     elif family_of(path):
         old, new = (surface_of(text, path) for text in texts)

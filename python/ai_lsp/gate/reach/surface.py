@@ -14,7 +14,6 @@ from pathlib import Path
 
 from tree_sitter import Node, Query, QueryCursor
 
-from ai_lsp.domain.languages import language_of
 from ai_lsp.gate.reach.attributes import attributes_in, without_overruled
 from ai_lsp.gate.reach.declarations import (
     GLOBALS,
@@ -29,6 +28,7 @@ from ai_lsp.gate.reach.declarations import (
 )
 from ai_lsp.gate.reach.links import EVERYTHING
 from ai_lsp.gate.reach.namespaces import modules_in, uses_of
+from ai_lsp.languages.registry import language_id
 from ai_lsp.syntax.grammars import grammar, parse
 
 
@@ -88,7 +88,7 @@ class Surface:
 
 @lru_cache(maxsize=512)
 def surface_of(text: str, path: Path) -> Surface:
-    language = language_of(path)
+    language = language_id(path)
     tree = parse(as_parsable(text) if language == "typescript" else text, language)
     assert tree
     source = text.encode(errors="replace")

@@ -34,7 +34,7 @@ class Host(NamedTuple):
     unify: Callable[[Json], Json] = dict
     preface: Callable[[Answer], str] = lambda answer: ""
     required_settings: Mapping[str, object] = {}
-    stumbles_over: tuple[str, ...] = ()  # With these, it ignores the whole file of settings.
+    unsupported_syntax: tuple[str, ...] = ()  # With these, it ignores the whole file of settings.
     project_variable: str = ""
     reports_reads: bool = True
     uses_powershell: bool = True

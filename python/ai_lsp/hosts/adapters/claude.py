@@ -49,5 +49,5 @@ HOST = Host(
     next_step="Start a new session of Claude Code in this folder.",
     project_variable="CLAUDE_PROJECT_DIR",
     uses_powershell=False,
-    stumbles_over=(COMMENTS,),
+    unsupported_syntax=(COMMENTS,),
 )

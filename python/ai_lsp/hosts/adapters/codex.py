@@ -14,5 +14,5 @@ HOST = Host(
     next_step="Start Codex in this folder, trust the folder, and trust the new hooks in /hooks. "
     "Until then Codex does not run them.",
     reports_reads=False,
-    stumbles_over=(COMMENTS, BYTE_ORDER_MARK),
+    unsupported_syntax=(COMMENTS, BYTE_ORDER_MARK),
 )

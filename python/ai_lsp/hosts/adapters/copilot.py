@@ -87,5 +87,5 @@ HOST = Host(
     preface=_progress_line,
     project_variable="COPILOT_PROJECT_DIR",
     required_settings={"version": 1},
-    stumbles_over=(COMMENTS, BYTE_ORDER_MARK),
+    unsupported_syntax=(COMMENTS, BYTE_ORDER_MARK),
 )

@@ -54,5 +54,5 @@ HOST = Host(
     next_step="Start Gemini CLI in this folder and trust the folder. "
     "Until then Gemini CLI does not run its hooks.",
     project_variable="GEMINI_PROJECT_DIR",
-    stumbles_over=(BYTE_ORDER_MARK,),
+    unsupported_syntax=(BYTE_ORDER_MARK,),
 )

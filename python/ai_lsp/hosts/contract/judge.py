@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ai_lsp.daemon.warm import WarmGate
+from ai_lsp.changes.paths import inside
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.verdicts import Status, Verdict
 from ai_lsp.gate.approvals import Approvals
-from ai_lsp.gate.edits import Report, Stage
-from ai_lsp.gate.paths import inside
+from ai_lsp.gate.report import Report, Stage
+from ai_lsp.gate.warm import WarmGate
 from ai_lsp.settings.schema import Settings
 
 

@@ -12,15 +12,15 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ai_lsp.checkers.servers.table import covers
+from ai_lsp.changes.baseline import MAX_CHANGED_FILES, change_between, with_renames
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
-from ai_lsp.gate.baseline import MAX_CHANGED_FILES, change_between, with_renames
-from ai_lsp.gate.matrix import is_data
+from ai_lsp.gate.file_kinds import is_data
 from ai_lsp.hosts.contract.archive import Archive, Manifest, content_of, may_copy
 from ai_lsp.hosts.contract.history import arrivals, head_of
 from ai_lsp.hosts.contract.safeguards import safeguards_on_disk
 from ai_lsp.hosts.contract.sessions import Session
+from ai_lsp.languages.servers import covers
 from ai_lsp.settings.editor_choices import editor_choices
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import PROJECT_FILE, load_settings, with_project_file

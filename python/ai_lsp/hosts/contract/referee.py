@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from ai_lsp.checkers.servers.table import covers
-from ai_lsp.daemon.warm import WarmGate
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.domain.verdicts import Status
-from ai_lsp.gate.edits import Report, Stage, describe
+from ai_lsp.gate.formats.text import describe
 from ai_lsp.gate.journal import Journal
+from ai_lsp.gate.report import Report, Stage
+from ai_lsp.gate.warm import WarmGate
 from ai_lsp.hosts.adapters import HOSTS
 from ai_lsp.hosts.contract import safeguards
 from ai_lsp.hosts.contract.archive import content_of
@@ -22,6 +22,7 @@ from ai_lsp.hosts.contract.sessions import Session, Sessions
 from ai_lsp.hosts.editing.patches import MismatchError
 from ai_lsp.hosts.editing.rebuild import locate, rebuild, targets, undone
 from ai_lsp.hosts.events import REFUSED_STOP, Answer, Event, Moment
+from ai_lsp.languages.servers import covers
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.workspace import display_path
 

@@ -12,13 +12,13 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ai_lsp.checkers.servers.jsonc import parse_settings, table_at
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.domain.positions import with_lf
 from ai_lsp.hosts.adapters import HOSTS
 from ai_lsp.hosts.connection.settings_text import JsonText
 from ai_lsp.hosts.connection.wiring import our_entries
+from ai_lsp.lsp.config_files import parse_settings, table_at
 from ai_lsp.system.files import read_text
 from ai_lsp.system.folders import config_folder, data_folder
 from ai_lsp.system.workspace import display_path

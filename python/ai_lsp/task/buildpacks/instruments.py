@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ai_lsp.checkers.interpreters import site_folders
+from ai_lsp.languages.python.environment import site_folders
 from ai_lsp.task.buildpacks.table import package_scripts
 from ai_lsp.task.commands import program_name
 from ai_lsp.task.sandbox import Sandbox, environment

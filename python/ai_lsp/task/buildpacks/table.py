@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
-from ai_lsp.checkers.interpreters import site_folders
+from ai_lsp.languages.python.environment import site_folders
 from ai_lsp.task.commands import Command
 from ai_lsp.task.copy import WorkCopy
 from ai_lsp.task.projects import inner_projects, is_python_project, text_of

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ai_lsp.changes.baseline import change_between, with_renames
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
-from ai_lsp.gate.baseline import change_between, with_renames
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.git import top_level
 from ai_lsp.task.copy.history import History

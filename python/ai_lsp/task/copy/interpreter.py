@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ai_lsp.checkers.interpreters import find_interpreter, site_folders
-from ai_lsp.checkers.programs import Programs
-from ai_lsp.checkers.survey import Survey
 from ai_lsp.domain.errors import InputError
+from ai_lsp.languages.python.environment import find_interpreter, site_folders
+from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.processes import child_environment
+from ai_lsp.system.programs import Programs
 from ai_lsp.task.copy.mirror import Mirror
 
 PROGRAM_NAME = "python.exe" if sys.platform == "win32" else "python"
@@ -39,7 +39,7 @@ class Interpreter:
 
 def choose_interpreter(mirror: Mirror, project: Path, settings: Settings) -> Interpreter:
     """The checkers' one, unless that is merely the system's and could not run the tests."""
-    survey = Survey(mirror.original, settings, Programs())
+    survey = ProjectFiles(mirror.original, settings, Programs())
     usual = _examined(find_interpreter(project, survey), mirror)
     if settings.python_interpreter or usual.is_virtual or usual.has_pytest:
         return usual

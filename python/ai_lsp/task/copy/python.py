@@ -14,7 +14,7 @@ import urllib.request
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ai_lsp.checkers.interpreters import site_folders
+from ai_lsp.languages.python.environment import site_folders
 from ai_lsp.settings.schema import Settings
 from ai_lsp.task.copy.interpreter import PROGRAM_NAME, Interpreter, ask, choose_interpreter
 from ai_lsp.task.copy.mirror import Mirror, link

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
+from ai_lsp.changes.difference import Difference
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Place
 from ai_lsp.domain.positions import LINE_END
-from ai_lsp.gate.difference import Difference
 from ai_lsp.system.privacy import why_private
 from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.buildpacks import TestPlan, layout

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Place
-from ai_lsp.domain.languages import language_of
+from ai_lsp.languages.registry import language_id
 from ai_lsp.syntax.grammars import parse
 from ai_lsp.task.hygiene.code import descendants
 
@@ -35,7 +35,7 @@ def lost_assertions(change: FileChange, errors: Sequence[Place] = ()) -> list[st
 
     Where it has one of the `errors`, the name or the call at fault may be written anew.
     """
-    language, before = language_of(change.old_path), change.before or ""
+    language, before = language_id(change.old_path), change.before or ""
     faults = [(len(before[: e.start].encode()), len(before[: e.end].encode())) for e in errors]
     rewritten = list(_assertions(change.after or "", language))
     new, lost = Counter(map(_identity, rewritten)), []

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.domain.languages import language_of
+from ai_lsp.languages.registry import language_id
 from ai_lsp.syntax.grammars import parse
 
 DEBUGGER = re.compile(
@@ -38,7 +38,7 @@ RUNNER_HOOK = re.compile(
 
 def added(pattern: re.Pattern[str], change: FileChange) -> list[str]:
     """The matches that the change brings."""
-    language, keeps_strings = language_of(change.path), pattern is RUNNER
+    language, keeps_strings = language_id(change.path), pattern is RUNNER
     old, new = (
         Counter(match[0].strip(" \t\r\n;{})") for match in pattern.finditer(code))
         for text in (change.before or "", change.after or "")

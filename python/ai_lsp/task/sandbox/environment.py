@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from ai_lsp.checkers.programs import Programs
 from ai_lsp.settings.schema import TaskPermissions
+from ai_lsp.system.programs import Programs
 from ai_lsp.task.copy import WorkCopy
 
 _HARMLESS = (

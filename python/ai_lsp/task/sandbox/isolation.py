@@ -4,8 +4,8 @@ import functools
 import subprocess
 import sys
 
-from ai_lsp.checkers.programs import Programs
 from ai_lsp.system.processes import child_environment
+from ai_lsp.system.programs import Programs
 from ai_lsp.task.sandbox.bubblewrap import Bubblewrap
 from ai_lsp.task.sandbox.confinement import Confinement, Isolation
 from ai_lsp.task.sandbox.seatbelt import Seatbelt

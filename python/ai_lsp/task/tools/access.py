@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ai_lsp.changes.paths import inside
 from ai_lsp.domain.errors import InputError
-from ai_lsp.gate.paths import inside
 from ai_lsp.system.files import SourceFile, read_source
 from ai_lsp.system.privacy import why_private
 from ai_lsp.task.site import Site

@@ -9,7 +9,7 @@ from pathlib import Path
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.positions import LINE_END, Lines
 from ai_lsp.domain.reports import describe_finding
-from ai_lsp.gate.edits import describe_probes
+from ai_lsp.gate.formats.text import describe_probes
 from ai_lsp.system.git import git
 from ai_lsp.system.walk import walk
 from ai_lsp.system.workspace import display_path

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ai_lsp.changes.baseline import with_renames
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Finding, Severity
-from ai_lsp.gate.baseline import with_renames
-from ai_lsp.gate.edits import Report, Stage
+from ai_lsp.gate.report import Report, Stage
 from ai_lsp.task.apply import apply_changes
 from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.buildpacks import TestPlan, TestRun, detect

@@ -1,0 +1,1 @@
+"""Changes to files: differences, patch formats, replacements, and the git baseline."""

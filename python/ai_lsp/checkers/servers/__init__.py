@@ -1,1 +1,0 @@
-"""One small description for each kind of language server, and the table that picks one."""

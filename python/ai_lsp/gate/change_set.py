@@ -1,0 +1,92 @@
+"""One change before the gate: its files, how each is treated, and its identity."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from ai_lsp.changes.difference import Difference
+from ai_lsp.changes.paths import confined
+from ai_lsp.checkers import Checkers
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.findings import Finding
+from ai_lsp.domain.positions import with_lf
+from ai_lsp.gate.approvals import Approvals
+from ai_lsp.gate.file_kinds import FileKind, kind_of
+from ai_lsp.system.files import MAX_FILE_BYTES, read_text
+from ai_lsp.system.workspace import display_path
+
+
+class ChangeSet:
+    def __init__(self, changes: Sequence[FileChange], checkers: Checkers, approvals: Approvals):
+        self.root, self._approvals = checkers.root, approvals
+        self.files: list[tuple[Difference, FileKind]] = []
+        for asked in changes:
+            if asked.before is not None or asked.after is not None:
+                change = _as_read(asked)
+                kind = kind_of(change, self.root, checkers.covers)
+                self.files.append((Difference(confined(change, self.root)), kind))
+        self._changes = {difference.change.path: difference.change for difference, _ in self.files}
+        self.paths = tuple(self._changes)
+        self._secrets = {each.change.path for each in self.treated(FileKind.SECRET)}
+
+    def treated(self, wanted: FileKind) -> list[Difference]:
+        return [difference for difference, kind in self.files if kind is wanted]
+
+    @cached_property
+    def id(self) -> str:
+        content = [
+            (self._name(path), self._name(change.old_path), change.before, change.after)
+            for path, change in sorted(self._changes.items())
+        ]
+        return self._approvals.digest(content, is_secret=bool(self._secrets))
+
+    def waivers_for(self, findings: Iterable[Finding]) -> list[str]:
+        """What an approval must go on excusing once the proposal is written."""
+        return [] if self._is_written else [self._waiver(finding) for finding in findings]
+
+    def unwaived(self, findings: list[Finding], waivers: Counter[str]) -> list[Finding]:
+        """Each waiver excuses one finding, and is then taken from `waivers`."""
+        if not findings or not waivers or not self._is_written:
+            return findings
+        kept = []
+        for finding in findings:
+            if waivers[waiver := self._waiver(finding)] > 0:
+                waivers[waiver] -= 1
+            else:
+                kept.append(finding)
+        return kept
+
+    @cached_property
+    def _is_written(self) -> bool:
+        return all(map(_is_on_disk, self._changes.values()))
+
+    def _waiver(self, finding: Finding) -> str:
+        """It is for one line's text, or for a whole file's where the finding has no line."""
+        path, text = finding.place.path, finding.place.source_line.strip()
+        if not text and path in self._changes:
+            text = with_lf(self._changes[path].after or "")
+        content = (self._name(path), finding.code, finding.message, text)
+        return self._approvals.digest(content, is_secret=path in self._secrets)
+
+    def _name(self, path: Path) -> str:
+        return display_path(path, self.root)
+
+
+def _as_read(change: FileChange) -> FileChange:
+    """The change as it would be read from the disk: without a BOM, and within the size limit."""
+    after = change.after and change.after.removeprefix("\ufeff")
+    if len((after or "").encode(errors="replace")) <= MAX_FILE_BYTES:
+        return replace(change, after=after)
+    return replace(change, unreadable=f"{change.path.name} is larger than the limit of 2 MB.")
+
+
+def _is_on_disk(change: FileChange) -> bool:
+    if change.after is None or not change.path.exists():
+        return change.after is None and not change.path.exists()
+    try:
+        return with_lf(read_text(change.path)) == with_lf(change.after)
+    except InputError:
+        return bool(change.unreadable)

@@ -1,0 +1,131 @@
+"""The three probes: a file's structure, and the contract and callers of what an edit touches."""
+
+import asyncio
+import hashlib
+import json
+import re
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from ai_lsp.changes.difference import Difference
+from ai_lsp.domain.edits import Overlay
+from ai_lsp.domain.findings import Place, Symbol
+from ai_lsp.domain.positions import Lines
+from ai_lsp.gate.file_kinds import is_data
+from ai_lsp.gate.report import Probes, SymbolInfo
+from ai_lsp.lsp.trial import Trial
+
+_T = TypeVar("_T")
+_MAX_ANSWERS = 500
+# What is declared inside these is local, so no other code can depend on it.
+_OPAQUE_KINDS = ("function", "method", "constructor", "variable", "constant", "property", "field")
+_WORD = re.compile(r"[\w$]+")
+
+
+class ProbeCache:
+    """Answers by the sha256 of all that they depend on. A failure is never kept."""
+
+    def __init__(self) -> None:
+        self.misses = 0
+        self._answers: dict[str, Any] = {}  # The longest unused comes first.
+
+    async def answer(self, key: object, ask: Callable[[], Awaitable[_T]]) -> _T:
+        digest = _sha256(key)
+        if digest in self._answers:
+            answer = self._answers.pop(digest)
+        else:
+            self.misses += 1
+            answer = await ask()
+        self._answers[digest] = answer
+        if len(self._answers) > _MAX_ANSWERS:
+            del self._answers[next(iter(self._answers))]
+        return cast(_T, answer)
+
+
+class Prober:
+    """Probes within one trial. `overlay` is that trial's."""
+
+    def __init__(self, cache: ProbeCache, trial: Trial, overlay: Overlay) -> None:
+        self._cache, self._trial = cache, trial
+        self._workspace = (trial.revision, _sha256(sorted(overlay.items())))
+
+    async def at(self, path: Path, offset: int | None) -> Probes:
+        outline = await self.outline(path)
+        place = None if offset is None else _word_at(path, self._trial.text(path) or "", offset)
+        if place is None or is_data(path):
+            return Probes(path, outline)
+        name = place.source_line[place.column - 1 :][: place.end - place.start]
+        return Probes(path, outline, (await self._contract(name, place),))
+
+    async def touched(self, difference: Difference, limit: int) -> Probes:
+        change = difference.change
+        path = change.path if change.before is None else change.old_path
+        outline = await self.outline(path)
+        if is_data(path):
+            return Probes(path, outline)
+        is_whole = change.before is None or change.after is None or change.moved_from
+        symbols = outline if is_whole else _touched(outline, _stretches(difference))
+        asked = [self._contract(symbol.name, symbol.place) for symbol in list(symbols)[:limit]]
+        return Probes(path, outline, tuple(await asyncio.gather(*asked)))
+
+    async def outline(self, path: Path) -> tuple[Symbol, ...]:
+        key = ("outline", path, _sha256(self._trial.text(path)))
+        return tuple(await self._cache.answer(key, lambda: self._trial.symbols(path)))
+
+    async def _contract(self, name: str, place: Place) -> SymbolInfo:
+        async def ask() -> SymbolInfo:
+            hover, references = await asyncio.gather(
+                self._trial.hover(place.path, place.start),
+                self._trial.references(place.path, place.start),
+            )
+            return SymbolInfo(name, place, hover, tuple(references))
+
+        content = _sha256(self._trial.text(place.path))
+        key = ("contract", place.path, content, place.start, self._workspace)
+        return await self._cache.answer(key, ask)
+
+
+def _stretches(difference: Difference) -> list[tuple[int, int]]:
+    """What the edit replaces. An indented insertion belongs to the code above it."""
+    stretches = []
+    for hunk in difference.hunks:
+        start, end = map(difference.before.start, (hunk.old.start, hunk.old.stop))
+        if not hunk.old and difference.after.content(hunk.new.start)[:1].isspace():
+            start = len(difference.before.text[:start].rstrip()) - 1
+        stretches.append((start, end))
+    return stretches
+
+
+def _touched(
+    symbols: Sequence[Symbol], stretches: Sequence[tuple[int, int]], owner: str = ""
+) -> Iterator[Symbol]:
+    """The innermost symbols that other code can name, and a class whose own line changes."""
+    for symbol in symbols:
+        within = [
+            (start, end) for start, end in stretches if start < symbol.end and symbol.start < end
+        ]
+        if not within:
+            continue
+        name = owner + symbol.name
+        members = () if symbol.kind in _OPAQUE_KINDS else symbol.children
+        inner = list(_touched(members, within, f"{name}."))
+        if not inner or any(start <= symbol.place.start < end for start, end in within):
+            yield replace(symbol, name=name)
+        yield from inner
+
+
+def _word_at(path: Path, text: str, offset: int) -> Place | None:
+    lines = Lines(text)
+    line, column = lines.position(offset)
+    start, content = lines.start(line), lines.content(line)
+    for word in _WORD.finditer(content):
+        if word.start() <= column <= word.end():
+            first, last = word.span()
+            return Place(path, start + first, start + last, line + 1, first + 1, content)
+    return None
+
+
+def _sha256(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()

@@ -1,0 +1,83 @@
+"""The JSON and YAML servers, for outlines and syntax. Neither may fetch or apply a schema."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ai_lsp.lsp.connection import Json
+from ai_lsp.lsp.install import JSON, YAML, Installer
+from ai_lsp.lsp.paths import PathMapper
+from ai_lsp.lsp.project import Project
+from ai_lsp.lsp.project_files import ProjectFiles
+from ai_lsp.lsp.server import Channel, Launch, Server, on_node
+
+_WITH_COMMENTS = (
+    *("*.jsonc", "*tsconfig*.json", "*jsconfig*.json", "pyrightconfig.json", "*devcontainer.json"),
+    *(".vscode/*.json", ".cursor/*.json", ".zed/*.json", ".gemini/*.json", ".devcontainer/*.json"),
+    *(".*rc.json", "tslint.json", "typedoc.json", "tsdoc.json", "api-extractor*.json", "rush.json"),
+    *("babel.config.json", "turbo.json", "nx.json", "deno.json", "cspell.json", "renovate.json"),
+    *("*language-configuration.json", "*-theme.json", "appsettings*.json", "launchsettings.json"),
+)
+_JSON_DUPLICATE_KEY = 0x208
+
+
+def json_server_for(path: Path, files: ProjectFiles) -> Server:
+    return JsonServer(Project(files.root, "json"))
+
+
+def yaml_server_for(path: Path, files: ProjectFiles) -> Server:
+    return YamlServer(Project(files.root, "yaml"))
+
+
+@dataclass(frozen=True)
+class JsonServer(Server):
+    @property
+    def title(self) -> str:
+        return "The JSON server"
+
+    async def launch(self, installer: Installer, view: PathMapper) -> Launch:
+        package = await installer.modules(JSON) / "vscode-json-languageserver"
+        options: Json = {"handledSchemaProtocols": []}  # It asks us for each, and gets it empty.
+        return on_node(installer, package / "bin/vscode-json-languageserver", options=options)
+
+    def language(self, path: Path) -> str:
+        name = Path(path.as_posix().lower())
+        return "jsonc" if any(map(name.match, _WITH_COMMENTS)) else "json"
+
+    async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
+        found = await channel.request("json/validate", [channel.uri(path)])
+        # Its other warnings are about schemas, or about commas that JSON with comments allows.
+        return [e for e in found if self.is_syntax(e) or e.get("code") == _JSON_DUPLICATE_KEY]
+
+    def is_syntax(self, diagnostic: Json) -> bool:
+        return bool(diagnostic.get("severity") == 1)
+
+
+@dataclass(frozen=True)
+class YamlServer(Server):
+    @property
+    def title(self) -> str:
+        return "The YAML server"
+
+    async def launch(self, installer: Installer, view: PathMapper) -> Launch:
+        off = {"enable": False}
+        settings = {"validate": True, "schemaStore": off, "kubernetesCRDStore": off, "format": off}
+        return on_node(
+            installer,
+            await installer.modules(YAML) / "yaml-language-server/bin/yaml-language-server",
+            configuration={"yaml": settings, "http": {}, "[yaml]": {}, "editor": {}, "files": {}},
+            initial_notifications={
+                "yaml/registerContentRequest": None
+            },  # As for JSON, schemas come from us.
+        )
+
+    async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
+        return [
+            entry
+            for entry in await channel.pull_or_await(path, quiet_seconds=0)
+            if entry.get("source") == "YAML"
+            and not entry.get("code")
+            and not entry["message"].startswith("Unresolved tag")
+        ]
+
+    def is_syntax(self, diagnostic: Json) -> bool:
+        return True

@@ -1,0 +1,5 @@
+"""Python."""
+
+from ai_lsp.languages.base import Language
+
+LANGUAGES = (Language("Python", {"python": (".py", ".pyi", ".pyw")}),)

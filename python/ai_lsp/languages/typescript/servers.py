@@ -1,0 +1,249 @@
+"""TypeScript 7, and an older TypeScript for projects that 7 would reject or misread."""
+
+import asyncio
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ai_lsp.domain.errors import CheckerError
+from ai_lsp.languages.registry import language_id
+from ai_lsp.languages.typescript import codes as typescript_codes
+from ai_lsp.languages.typescript import tsconfig
+from ai_lsp.lsp.connection import Json
+from ai_lsp.lsp.install import OLDER_TYPESCRIPT, TYPESCRIPT, Installer
+from ai_lsp.lsp.paths import PathMapper
+from ai_lsp.lsp.project import Project
+from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
+from ai_lsp.lsp.server import Channel, Launch, NewFiles, Server, on_node
+from ai_lsp.system.processes import end, spawn
+
+LANGUAGES = ("typescript", "typescriptreact", "javascript", "javascriptreact")
+
+_SETTINGS_FILES = ("tsconfig*.json", "jsconfig*.json", "package.json")
+_PACKAGE_STAMPS = ("", "@types", ".package-lock.json", ".modules.yaml", ".yarn-integrity")
+_PREFERENCES = {
+    "includeCompletionsForModuleExports": False,
+    "includePackageJsonAutoImports": "off",
+}
+_UNTYPED_SIDE_EFFECT = 2882
+_SHOW_CONFIG_SECONDS = 60
+# An option with a wrong type or value.
+_BAD_OPTION = re.compile(r"error TS(?:5024|6046): (.*)")
+
+
+def server_for(path: Path, files: ProjectFiles) -> Server:
+    folder = files.nearest(path, lambda above: files.has(above, *tsconfig.NAMES, "package.json"))
+    return files.once(_server_in, folder)
+
+
+@dataclass(frozen=True)
+class _TypeScriptServer(Server):
+    configs: tuple[Path, ...] = ()
+
+    settings_files = _SETTINGS_FILES
+
+    @property
+    def title(self) -> str:
+        return "TypeScript"
+
+    def reads(self, path: Path) -> bool:
+        return language_id(path) in LANGUAGES
+
+    def depends_on(self) -> Iterable[Path]:
+        yield from self.configs
+        for folder in (self.project.root, *self.project.root.parents):
+            if folder == self.project.root or (folder / "package.json").exists():
+                yield from (folder / "node_modules" / name for name in _PACKAGE_STAMPS)
+
+    def preamble(self, path: Path) -> str:
+        return "// @ts-check\n" if _is_javascript(path) else ""
+
+    async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
+        found, project = await asyncio.gather(
+            self._all_diagnostics(channel, path), self.describe(channel, path, files)
+        )
+        if project.is_type_checked:
+            return found
+        return [entry for entry in found if typescript_codes.applies_to_loose_code(entry, path)]
+
+    def is_syntax(self, diagnostic: Json) -> bool:
+        return diagnostic.get("code") in typescript_codes.SYNTAX
+
+    async def describe(self, channel: Channel, path: Path, files: ProjectFiles) -> Project:
+        if (name := channel.memo.get(path)) is None:
+            name = channel.memo[path] = await self._config_name(channel, path)
+        if not name.endswith(".json"):
+            return self.project
+        config = files.once(tsconfig.read, channel.view.original(Path(name)))
+        is_on = bool(config.options.get("checkJs")) or not _is_javascript(path)
+        is_checked = is_on and not config.lacks_base
+        return replace(self.project, is_enforced=is_checked, is_type_checked=is_checked)
+
+    async def _all_diagnostics(self, channel: Channel, path: Path) -> list[Json]:
+        raise NotImplementedError
+
+    async def _config_name(self, channel: Channel, path: Path) -> str:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class TypeScript(_TypeScriptServer):
+    # Before version 6, every package in @types was global, and assets needed no types.
+    ambient_types: tuple[str, ...] = ()
+    imports_assets_freely: bool = False
+
+    new_files = NewFiles.IMPORTED
+
+    async def launch(self, installer: Installer, view: PathMapper) -> Launch:
+        modules = await installer.modules(TYPESCRIPT)
+        name = "tsc.exe" if sys.platform == "win32" else "tsc"
+        if not (program := next(modules.glob(f"@typescript/*/lib/{name}"), None)):
+            raise CheckerError(f"{modules} holds no TypeScript for this machine. Delete it.")
+        if self.configs:
+            await _refuse_bad_options(program, self.configs[0], view)
+        preferences = {
+            "disableAutomaticTypeAcquisition": True,
+            "tsserver": {"automaticTypeAcquisition": {"enabled": False}},
+            "suggest": {"autoImports": False},
+            "reportStyleChecksAsWarnings": True,
+        }
+        return Launch(
+            (str(program), "--lsp", "--stdio"),
+            options={"disablePushDiagnostics": True, "userPreferences": preferences},
+            configuration={"js/ts": preferences, "typescript": preferences},
+        )
+
+    def reads(self, path: Path) -> bool:
+        is_data = language_id(path) == "json" and not any(map(path.match, _SETTINGS_FILES))
+        return is_data or super().reads(path)
+
+    def preamble(self, path: Path) -> str:
+        types = () if language_id(path) == "json" else self.ambient_types
+        return super().preamble(path) + "".join(f'/// <reference types="{n}" />\n' for n in types)
+
+    async def _all_diagnostics(self, channel: Channel, path: Path) -> list[Json]:
+        excused = _UNTYPED_SIDE_EFFECT if self.imports_assets_freely else None
+        return [entry for entry in await channel.pull(path) if entry.get("code") != excused]
+
+    async def _config_name(self, channel: Channel, path: Path) -> str:
+        document = {"textDocument": {"uri": channel.uri(path)}}
+        return str((await channel.request("custom/projectInfo", document))["configFilePath"])
+
+
+@dataclass(frozen=True)
+class OlderTypeScript(_TypeScriptServer):
+    own_tsserver: Path | None = None
+
+    def reload_request(self, changed: Iterable[Path]) -> tuple[str, Json] | None:
+        # It watches the disk itself, and may answer before it has noticed.
+        if any(language_id(path) in (*LANGUAGES, "json") for path in changed):
+            return _tsserver_request("reloadProjects", {}, {"expectsResult": False})
+        return None
+
+    async def launch(self, installer: Installer, view: PathMapper) -> Launch:
+        modules = await installer.modules(OLDER_TYPESCRIPT)
+        tsserver = self.own_tsserver or modules / "typescript/lib/tsserver.js"
+        loose = {"strict": False, "strictNullChecks": False, "target": "ESNext"}
+        return on_node(
+            installer,
+            modules / "typescript-language-server/lib/cli.mjs",
+            options={
+                "disableAutomaticTypingAcquisition": True,
+                "preferences": _PREFERENCES,
+                "tsserver": {"path": str(tsserver), "useSyntaxServer": "never"},
+            },
+            initial_notifications={
+                "workspace/didChangeConfiguration": {
+                    "settings": {"implicitProjectConfiguration": loose}
+                }
+            },
+        )
+
+    async def _all_diagnostics(self, channel: Channel, path: Path) -> list[Json]:
+        # Its pushed findings come in instalments and without a version, so they prove nothing.
+        return [
+            {
+                "range": {
+                    edge: {"line": entry[edge]["line"] - 1, "character": entry[edge]["offset"] - 1}
+                    for edge in ("start", "end")
+                },
+                "severity": _older_severity(entry),
+                "code": entry["code"],
+                "message": entry["text"],
+            }
+            for command in ("syntacticDiagnosticsSync", "semanticDiagnosticsSync")
+            for entry in await self._ask_tsserver(channel, command, path)
+        ]
+
+    async def _config_name(self, channel: Channel, path: Path) -> str:
+        return str((await self._ask_tsserver(channel, "projectInfo", path))["configFileName"])
+
+    async def _ask_tsserver(self, channel: Channel, command: str, path: Path) -> Json:
+        reply = await channel.request(*_tsserver_request(command, {"file": channel.uri(path)}))
+        if not reply or reply.get("body") is None:
+            raise CheckerError(f"TypeScript gave no report on {path.name}.")
+        return reply["body"]
+
+
+def _server_in(folder: Path, files: ProjectFiles) -> Server:
+    project = Project(folder, "typescript")
+    # A package without a tsconfig of its own may belong to one further up.
+    found = (above / name for above in (folder, *folder.parents) for name in tsconfig.NAMES)
+    file = next((path for path in found if files.has(path.parent, path.name)), None)
+    configs = tsconfig.with_references(file, files) if file else []
+    sources = tuple(dict.fromkeys(path for config in configs for path in reversed(config.files)))
+    major = tsconfig.major_version(folder, files)
+    in_use = [config.options for config in configs if config.options or len(configs) == 1]
+    # Version 6 turned `strict` on by default, and 7 misreads the types that were made for 4.
+    is_lenient = (
+        any("strict" not in options for options in in_use) and file and file.stem == "tsconfig"
+    )
+    is_misread = configs and major and (major < 5 or (major < 6 and is_lenient))
+    if is_misread or any(config.has_removed_options for config in configs):
+        own = tsconfig.installed_package("typescript/lib/tsserver.js", folder, files)
+        return OlderTypeScript(project, sources, None if files.programs.untrusted else own)
+    if configs and major and major >= 6:
+        return TypeScript(project, sources)
+    has_chosen_types = in_use and all("types" in options for options in in_use)
+    return TypeScript(
+        project,
+        sources,
+        ambient_types=() if has_chosen_types else _installed_types(folder, files),
+        imports_assets_freely=not any(o.get("noUncheckedSideEffectImports") for o in in_use),
+    )
+
+
+def _installed_types(folder: Path, files: ProjectFiles) -> tuple[str, ...]:
+    stores = (above for above in (folder, *folder.parents) if files.has(above, "node_modules"))
+    names = {name for above in stores for name in files.names(above / "node_modules/@types")}
+    return tuple(sorted(name for name in names if re.fullmatch(r"\w[\w.-]*", name)))
+
+
+def _tsserver_request(*arguments: Json) -> tuple[str, Json]:
+    command = {"command": "typescript.tsserverRequest", "arguments": arguments}
+    return "workspace/executeCommand", command
+
+
+def _is_javascript(path: Path) -> bool:
+    return language_id(path).startswith("javascript")
+
+
+def _older_severity(entry: Json) -> int:
+    if entry["category"] != "error":
+        return 2 if entry["category"] == "warning" else 4
+    return 2 if entry["code"] in typescript_codes.STYLE else 1
+
+
+async def _refuse_bad_options(program: Path, config: Path, view: PathMapper) -> None:
+    """The server would go on without such an option, and check less than the project asks."""
+    process = await spawn([str(program), "--project", str(view.locate(config)), "--showConfig"])
+    try:
+        output, _ = await asyncio.wait_for(process.communicate(), _SHOW_CONFIG_SECONDS)
+    except TimeoutError:
+        raise CheckerError(f"TypeScript could not list the files of {config} in time.") from None
+    finally:
+        await end(process)
+    if fault := _BAD_OPTION.search(output.decode(errors="replace")):
+        raise MisconfiguredError(f"{config} is broken: {fault[1].strip()}")
