@@ -20,7 +20,7 @@ import time
 from pathlib import Path
 
 from ai_lsp.hosts import launcher
-from ai_lsp.hosts.adapters import HOSTS
+from ai_lsp.hosts.adapters.registry import HOSTS
 from tests.benchmarks.corpus import PACKAGES
 from tests.support.caches import HOME
 from tests.support.hooks import DIALECTS, stop_daemon

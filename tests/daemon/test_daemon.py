@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from ai_lsp.daemon import client
-from ai_lsp.daemon.address import build, folder_for, line_of, read_address
+from ai_lsp.daemon.address import build, encode_line, folder_for, read_address
 from ai_lsp.daemon.client import DaemonError
 from tests.support.hooks import is_running, stop_daemon, wait_until
 
@@ -61,7 +61,7 @@ def test_only_the_owner_can_reach_it_however_long_the_home(root, monkeypatch, de
 
 def test_a_caller_without_the_password_gets_no_answer(root):
     pid = ask(root, command=program("loopback"))["pid"]
-    guess = line_of({"password": "guess", "build": build(), "request": {}})
+    guess = encode_line({"password": "guess", "build": build(), "request": {}})
     for line in (guess, b"nonsense\n", b"[]\n"):
         with socket.create_connection(("127.0.0.1", read_address(folder_for(root)).place)) as peer:
             peer.sendall(line)

@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 
 from ai_lsp import __version__
 from ai_lsp.domain.errors import InputError
-from ai_lsp.hosts import launcher
-from ai_lsp.hosts.adapters import HOSTS
+from ai_lsp.hosts import launcher, wiring
+from ai_lsp.hosts.adapters.registry import HOSTS
 from ai_lsp.hosts.connect import connect
-from ai_lsp.hosts.connection import wiring
-from ai_lsp.hosts.connection.settings_text import JsonText
+from ai_lsp.syntax.jsonc import JsonText
 from tests.support.command import ai_lsp
 from tests.support.projects import write_files
 
@@ -202,7 +201,7 @@ def test_unwiring_undoes_wiring_in_any_layout(others, hooks, name, data):
     rows = json.dumps(value, indent=0).split("\n")
     text = "".join(row + data.draw(_GAPS) for row in rows)
     host, command = HOSTS[name], f"ai-lsp hook {name}"
-    connected, receipt = wiring.wired(host, command, text)
+    connected, receipt = wiring.add_hooks(host, command, text)
     assert dict(wiring.our_entries(connected)) == wiring.entries(host, command)
     assert JsonText(connected).value.items() >= others.items()
-    assert wiring.unwired(host, connected, receipt) == text
+    assert wiring.remove_hooks(host, connected, receipt) == text

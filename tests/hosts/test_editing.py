@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ai_lsp.changes.patches.codex import MismatchError, parse_patch
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.hosts.adapters import tools
-from ai_lsp.hosts.editing.patches import MismatchError, parse_patch
-from ai_lsp.hosts.editing.rebuild import rebuild, targets
+from ai_lsp.hosts.edits import preview, targets
 from tests.support.patches import HUNKS
 from tests.support.projects import write_files
 
@@ -27,7 +27,7 @@ def patched(text, hunks):
 
 def result(folder, text, tool, **arguments):
     write_files(folder, {} if text is None else {"a": text})
-    [change] = rebuild(tool({"path": "a", **arguments}).edits, folder)
+    [change] = preview(tool({"path": "a", **arguments}).edits, folder)
     return change.after
 
 
@@ -63,7 +63,7 @@ def test_several_replacements_build_on_each_other(tmp_path):
 def test_replacements_in_several_files(tmp_path):
     write_files(tmp_path, {"a": "1", "b": "1"})
     items = [{"filePath": name, "oldString": "1", "newString": name} for name in "ab"]
-    changes = rebuild(tools.replace_several({"replacements": items}).edits, tmp_path)
+    changes = preview(tools.replace_several({"replacements": items}).edits, tmp_path)
     assert [change.after for change in changes] == ["a", "b"]
 
 
@@ -88,7 +88,7 @@ def test_a_patch_of_several_files(tmp_path):
         f"*** Update File: {tmp_path / 'kept'}\n@@\n-c\n+d\n*** Update File: kept\n@@\n-d\n+e"
     )
     edits = tools.patch({"command": enveloped(body)}).edits
-    assert set(rebuild(edits, tmp_path)) == {
+    assert set(preview(edits, tmp_path)) == {
         FileChange(tmp_path / "new folder/new", None, "x\n\n"),
         FileChange(tmp_path / "gone", "b\n", None),
         FileChange(tmp_path / "moved", "a\n", "b\n", moved_from=tmp_path / "old"),

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from ai_lsp.daemon.address import folder_for, read_address
 from ai_lsp.domain.errors import InputError
 from ai_lsp.gate.journal import Journal
-from ai_lsp.hosts.adapters import HOSTS
-from ai_lsp.hosts.events import Event, Moment
+from ai_lsp.hosts.adapters.registry import HOSTS
+from ai_lsp.hosts.events import HookCall, HookEvent
 from ai_lsp.hosts.hook import respond
 from tests.support.hooks import (
     BROKEN,
@@ -183,7 +183,7 @@ def test_rarer_spellings_of_an_edit(root):
 @pytest.mark.parametrize("stop", [{"hookEventName": "agentStop"}, {"transcriptPath": "log"}])
 def test_rarer_spellings_of_a_stop(stop):
     copilot = HOSTS["copilot"]
-    assert copilot.moment_of(copilot.unify(stop)) is Moment.STOP
+    assert copilot.event_of(copilot.normalize(stop)) is HookEvent.STOP
 
 
 @pytest.mark.parametrize("step", ["before", "after"])
@@ -240,10 +240,12 @@ def test_any_arguments_give_an_event_or_a_named_cause(arguments):
     for host in HOSTS.values():
         for tool in host.tools:
             try:
-                event = host.event(Moment.BEFORE_TOOL, {"tool_name": tool, "tool_input": arguments})
+                event = host.read_call(
+                    HookEvent.BEFORE_TOOL, {"tool_name": tool, "tool_input": arguments}
+                )
             except InputError:
                 continue
-            assert Event.from_json(json.loads(json.dumps(event))) == event
+            assert HookCall.from_json(json.loads(json.dumps(event))) == event
 
 
 async def test_a_limit_set_in_the_editor_reaches_the_hook(cold_root):

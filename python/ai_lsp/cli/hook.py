@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING, NoReturn
 
 from ai_lsp.domain.errors import InputError
-from ai_lsp.hosts.adapters import HOSTS
+from ai_lsp.hosts.adapters.registry import HOSTS
 from ai_lsp.hosts.hook import respond
 
 if TYPE_CHECKING:

@@ -27,7 +27,7 @@ class Address(NamedTuple):
 
 
 def build() -> str:
-    """What a client and its daemon must have in common."""
+    """Identifies this installation. A client and its daemon must have the same."""
     return f"{__version__} {sys.prefix}"
 
 
@@ -54,5 +54,5 @@ def read_address(folder: Path) -> Address | None:
         return None
 
 
-def line_of(message: Message) -> bytes:
+def encode_line(message: Message) -> bytes:
     return json.dumps(message).encode() + b"\n"

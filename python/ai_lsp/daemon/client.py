@@ -15,8 +15,8 @@ from ai_lsp.daemon.address import (
     Address,
     Message,
     build,
+    encode_line,
     folder_for,
-    line_of,
     log_file,
     read_address,
 )
@@ -24,7 +24,7 @@ from ai_lsp.daemon.lock import POLL_SECONDS, locked
 from ai_lsp.domain.errors import AiLspError
 
 _ATTEMPTS = 3
-_SHORTEST_FAIR_WAIT = 2  # Seconds.
+_HUNG_SECONDS = 2  # A shorter wait for the greeting proves nothing.
 
 
 class DaemonError(AiLspError):
@@ -32,7 +32,7 @@ class DaemonError(AiLspError):
 
 
 def ask(root: Path, request: Message, *, program: Sequence[str], seconds: float) -> Message:
-    """`program` is the command that runs the daemon, to which the root is appended."""
+    """Returns the answer to a request. `program`, with the root appended, starts the daemon."""
     deadline = time.monotonic() + seconds
     try:
         folder = folder_for(root)
@@ -58,12 +58,13 @@ class _Channel:
         else:
             self._socket = socket.socket(socket.AF_UNIX)
 
-    def is_greeted(self) -> bool:
+    def connect(self) -> bool:
+        """Connects, and returns whether the other side greets as our daemon."""
         place = self._address.place
         try:
-            self._allow_remaining_time()
+            self._set_timeout()
             self._socket.connect((LOOPBACK, place) if isinstance(place, int) else place)
-            if self._line().strip() == self._address.greeting.encode():
+            if self._read_line().strip() == self._address.greeting.encode():
                 return True
         except (ConnectionError, FileNotFoundError):
             pass
@@ -76,23 +77,23 @@ class _Channel:
     def exchange(self, request: Message) -> Message | None:
         envelope = {"password": self._address.password, "build": build(), "request": request}
         with self._socket, contextlib.suppress(ConnectionError):
-            self._allow_remaining_time()
-            self._socket.sendall(line_of(envelope))
-            if line := self._line():
+            self._set_timeout()
+            self._socket.sendall(encode_line(envelope))
+            if line := self._read_line():
                 return dict(json.loads(line))
         return None
 
-    def _line(self) -> bytes:
-        """Empty if the connection ends before the line does."""
+    def _read_line(self) -> bytes:
+        """The next line; empty if the connection ends before the line does."""
         line = b""
         while not line.endswith(b"\n"):
-            self._allow_remaining_time()
+            self._set_timeout()
             if not (chunk := self._socket.recv(65536)):
                 return b""
             line += chunk
         return line
 
-    def _allow_remaining_time(self) -> None:
+    def _set_timeout(self) -> None:
         self._socket.settimeout(max(self._deadline - time.monotonic(), POLL_SECONDS))
 
 
@@ -101,15 +102,15 @@ def _open(folder: Path, deadline: float) -> _Channel | None:
         return None
     channel, began = _Channel(address, deadline), time.monotonic()
     try:
-        return channel if channel.is_greeted() else None
+        return channel if channel.connect() else None
     except TimeoutError:
-        if deadline - began > _SHORTEST_FAIR_WAIT:
-            _end_hung(address, folder)
+        if deadline - began > _HUNG_SECONDS:
+            _kill_hung_daemon(address, folder)
         raise
 
 
-def _end_hung(address: Address, folder: Path) -> None:
-    """Otherwise a daemon that cannot even greet would have every later edit refused."""
+def _kill_hung_daemon(address: Address, folder: Path) -> None:
+    """Kills a daemon that does not even greet, or every later edit would be refused."""
     try:
         with locked(folder / "alive.lock", deadline=0):
             pass  # Nobody holds it, so the number may be another process's by now.

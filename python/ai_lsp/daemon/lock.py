@@ -12,7 +12,7 @@ POLL_SECONDS = 0.01
 
 @contextmanager
 def locked(path: Path, deadline: float) -> Iterator[None]:
-    """Raises TimeoutError if the lock is still taken at `deadline`, a monotonic time."""
+    """Holds the lock. Raises TimeoutError if it is still taken at the monotonic `deadline`."""
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         while not _take(descriptor):

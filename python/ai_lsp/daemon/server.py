@@ -23,8 +23,8 @@ from ai_lsp.daemon.address import (
     Message,
     address_file,
     build,
+    encode_line,
     folder_for,
-    line_of,
     log_file,
     read_address,
 )
@@ -54,30 +54,30 @@ class Daemon:
         self._has_unix_sockets = has_unix_sockets
         self._folder = folder_for(root)
         self._address = Address("", os.getpid(), secrets.token_hex(), secrets.token_hex())
-        self._visits: set[asyncio.Task[None]] = set()
+        self._connections: set[asyncio.Task[None]] = set()
         self._last_request = time.monotonic()
-        self._leaving = asyncio.Event()
+        self._stopping = asyncio.Event()
 
     async def serve(self) -> None:
         with contextlib.ExitStack() as cleanup:
-            patience = time.monotonic() + _HANDOVER_SECONDS
-            cleanup.enter_context(locked(self._folder / "alive.lock", patience))
+            deadline = time.monotonic() + _HANDOVER_SECONDS
+            cleanup.enter_context(locked(self._folder / "alive.lock", deadline))
             with contextlib.suppress(NotImplementedError):
-                asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._leaving.set)
+                asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._stopping.set)
             listener = await self._listen(cleanup)
-            published = line_of({"format": 1, **self._address._asdict()})
+            published = encode_line({"format": 1, **self._address._asdict()})
             write_atomically(address_file(self._folder), published)
-            while self._is_wanted():
+            while self._should_keep_running():
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._leaving.wait(), min(1, self._idle_seconds))
-            self._withdraw()
+                    await asyncio.wait_for(self._stopping.wait(), min(1, self._idle_seconds))
+            self._begin_shutdown()
             listener.close()
-            await asyncio.gather(*self._visits)
+            await asyncio.gather(*self._connections)
 
     async def _listen(self, cleanup: contextlib.ExitStack) -> asyncio.Server:
         if sys.platform == "win32" or not self._has_unix_sockets:
             listener = await asyncio.start_server(
-                self._welcome, LOOPBACK, 0, limit=_MAX_REQUEST_BYTES
+                self._accept, LOOPBACK, 0, limit=_MAX_REQUEST_BYTES
             )
             self._address = self._address._replace(place=listener.sockets[0].getsockname()[1])
             return listener
@@ -87,45 +87,49 @@ class Daemon:
             # Not $TMPDIR, which can be as long.
             short = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ai-lsp-", dir="/tmp"))
             path = Path(short, "socket")
-        listener = await asyncio.start_unix_server(self._welcome, path, limit=_MAX_REQUEST_BYTES)
+        listener = await asyncio.start_unix_server(self._accept, path, limit=_MAX_REQUEST_BYTES)
         cleanup.callback(path.unlink, missing_ok=True)
         path.chmod(0o600)
         self._address = self._address._replace(place=str(path))
         return listener
 
-    def _is_wanted(self) -> bool:
-        is_idle = not self._visits and time.monotonic() - self._last_request > self._idle_seconds
+    def _should_keep_running(self) -> bool:
+        is_idle = (
+            not self._connections and time.monotonic() - self._last_request > self._idle_seconds
+        )
         place = self._address.place
         can_be_found = read_address(self._folder) == self._address and (
             isinstance(place, int) or Path(place).exists()
         )
-        return can_be_found and self._root.is_dir() and not is_idle and not self._leaving.is_set()
+        return can_be_found and self._root.is_dir() and not is_idle and not self._stopping.is_set()
 
-    def _withdraw(self) -> None:
-        self._leaving.set()
+    def _begin_shutdown(self) -> None:
+        self._stopping.set()
         if read_address(self._folder) == self._address:
             address_file(self._folder).unlink(missing_ok=True)
 
-    def _welcome(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        visit = asyncio.create_task(self._visit(reader, writer))
-        self._visits.add(visit)
-        visit.add_done_callback(self._visits.discard)
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        connection = asyncio.create_task(self._serve_connection(reader, writer))
+        self._connections.add(connection)
+        connection.add_done_callback(self._connections.discard)
 
-    async def _visit(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _serve_connection(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
         # A caller that left or talks nonsense gets no reply. Its request is still finished, so
         # that a checker that was slow to start is ready for the next one.
-        nonsense = (OSError, ValueError, KeyError, TypeError)
-        with contextlib.closing(writer), contextlib.suppress(*nonsense):
+        bad_request = (OSError, ValueError, KeyError, TypeError)
+        with contextlib.closing(writer), contextlib.suppress(*bad_request):
             writer.write(self._address.greeting.encode() + b"\n")
             envelope = json.loads(await asyncio.wait_for(reader.readline(), _REQUEST_SECONDS))
             if not secrets.compare_digest(envelope["password"], self._address.password):
                 return
             if envelope["build"] != build():
-                self._withdraw()
+                self._begin_shutdown()
                 return
             reply = await self._reply(envelope["request"])
             self._last_request = time.monotonic()
-            writer.write(line_of(reply))
+            writer.write(encode_line(reply))
             await writer.drain()
 
     async def _reply(self, request: Message) -> Message:

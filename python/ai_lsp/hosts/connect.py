@@ -6,12 +6,11 @@ import json
 from pathlib import Path
 
 from ai_lsp.domain.errors import InputError
-from ai_lsp.hosts import launcher
-from ai_lsp.hosts.adapters import HOSTS
+from ai_lsp.hosts import launcher, wiring
 from ai_lsp.hosts.adapters.base import BYTE_ORDER_MARK, COMMENTS, Host
-from ai_lsp.hosts.connection import wiring
-from ai_lsp.hosts.connection.settings_text import JsonText
-from ai_lsp.hosts.connection.wiring import Receipt
+from ai_lsp.hosts.adapters.registry import HOSTS
+from ai_lsp.hosts.wiring import Receipt
+from ai_lsp.syntax.jsonc import JsonText
 from ai_lsp.system.files import SourceFile, read_source, write_atomically
 from ai_lsp.system.folders import data_folder, name_for
 
@@ -19,7 +18,7 @@ TITLES = {name: host.title for name, host in HOSTS.items()}
 
 
 def connect(host: str, root: Path, remove: bool = False) -> str:
-    """Returns what was done, and what the user must do next."""
+    """Adds or removes a host's hooks. Returns what was done, and what the user must do next."""
     if host not in HOSTS:
         raise InputError(f"There is no agent {host}. Choose one of {', '.join(HOSTS)}.")
     adapter = HOSTS[host]
@@ -41,7 +40,7 @@ def _connect(host: Host, path: Path, source: SourceFile | None) -> str:
         return f"{host.title} is already connected in {host.settings_file}. {steps}"
     original = None if text is None else _without_ours(host, path, text)
     if host.entry:
-        connected, receipt = wiring.wired(host, command, original)
+        connected, receipt = wiring.add_hooks(host, command, original)
     elif original is None:
         connected, receipt = wiring.plugin(host, command), Receipt()
     else:
@@ -98,7 +97,7 @@ def _without_ours(host: Host, path: Path, text: str) -> str | None:
         receipt = Receipt(stored["had_file"], stored["blanks"], stored["added_keys"])
     except (OSError, ValueError, KeyError, TypeError):
         receipt = Receipt()
-    return wiring.unwired(host, text, receipt)
+    return wiring.remove_hooks(host, text, receipt)
 
 
 def _receipt_file(path: Path) -> Path:

@@ -1,4 +1,4 @@
-"""What an agent does and what it is told, in no host's dialect."""
+"""A hook's call and its answer, in a form that is the same for every host."""
 
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
@@ -7,7 +7,9 @@ from typing import Any, Literal, NamedTuple
 REFUSED_STOP = "AI LSP: the work is not finished."
 
 
-class Moment(StrEnum):
+class HookEvent(StrEnum):
+    """The point in an agent's turn at which a hook runs."""
+
     START = "start"
     PROMPT = "prompt"
     BEFORE_TOOL = "before"
@@ -16,8 +18,9 @@ class Moment(StrEnum):
 
 
 class Edit(NamedTuple):
-    """`new` is the whole file, the replacement, the insertion or the patch.
+    """One edit of a tool call.
 
+    `new` is the whole file, the replacement, the insertion or the patch.
     A patch's `path` is the folder in which it applies. The result of an `opaque` edit is known
     only once it is written.
     """
@@ -38,25 +41,28 @@ class Action(NamedTuple):
     command: str = ""
 
 
-class Event(NamedTuple):
-    """Paths are relative to `folder`. A follow-up is a prompt or a stop after a refused stop."""
+class HookCall(NamedTuple):
+    """One run of a hook. It is sent to the daemon as a JSON list, in the order of its fields.
+
+    Paths are relative to `folder`. A follow-up is a prompt or a stop after a refused stop.
+    """
 
     host: str
-    moment: Moment
+    event: HookEvent
     session: str
     folder: str
     action: Action = Action()
     is_follow_up: bool = False
 
     @classmethod
-    def from_json(cls, fields: list[Any]) -> "Event":
-        host, moment, session, folder, (edits, reads, command), is_follow_up = fields
+    def from_json(cls, fields: list[Any]) -> "HookCall":
+        host, event, session, folder, (edits, reads, command), is_follow_up = fields
         action = Action(tuple(Edit(*edit) for edit in edits), tuple(reads), command)
-        return cls(host, Moment(moment), session, folder, action, is_follow_up)
+        return cls(host, HookEvent(event), session, folder, action, is_follow_up)
 
 
 class Answer(NamedTuple):
-    """An empty answer leaves everything to the host, its permission prompt included."""
+    """What a hook tells its host. If it is empty, the host goes on as it would without us."""
 
     refusal: str = ""  # For the model, which may not go on.
     advice: str = ""  # For the model, after a tool ran.

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ai_lsp.daemon import client
 from ai_lsp.domain.errors import AiLspError
-from ai_lsp.hosts.adapters import real_host
 from ai_lsp.hosts.adapters.base import Host, Json, parse
-from ai_lsp.hosts.events import REFUSED_STOP, Answer, Event, Moment
+from ai_lsp.hosts.adapters.registry import real_host
+from ai_lsp.hosts.events import REFUSED_STOP, Answer, HookCall, HookEvent
 from ai_lsp.system.workspace import find_root
 
 # Neither the workspace's modules nor the host's PYTHON* variables may reach our interpreter.
@@ -20,44 +20,46 @@ _STOP_SECONDS = 100
 
 
 def respond(named: Host, source: bytes) -> str:
-    """What to print. The exit status is always 0: hosts disagree on what any other one means."""
-    host, moment, payload, only_reads = named, Moment.BEFORE_TOOL, Json(), False
+    """The text that the hook prints. It always exits 0: hosts disagree on any other status."""
+    # What a failure goes by, until the payload has said more.
+    host, event, payload = named, HookEvent.BEFORE_TOOL, Json()
+    only_reads = False
     try:
         payload = parse(source.decode("utf-8", "replace").lstrip("\ufeff"))
         host = real_host(named, payload)
-        payload = host.unify(payload)
+        payload = host.normalize(payload)
         answer = Answer()
-        if known := host.moment_of(payload):
-            moment = known
-            event = host.event(moment, payload)
-            only_reads = bool(event.action.reads)
-            answer = _ask(event, host, named)
+        if known := host.event_of(payload):
+            event = known
+            call = host.read_call(event, payload)
+            only_reads = bool(call.action.reads)
+            answer = _ask(call, host, named)
     except Exception as error:
-        answer = _failure(error, named, moment, is_follow_up=bool(payload.get("stop_hook_active")))
+        answer = _failure(error, named, event, is_follow_up=bool(payload.get("stop_hook_active")))
         if only_reads:
             answer = Answer(notice=answer.refusal or answer.notice)
-    reply = host.reply(moment, answer)
+    reply = host.reply(event, answer)
     return "" if reply is None else host.preface(answer) + json.dumps(reply)
 
 
-def _ask(event: Event, host: Host, named: Host) -> Answer:
-    if event.moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL) and not any(event.action):
+def _ask(call: HookCall, host: Host, named: Host) -> Answer:
+    if call.event in (HookEvent.BEFORE_TOOL, HookEvent.AFTER_TOOL) and not any(call.action):
         return Answer()
-    folder = Path(event.folder).resolve()
+    folder = Path(call.folder).resolve()
     root = _workspace(folder, host)
     if host is not named and _is_connected(host, (folder, root)):
         return Answer()  # The host's own hook gets this event too.
     reply = client.ask(
         root,
-        {"event": event._replace(folder=str(folder))},
+        {"event": call._replace(folder=str(folder))},
         program=(*PYTHON, "ai_lsp.hosts.background"),
-        seconds=_STOP_SECONDS if event.moment is Moment.STOP else _SECONDS,
+        seconds=_STOP_SECONDS if call.event is HookEvent.STOP else _SECONDS,
     )
     return Answer(**reply)
 
 
 def _workspace(folder: Path, host: Host) -> Path:
-    """An agent that enters a subproject stays in its workspace; one in a work tree does not."""
+    """The agent's workspace. Entering a subproject keeps it; entering a work tree does not."""
     if not folder.is_dir():
         raise AiLspError(f"The agent's folder {folder} does not exist.")
     root, project = find_root(folder), os.environ.get(host.project_variable)
@@ -75,17 +77,17 @@ def _is_connected(host: Host, folders: tuple[Path, ...]) -> bool:
     return any(f" hook {host.name}".encode() in f.read_bytes() for f in files if f.is_file())
 
 
-def _failure(error: Exception, host: Host, moment: Moment, *, is_follow_up: bool) -> Answer:
+def _failure(error: Exception, host: Host, event: HookEvent, *, is_follow_up: bool) -> Answer:
     cause = str(error) if isinstance(error, AiLspError) else f"{error!r}."
     message = (
         f"AI LSP could not check this. {cause} "
         f"To work without the gate, the user can run `ai-lsp connect {host.name} --remove`."
     )
-    if moment is Moment.BEFORE_TOOL:
+    if event is HookEvent.BEFORE_TOOL:
         return Answer(refusal=message)
-    if moment is Moment.AFTER_TOOL:
+    if event is HookEvent.AFTER_TOOL:
         return Answer(advice=message, notice=message)
     # Refusals are counted by the daemon. Without it, one refusal is all that cannot trap.
-    if moment is Moment.STOP and not is_follow_up:
+    if event is HookEvent.STOP and not is_follow_up:
         return Answer(refusal=f"{REFUSED_STOP} {message}")
     return Answer(notice=message)

@@ -23,10 +23,10 @@ from ai_lsp.gate.formats.text import describe, describe_probes
 from ai_lsp.gate.journal import Journal
 from ai_lsp.gate.report import Report, Stage
 from ai_lsp.gate.warm import WarmGate
-from ai_lsp.hosts.contract.judge import Judge
-from ai_lsp.hosts.contract.safeguards import objections_to_changes
-from ai_lsp.hosts.editing.rebuild import locate, rebuild
+from ai_lsp.hosts.edits import locate, preview
 from ai_lsp.hosts.events import Edit
+from ai_lsp.hosts.judge import Judge
+from ai_lsp.hosts.safeguards import objections_to_changes
 from ai_lsp.settings.editor_choices import editor_choices
 from ai_lsp.settings.sources import load_settings
 from ai_lsp.system.closing import closing
@@ -90,7 +90,7 @@ class _Tools:
     ) -> CallToolResult:
         """Judges an edit without writing it: PASS, HOLD with the errors, or UNCHECKED."""
         with _explained():
-            changes = rebuild([self._edit(path, content, old, new)], self._root)
+            changes = preview([self._edit(path, content, old, new)], self._root)
             return self._verdict(await self._step(changes, spends_approval=False), ctx)
 
     async def apply_edit(
@@ -106,11 +106,11 @@ class _Tools:
             async with self._writing:
                 file, edits = self._file(path), [self._edit(path, content, old, new)]
                 source = read_source(file) if file.exists() else SourceFile("")
-                changes = rebuild(edits, self._root)
+                changes = preview(edits, self._root)
                 report = await self._step(changes, spends_approval=True)
                 if report.verdict.held or not changes:
                     return self._verdict(report, ctx, written=False)
-                if rebuild(edits, self._root) != changes:
+                if preview(edits, self._root) != changes:
                     raise InputError(f"{path} changed during the check. Read it and try again.")
                 write_atomically(file, source.encode(changes[0].after or ""))
                 return self._verdict(report, ctx, written=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ai_lsp.domain.errors import InputError
-from ai_lsp.hosts.events import REFUSED_STOP, Action, Answer, Event, Moment
+from ai_lsp.hosts.events import REFUSED_STOP, Action, Answer, HookCall, HookEvent
 
 Json = dict[str, Any]
 Tool = Callable[[Any], Action]
@@ -17,21 +17,22 @@ HOST_SECONDS = 120
 
 
 class Host(NamedTuple):
-    """`entry` makes one item of the settings' `hooks.EVENT`, from a command and a tool matcher.
+    """Describes one coding agent.
 
-    A host without one loads a plugin instead. `unify` gives a payload the usual field names.
+    `entry` makes one item of the settings' `hooks.EVENT`, from a command and a tool matcher.
+    A host without one loads a plugin instead. `normalize` gives a payload the standard field names.
     `preface` is printed before the reply.
     """
 
     name: str
     title: str
     settings_file: str
-    events: Mapping[str, Moment]
+    events: Mapping[str, HookEvent]
     tools: Mapping[str, Tool]
-    reply: Callable[[Moment, Answer], Json | None]
+    reply: Callable[[HookEvent, Answer], Json | None]
     entry: Callable[[str, str], Json] | None
     next_step: str
-    unify: Callable[[Json], Json] = dict
+    normalize: Callable[[Json], Json] = dict
     preface: Callable[[Answer], str] = lambda answer: ""
     required_settings: Mapping[str, object] = {}
     unsupported_syntax: tuple[str, ...] = ()  # With these, it ignores the whole file of settings.
@@ -39,24 +40,24 @@ class Host(NamedTuple):
     reports_reads: bool = True
     uses_powershell: bool = True
 
-    def moment_of(self, payload: Json) -> Moment | None:
-        """None for an event that is of no concern to us."""
+    def event_of(self, payload: Json) -> HookEvent | None:
+        """The event that a payload names; None if we do not handle it."""
         name = text(payload, "hook_event_name").lower()
         if not (name.isascii() and name.replace(".", "_").isidentifier()):
             raise InputError(f"The hook's input names no event: {name!r}.")
-        return next((m for event, m in self.events.items() if event.lower() == name), None)
+        return next((event for key, event in self.events.items() if key.lower() == name), None)
 
-    def event(self, moment: Moment, payload: Json) -> Event:
+    def read_call(self, event: HookEvent, payload: Json) -> HookCall:
         is_follow_up = bool(payload.get("stop_hook_active")) or (
             REFUSED_STOP in str(payload.get("prompt"))
         )
         session, folder = str(payload.get("session_id") or ""), text(payload, "cwd", default="")
-        return Event(
-            self.name, moment, session, folder, self._action(moment, payload), is_follow_up
+        return HookCall(
+            self.name, event, session, folder, self._action(event, payload), is_follow_up
         )
 
-    def _action(self, moment: Moment, payload: Json) -> Action:
-        if moment not in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL):
+    def _action(self, event: HookEvent, payload: Json) -> Action:
+        if event not in (HookEvent.BEFORE_TOOL, HookEvent.AFTER_TOOL):
             return Action()
         if (tool := self.tools.get(text(payload, "tool_name"))) is None:
             return Action()
@@ -90,5 +91,5 @@ def nested_entry(command: str, matcher: str, timeout: int = HOST_SECONDS) -> Jso
     return {"matcher": matcher, "hooks": [hook]} if matcher else {"hooks": [hook]}
 
 
-def filled(**fields: object) -> Json:
+def non_empty(**fields: object) -> Json:
     return {name: value for name, value in fields.items() if value}

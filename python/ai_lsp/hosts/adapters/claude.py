@@ -1,21 +1,21 @@
 """Claude Code."""
 
 from ai_lsp.hosts.adapters import tools
-from ai_lsp.hosts.adapters.base import COMMENTS, Host, Json, filled, nested_entry
-from ai_lsp.hosts.events import Answer, Moment
+from ai_lsp.hosts.adapters.base import COMMENTS, Host, Json, nested_entry, non_empty
+from ai_lsp.hosts.events import Answer, HookEvent
 
 EVENTS = {
-    "SessionStart": Moment.START,
-    "UserPromptSubmit": Moment.PROMPT,
-    "PreToolUse": Moment.BEFORE_TOOL,
-    "PostToolUse": Moment.AFTER_TOOL,
-    "Stop": Moment.STOP,
+    "SessionStart": HookEvent.START,
+    "UserPromptSubmit": HookEvent.PROMPT,
+    "PreToolUse": HookEvent.BEFORE_TOOL,
+    "PostToolUse": HookEvent.AFTER_TOOL,
+    "Stop": HookEvent.STOP,
 }
 
 
-def reply(moment: Moment, answer: Answer) -> Json | None:
-    fields = filled(systemMessage=answer.notice)
-    if answer.refusal and moment is Moment.BEFORE_TOOL:
+def reply(event: HookEvent, answer: Answer) -> Json | None:
+    fields = non_empty(systemMessage=answer.notice)
+    if answer.refusal and event is HookEvent.BEFORE_TOOL:
         fields["hookSpecificOutput"] = {
             "hookEventName": "PreToolUse",
             "permissionDecision": "deny",

@@ -8,10 +8,17 @@ import json
 import os
 
 from ai_lsp.hosts.adapters import claude, tools
-from ai_lsp.hosts.adapters.base import BYTE_ORDER_MARK, COMMENTS, HOST_SECONDS, Host, Json, filled
-from ai_lsp.hosts.events import Answer, Moment
+from ai_lsp.hosts.adapters.base import (
+    BYTE_ORDER_MARK,
+    COMMENTS,
+    HOST_SECONDS,
+    Host,
+    Json,
+    non_empty,
+)
+from ai_lsp.hosts.events import Answer, HookEvent
 
-_USUAL_NAMES = {
+_STANDARD_FIELDS = {
     "hookEventName": "hook_event_name",
     "sessionId": "session_id",
     "toolName": "tool_name",
@@ -26,27 +33,28 @@ _EVENT_BY_FIELD = {
     "source": "SessionStart",
     "transcriptPath": "Stop",
 }
-_USUAL_EVENTS = {"agentStop": "Stop", "userPromptSubmitted": "UserPromptSubmit"}
-_EVENT_BY_MOMENT = {moment: name for name, moment in claude.EVENTS.items()}
+_STANDARD_EVENTS = {"agentStop": "Stop", "userPromptSubmitted": "UserPromptSubmit"}
+_EVENT_NAMES = {event: name for name, event in claude.EVENTS.items()}
 
 
-def _unify(payload: Json) -> Json:
+def _normalize(payload: Json) -> Json:
     implied = next((name for field, name in _EVENT_BY_FIELD.items() if field in payload), None)
-    usual = {_USUAL_NAMES.get(name, name): value for name, value in payload.items()}
-    event = usual.get("hook_event_name", implied)
-    return usual | {"hook_event_name": _USUAL_EVENTS.get(str(event), event)}
+    standard = {_STANDARD_FIELDS.get(name, name): value for name, value in payload.items()}
+    event = standard.get("hook_event_name", implied)
+    return standard | {"hook_event_name": _STANDARD_EVENTS.get(str(event), event)}
 
 
-def _reply(moment: Moment, answer: Answer) -> Json | None:
+def _reply(event: HookEvent, answer: Answer) -> Json | None:
     if not answer.refusal:
-        fields = filled(additionalContext=answer.advice)
-    elif moment is Moment.BEFORE_TOOL:
+        fields = non_empty(additionalContext=answer.advice)
+    elif event is HookEvent.BEFORE_TOOL:
         fields = {"permissionDecision": "deny", "permissionDecisionReason": answer.refusal}
     else:
         fields = {"decision": "block", "reason": answer.refusal}
     if fields:
-        fields["hookSpecificOutput"] = {"hookEventName": _EVENT_BY_MOMENT[moment], **fields}
-    return fields | filled(systemMessage=answer.notice) or None
+        fields["hookSpecificOutput"] = {"hookEventName": _EVENT_NAMES[event], **fields}
+    fields |= non_empty(systemMessage=answer.notice)
+    return fields or None
 
 
 def _progress_line(answer: Answer) -> str:
@@ -57,7 +65,7 @@ def _progress_line(answer: Answer) -> str:
 
 
 def _entry(command: str, matcher: str) -> Json:
-    return filled(type="command", command=command, matcher=matcher, timeout=HOST_SECONDS)
+    return non_empty(type="command", command=command, matcher=matcher, timeout=HOST_SECONDS)
 
 
 HOST = Host(
@@ -83,7 +91,7 @@ HOST = Host(
     reply=_reply,
     entry=_entry,
     next_step="Start a new chat in VS Code, or start Copilot CLI in this folder and trust it.",
-    unify=_unify,
+    normalize=_normalize,
     preface=_progress_line,
     project_variable="COPILOT_PROJECT_DIR",
     required_settings={"version": 1},

@@ -4,21 +4,23 @@ import re
 from pathlib import PurePath
 
 from ai_lsp.hosts.adapters import tools
-from ai_lsp.hosts.adapters.base import HOST_SECONDS, Host, Json, filled
-from ai_lsp.hosts.events import Answer, Moment
+from ai_lsp.hosts.adapters.base import HOST_SECONDS, Host, Json, non_empty
+from ai_lsp.hosts.events import Answer, HookEvent
 
 
-def _unify(payload: Json) -> Json:
-    usual = payload | {
+def _normalize(payload: Json) -> Json:
+    standard = payload | {
         "cwd": _root(payload) or payload.get("cwd"),
         "session_id": payload.get("conversation_id"),
         "stop_hook_active": payload.get("loop_count"),
     }
     if payload.get("hook_event_name") == "beforeReadFile":
-        usual |= {"tool_name": "Read", "tool_input": payload}
+        standard |= {"tool_name": "Read", "tool_input": payload}
     if payload.get("status") in ("aborted", "error"):
-        usual["hook_event_name"] = "interrupted"  # A follow-up would restart what the user ended.
-    return usual
+        standard["hook_event_name"] = (
+            "interrupted"  # A follow-up would restart what the user ended.
+        )
+    return standard
 
 
 def _root(payload: Json) -> str:
@@ -35,10 +37,10 @@ def _root(payload: Json) -> str:
     return next(iter(enclosing or roots), "")
 
 
-def _reply(moment: Moment, answer: Answer) -> Json:
-    if moment is Moment.STOP:
-        return filled(followup_message=answer.refusal, user_message=answer.notice)
-    if moment is Moment.PROMPT:
+def _reply(event: HookEvent, answer: Answer) -> Json:
+    if event is HookEvent.STOP:
+        return non_empty(followup_message=answer.refusal, user_message=answer.notice)
+    if event is HookEvent.PROMPT:
         return {"continue": True}
     if answer.refusal:
         # Versions differ in which of the two reaches the model.
@@ -47,7 +49,7 @@ def _reply(moment: Moment, answer: Answer) -> Json:
             "user_message": answer.refusal,
             "agent_message": answer.refusal,
         }
-    return filled(additional_context=answer.advice, user_message=answer.notice)
+    return non_empty(additional_context=answer.advice, user_message=answer.notice)
 
 
 HOST = Host(
@@ -55,12 +57,12 @@ HOST = Host(
     title="Cursor",
     settings_file=".cursor/hooks.json",
     events={
-        "sessionStart": Moment.START,
-        "beforeSubmitPrompt": Moment.PROMPT,
-        "preToolUse": Moment.BEFORE_TOOL,
-        "postToolUse": Moment.AFTER_TOOL,
-        "beforeReadFile": Moment.BEFORE_TOOL,
-        "stop": Moment.STOP,
+        "sessionStart": HookEvent.START,
+        "beforeSubmitPrompt": HookEvent.PROMPT,
+        "preToolUse": HookEvent.BEFORE_TOOL,
+        "postToolUse": HookEvent.AFTER_TOOL,
+        "beforeReadFile": HookEvent.BEFORE_TOOL,
+        "stop": HookEvent.STOP,
     },
     tools={
         **dict.fromkeys(("Write", "StrReplace", "Edit", "ApplyPatch"), tools.any_edit),
@@ -69,8 +71,10 @@ HOST = Host(
         "Shell": tools.shell,
     },
     reply=_reply,
-    entry=lambda command, matcher: filled(command=command, matcher=matcher, timeout=HOST_SECONDS),
+    entry=lambda command, matcher: non_empty(
+        command=command, matcher=matcher, timeout=HOST_SECONDS
+    ),
     next_step="Start a new chat in Cursor.",
-    unify=_unify,
+    normalize=_normalize,
     required_settings={"version": 1},
 )

@@ -8,14 +8,14 @@ from ai_lsp.hosts.adapters.base import (
     HOST_SECONDS,
     Host,
     Json,
-    filled,
     nested_entry,
+    non_empty,
 )
-from ai_lsp.hosts.events import Action, Answer, Moment
+from ai_lsp.hosts.events import Action, Answer, HookEvent
 
 
-def _reply(moment: Moment, answer: Answer) -> Json | None:
-    fields = filled(systemMessage=answer.notice)
+def _reply(event: HookEvent, answer: Answer) -> Json | None:
+    fields = non_empty(systemMessage=answer.notice)
     if answer.refusal:
         fields |= {"decision": "deny", "reason": answer.refusal}
     elif answer.advice:
@@ -36,11 +36,11 @@ HOST = Host(
     title="Gemini CLI",
     settings_file=".gemini/settings.json",
     events={
-        "SessionStart": Moment.START,
-        "BeforeAgent": Moment.PROMPT,
-        "BeforeTool": Moment.BEFORE_TOOL,
-        "AfterTool": Moment.AFTER_TOOL,
-        "AfterAgent": Moment.STOP,
+        "SessionStart": HookEvent.START,
+        "BeforeAgent": HookEvent.PROMPT,
+        "BeforeTool": HookEvent.BEFORE_TOOL,
+        "AfterTool": HookEvent.AFTER_TOOL,
+        "AfterAgent": HookEvent.STOP,
     },
     tools={
         "write_file": tools.write,

@@ -1,11 +1,11 @@
 """OpenCode. It has plugins instead of hooks, so `opencode.js` calls the hook for it."""
 
 from ai_lsp.hosts.adapters import tools
-from ai_lsp.hosts.adapters.base import Host, Json, filled
-from ai_lsp.hosts.events import Moment
+from ai_lsp.hosts.adapters.base import Host, Json, non_empty
+from ai_lsp.hosts.events import HookEvent
 
 
-def _unify(payload: Json) -> Json:
+def _normalize(payload: Json) -> Json:
     return {"tool_name": payload.get("tool"), "tool_input": payload.get("args"), **payload}
 
 
@@ -14,10 +14,10 @@ HOST = Host(
     title="OpenCode",
     settings_file=".opencode/plugins/ai-lsp.js",
     events={
-        "chat.message": Moment.PROMPT,
-        "tool.execute.before": Moment.BEFORE_TOOL,
-        "tool.execute.after": Moment.AFTER_TOOL,
-        "session.idle": Moment.STOP,
+        "chat.message": HookEvent.PROMPT,
+        "tool.execute.before": HookEvent.BEFORE_TOOL,
+        "tool.execute.after": HookEvent.AFTER_TOOL,
+        "session.idle": HookEvent.STOP,
     },
     tools={
         "write": tools.write,
@@ -27,8 +27,8 @@ HOST = Host(
         "read": tools.read,
         "bash": tools.shell,
     },
-    reply=lambda moment, answer: filled(**answer._asdict()),
+    reply=lambda event, answer: non_empty(**answer._asdict()),
     entry=None,
     next_step="Start OpenCode again in this folder.",
-    unify=_unify,
+    normalize=_normalize,
 )

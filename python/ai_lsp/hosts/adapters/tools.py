@@ -67,7 +67,7 @@ def patch(arguments: Any) -> Action:
 
 
 def any_edit(arguments: Any) -> Action:
-    """For hosts that report several tools under one name."""
+    """Tells the tool by its arguments, for hosts that report several under one name."""
     if not isinstance(arguments, dict):
         return patch(arguments)
     if arguments.get("command") == "view":

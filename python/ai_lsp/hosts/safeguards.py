@@ -15,10 +15,10 @@ from pathlib import Path
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.domain.positions import with_lf
-from ai_lsp.hosts.adapters import HOSTS
-from ai_lsp.hosts.connection.settings_text import JsonText
-from ai_lsp.hosts.connection.wiring import our_entries
+from ai_lsp.hosts.adapters.registry import HOSTS
+from ai_lsp.hosts.wiring import our_entries
 from ai_lsp.lsp.config_files import parse_settings, table_at
+from ai_lsp.syntax.jsonc import JsonText
 from ai_lsp.system.files import read_text
 from ai_lsp.system.folders import config_folder, data_folder
 from ai_lsp.system.workspace import display_path
@@ -35,14 +35,14 @@ _SETTINGS_FILES = (
 _EDITOR_FILE = ".vscode/settings.json"
 _EDITOR_KEY = re.compile(r"aiLsp(\.(policy|maxErrors|maxWarnings|pythonChecker|exclude))?")
 _SWITCHED_ON = "on"
-_PERSONS_COMMAND = re.compile(
+_HUMAN_ONLY_COMMAND = re.compile(
     r"""\bai[-_]lsp(\.cmd|\.exe)?['"\s,]+(approve\b|connect\b[^;&|\n]*--r)""", re.IGNORECASE
 )
 _MERE_MENTION = re.compile(r"\s*(grep|rg|echo|git\s+(grep|log|commit))\s[^;&|<>$`\n]*")
 
 
 def objection_to_command(command: str) -> str:
-    if _PERSONS_COMMAND.search(command) and not _MERE_MENTION.fullmatch(command):
+    if _HUMAN_ONLY_COMMAND.search(command) and not _MERE_MENTION.fullmatch(command):
         return (
             "HOLD: Only a person may approve a held change or disconnect the gate. "
             "Ask the user to run this in a terminal of their own."
@@ -62,7 +62,7 @@ def objections_to_changes(changes: Sequence[FileChange], root: Path) -> Iterator
 
 
 def safeguards_on_disk(root: Path, start: Path) -> dict[str, list[str]]:
-    """Those in each folder from `start`, which is relative to the root, up to the root."""
+    """The safeguards of each settings file, from the relative folder `start` up to the root."""
     files = (*_SETTINGS_FILES, _EDITOR_FILE)
     names = ((folder / file).as_posix() for folder in (start, *start.parents) for file in files)
     return {name: sorted(_safeguards_saved(root / name)) for name in names}
@@ -90,7 +90,7 @@ def _is_ours(path: Path, root: Path) -> bool:
 
 
 def _is_settings(path: Path) -> bool:
-    """In any folder, since the settings in the user's home count too."""
+    """Whether this is a host's settings file, in any folder: those in the home count too."""
     names = {path.as_posix().lower(), _real(path).as_posix().lower()}
     return any(name.endswith(f"/{file}") for name in names for file in _SETTINGS_FILES)
 
@@ -123,7 +123,8 @@ def _safeguards(path: Path, text: str | None) -> set[str]:
         or False in (features.get("hooks"), features.get("codex_hooks"), gemini.get("enabled"))
         or "ai-lsp" in str(gemini.get("disabled"))
     )
-    return set(map(_hash, hooks)) | (set() if is_off else {_SWITCHED_ON})
+    hashes = set(map(_hash, hooks))
+    return hashes if is_off else hashes | {_SWITCHED_ON}
 
 
 def _gate_settings(path: Path, text: str) -> object:

@@ -5,16 +5,16 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from ai_lsp.changes.patches.codex import MismatchError, parse_patch
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.positions import Lines, line_ending, with_lf
-from ai_lsp.hosts.editing.patches import MismatchError, parse_patch
 from ai_lsp.hosts.events import Edit
 from ai_lsp.system.files import read_text
 
 
-def rebuild(edits: Sequence[Edit], folder: Path) -> list[FileChange]:
-    """Each edit applies to the result of those before. Raises `MismatchError` rather than guess."""
+def preview(edits: Sequence[Edit], folder: Path) -> list[FileChange]:
+    """The changes that the edits would make, in order. Raises `MismatchError` at a misfit."""
     draft = _Draft()
     for edit in edits:
         if edit.kind != "patch":
@@ -29,13 +29,13 @@ def rebuild(edits: Sequence[Edit], folder: Path) -> list[FileChange]:
     return draft.changes()
 
 
-def undone(edits: Sequence[Edit], folder: Path) -> dict[Path, str | None]:
+def texts_before(edits: Sequence[Edit], folder: Path) -> dict[Path, str | None]:
     """The texts from before edits that are on disk. A file written whole counts as new."""
     texts = dict.fromkeys(targets([edit for edit in edits if edit.kind == "write"], folder))
     replacements = [edit for edit in reversed(edits) if edit.kind == "replace"]
     with contextlib.suppress(MismatchError):
         swapped = [edit._replace(old=edit.new, new=edit.old) for edit in replacements]
-        texts |= {change.path: change.after for change in rebuild(swapped, folder)}
+        texts |= {change.path: change.after for change in preview(swapped, folder)}
     return texts
 
 
@@ -52,7 +52,7 @@ def targets(edits: Sequence[Edit], folder: Path) -> list[Path]:
 
 
 def locate(name: str, folder: Path) -> Path:
-    """The file keeps its own name even if it is a link: that name may mark it as secret."""
+    """The absolute path of a name. A link keeps its own name, which may mark it as secret."""
     try:
         path = folder / os.path.expanduser(name)  # noqa: PTH111 - pathlib raises at `~draft.py`.
         return path.parent.resolve() / path.name

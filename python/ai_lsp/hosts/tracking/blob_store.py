@@ -25,22 +25,22 @@ _MAX_COPIED_BYTES = 256 * 1024 * 1024
 _FEW_FILES = 20  # Copying them costs less than asking git.
 
 
-class Archive:
+class BlobStore:
     def __init__(self, root: Path, folder: Path) -> None:
         self._root, self._copies, self._index = root, folder / "copies", folder / "stamps.json"
         self._settings = Settings()
-        self._walker = Walker(root, self._matters)
+        self._walker = Walker(root, self._is_tracked)
         self._known: dict[str, tuple[Stamp, str]] = {}
         with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
             rows = json.loads(self._index.read_bytes())["files"].items()
             self._known = {name: (Stamp(*stamp), digest) for name, (stamp, digest) in rows}
 
     def scan(self, settings: Settings, also: Iterable[str] = ()) -> Manifest:
-        """The files that the gate judges, and those of `also`, even if git now ignores them."""
+        """Hashes the files that the gate judges, and those of `also` even if git ignores them."""
         if settings.languages != self._settings.languages:
-            self._settings, self._walker = settings, Walker(self._root, self._matters)
+            self._settings, self._walker = settings, Walker(self._root, self._is_tracked)
         before = dict(self._known)
-        manifest = self.look({*self.listed(), *also})
+        manifest = self.hash_files({*self.listed(), *also})
         self._known = {name: row for name, row in self._known.items() if name in manifest}
         if self._known != before:
             write_atomically(self._index, json.dumps({"format": 1, "files": self._known}).encode())
@@ -52,8 +52,8 @@ class Archive:
         prefix = len(str(self._root / "_")) - 1  # `relative_to` would take most of a scan's time.
         return {str(path)[prefix:] for path in paths}
 
-    def look(self, names: Iterable[str]) -> Manifest:
-        """Those of the named files that exist."""
+    def hash_files(self, names: Iterable[str]) -> Manifest:
+        """Hashes those of the files that exist, and stores the contents that git lacks."""
         manifest, stale = Manifest(), dict[str, Stamp]()
         for name in names:
             if (stamp := stamp_of(f"{self._root}/{name}")) is None:
@@ -70,19 +70,19 @@ class Archive:
                 continue
             digest = manifest[name] = _hash(content)
             if digest not in in_git and room > 0 and may_copy(name, content):
-                self.keep(content)
+                self.store(content)
                 room -= len(content)
             if is_settled:
                 self._known[name] = (stamp, digest)
         return manifest
 
-    def keep(self, content: bytes) -> str:
+    def store(self, content: bytes) -> str:
         if not (copy := self._copies / _hash(content)).exists():
             write_atomically(copy, content)
         return copy.name
 
-    def recall(self, digests: Iterable[str]) -> dict[str, bytes]:
-        """Those of the contents that are still to be had."""
+    def load(self, digests: Iterable[str]) -> dict[str, bytes]:
+        """The contents with these hashes, from our copies or from git. Lost ones are left out."""
         wanted = set(digests)
         found = {d: copy.read_bytes() for d in wanted if (copy := self._copies / d).exists()}
         if missing := sorted(wanted - found.keys()):
@@ -93,13 +93,13 @@ class Archive:
                 found |= zip(present, blobs(self._root, present), strict=True)
         return found
 
-    def forget_all_but(self, digests: Set[str]) -> None:
+    def prune(self, digests: Set[str]) -> None:
         wanted = digests | {digest for _, digest in self._known.values()}
         for copy in self._copies.glob("*"):
             if copy.name not in wanted:
                 copy.unlink(missing_ok=True)
 
-    def _matters(self, path: Path) -> bool:
+    def _is_tracked(self, path: Path) -> bool:
         is_code = covers(path, self._settings) or path.suffix == ".toml"
         return is_code or is_secret_file(path.relative_to(self._root))
 
@@ -124,7 +124,7 @@ def content_of(path: Path) -> bytes | None:
 
 
 def may_copy(name: str, content: bytes) -> bool:
-    # Agents' own settings often hold keys.
+    """Whether a copy may be stored: not of secrets, nor of agents' settings, which hold keys."""
     is_agent_setting = re.search(
         r"(^|[/\\])\.(claude|codex|gemini|cursor|mcp)\b.*(json|toml)$", name
     )

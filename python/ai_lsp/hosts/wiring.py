@@ -1,4 +1,4 @@
-"""Our entries in a host's settings, as pure functions of the file's text."""
+"""Adds our hooks to the text of a host's settings, and removes them. It touches no file."""
 
 import json
 import re
@@ -8,23 +8,23 @@ from importlib.resources import files
 
 from ai_lsp.hosts.adapters import tools
 from ai_lsp.hosts.adapters.base import Host, Json
-from ai_lsp.hosts.connection.settings_text import JsonText, Node
-from ai_lsp.hosts.events import Moment
+from ai_lsp.hosts.events import HookEvent
+from ai_lsp.syntax.jsonc import JsonText, Node
 
 _OUR_COMMAND = re.compile(r"""ai[-_]lsp(\.cmd|\.exe)?['"]? hook \w+$""")
 
 
 @dataclass
 class Receipt:
-    """What the connected text no longer shows about the original one."""
+    """What `remove_hooks` needs to restore the original text exactly."""
 
     had_file: bool = False
     blanks: dict[str, str] = field(default_factory=dict)  # Empty containers' texts, by their keys.
     added_keys: list[str] = field(default_factory=list)
 
 
-def wired(host: Host, command: str, text: str | None) -> tuple[str, Receipt]:
-    """`text` must have no entries of ours. Raises ValueError if it is not the host's settings."""
+def add_hooks(host: Host, command: str, text: str | None) -> tuple[str, Receipt]:
+    """Adds our hooks to settings that have none. Raises ValueError if they are malformed."""
     receipt = Receipt(had_file=text is not None)
     if not (text and text.strip()):
         receipt.blanks["file"], text = text or "", "{}\n"
@@ -48,7 +48,7 @@ def wired(host: Host, command: str, text: str | None) -> tuple[str, Receipt]:
     return settings.text, receipt
 
 
-def unwired(host: Host, text: str, receipt: Receipt) -> str | None:
+def remove_hooks(host: Host, text: str, receipt: Receipt) -> str | None:
     """The text without our entries; None if the file was there only for them."""
     if not text.strip():
         return text
@@ -76,8 +76,8 @@ def unwired(host: Host, text: str, receipt: Receipt) -> str | None:
 def entries(host: Host, command: str) -> dict[str, Json]:
     assert host.entry is not None
     return {
-        event: host.entry(command, _matcher(host, moment) if "Tool" in event else "")
-        for event, moment in host.events.items()
+        name: host.entry(command, _matcher(host, event) if "Tool" in name else "")
+        for name, event in host.events.items()
     }
 
 
@@ -99,9 +99,9 @@ def plugin(host: Host, command: str) -> str:
     return re.sub(r'"\{\{(\w+)\}\}"', lambda found: json.dumps(values[found[1]]), source)
 
 
-def _matcher(host: Host, moment: Moment) -> str:
+def _matcher(host: Host, event: HookEvent) -> str:
     # A read counts once it has happened, so no process need start before it.
-    is_before = moment is Moment.BEFORE_TOOL
+    is_before = event is HookEvent.BEFORE_TOOL
     return "|".join(n for n, tool in host.tools.items() if not (is_before and tool is tools.read))
 
 
@@ -115,7 +115,7 @@ def _parse(text: str) -> JsonText:
 
 
 def _our_nodes(settings: JsonText) -> Iterator[tuple[str, Node, Node]]:
-    """Each with its event and its parent. A group that also has the user's hooks is not ours."""
+    """Our entries, each with its event and parent. Of a mixed group, only our members."""
     hooks = settings.find("hooks")
     for listed in hooks.children if hooks else ():
         for group in listed.children:
@@ -138,7 +138,7 @@ def _is_ours(hook: object) -> bool:
 
 
 def _tidied(settings: JsonText, keys: tuple[str, ...], receipt: Receipt) -> JsonText:
-    """An emptied container goes, unless it was there before."""
+    """Removes the container at `keys` if it is empty, unless the original had it too."""
     node, parent = settings.find(*keys), settings.find(*keys[:-1])
     if not node or not parent or not settings.is_blank(node):
         return settings

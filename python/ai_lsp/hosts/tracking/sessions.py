@@ -15,7 +15,10 @@ _LIFETIME_SECONDS = 7 * 24 * 60 * 60
 
 @dataclass
 class Session:
-    """Files go by their names below the root. A hash of None stands for no file."""
+    """One conversation, stored under these field names.
+
+    Files are named relative to the root. A hash of None stands for no file.
+    """
 
     key: str
     start: str = "."  # The folder in which the agent was started.

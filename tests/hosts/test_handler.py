@@ -11,9 +11,9 @@ from ai_lsp.gate.approvals import Approvals
 from ai_lsp.gate.journal import Journal
 from ai_lsp.gate.warm import WarmGate
 from ai_lsp.hosts.connect import connect
-from ai_lsp.hosts.contract.referee import Referee
-from ai_lsp.hosts.editing.rebuild import rebuild
-from ai_lsp.hosts.events import Action, Answer, Edit, Event, Moment
+from ai_lsp.hosts.edits import preview
+from ai_lsp.hosts.events import Action, Answer, Edit, HookCall, HookEvent
+from ai_lsp.hosts.handler import HookHandler
 from ai_lsp.settings.editor_choices import remember_choices
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import user_file
@@ -34,31 +34,31 @@ class Agent:
         self.restart_daemon()
 
     def restart_daemon(self):
-        self._referee = Referee(self.root, self.state, self._warm)
+        self._handler = HookHandler(self.root, self.state, self._warm)
 
-    async def tell(self, moment, *edits, host="claude", session="1", follows=False, **action):
-        event = Event(host, moment, session, str(self.folder), Action(edits, **action), follows)
-        return await self._referee.answer(event)
+    async def tell(self, event, *edits, host="claude", session="1", follows=False, **action):
+        event = HookCall(host, event, session, str(self.folder), Action(edits, **action), follows)
+        return await self._handler.answer(event)
 
     async def prompt(self, **options):
-        assert await self.tell(Moment.PROMPT, **options) == FINE
+        assert await self.tell(HookEvent.PROMPT, **options) == FINE
 
     async def propose(self, *edits, **options):
-        return (await self.tell(Moment.BEFORE_TOOL, *edits, **options)).refusal
+        return (await self.tell(HookEvent.BEFORE_TOOL, *edits, **options)).refusal
 
     async def edit(self, edit):
         assert await self.propose(edit) == ""
-        for change in rebuild([edit], self.root):
+        for change in preview([edit], self.root):
             write_files(self.root, {change.path: change.after})
-        return (await self.tell(Moment.AFTER_TOOL, edit)).advice
+        return (await self.tell(HookEvent.AFTER_TOOL, edit)).advice
 
     async def shell(self, files):
         assert await self.propose(command="make") == ""
         write_files(self.root, files)
-        await self.tell(Moment.AFTER_TOOL, command="make")
+        await self.tell(HookEvent.AFTER_TOOL, command="make")
 
     async def stop(self, **options):
-        return await self.tell(Moment.STOP, **options)
+        return await self.tell(HookEvent.STOP, **options)
 
     def approve(self):
         Approvals(self.root).grant(Journal(self.root).entries()[0].id)
@@ -126,13 +126,13 @@ async def test_an_edit_that_does_not_fit_is_checked_once_the_host_has_placed_it(
     assert await agent.propose(loose) == ""
     write_files(agent.root, {"prices.py": SHOP["prices.py"].replace(*BROKEN)})
     agent.restart_daemon()
-    assert "rate_of_tax" in (await agent.tell(Moment.AFTER_TOOL, loose)).advice
+    assert "rate_of_tax" in (await agent.tell(HookEvent.AFTER_TOOL, loose)).advice
     assert Journal(agent.root).entries()[0].status == "HOLD"
 
 
 async def test_a_write_is_checked_even_if_nothing_came_before_it(agent):
     write_files(agent.root, {"prices.py": SHOP["prices.py"].replace(*BROKEN) + FAULT})
-    advice = (await agent.tell(Moment.AFTER_TOOL, replace("prices.py", BROKEN))).advice
+    advice = (await agent.tell(HookEvent.AFTER_TOOL, replace("prices.py", BROKEN))).advice
     assert "rate_of_tax" in advice
     assert "`nothing`" not in advice
 
@@ -151,7 +151,7 @@ async def test_an_unchecked_file_must_be_read_before_it_is_overwritten(agent):
     assert await agent.propose(write("prices.py", SHOP["prices.py"].replace(*MENDED))) == ""
     await agent.edit(write("new.md", "One.\n"))
     await agent.edit(write("new.md", "Two.\n"))
-    await agent.tell(Moment.AFTER_TOOL, reads=(str(agent.root / "notes.md"),))
+    await agent.tell(HookEvent.AFTER_TOOL, reads=(str(agent.root / "notes.md"),))
     agent.restart_daemon()
     assert await agent.propose(overwrite) == ""
     assert "never read" in await agent.propose(overwrite, session="2")
@@ -246,7 +246,7 @@ async def test_after_three_refusals_the_agent_may_go_and_the_user_is_told(agent)
     for _ in range(3):
         assert "tool.py:1" in (await agent.stop()).refusal
         agent.restart_daemon()
-        await agent.tell(Moment.START)
+        await agent.tell(HookEvent.START)
         await agent.prompt(follows=True)
     last = await agent.stop()
     assert not last.refusal

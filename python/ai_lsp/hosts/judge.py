@@ -27,9 +27,12 @@ class Judge:
         *,
         spends_approval: bool = True,
     ) -> Report:
-        """Files outside the workspace are UNCHECKED. An approval lifts `objections` too."""
+        """Judges the changes, and holds them for any of `objections` unless a person approved.
+
+        Files outside the workspace are UNCHECKED.
+        """
         within = [part for change in changes if (part := self._part_within(change))]
-        outside = [change for change in changes if name_below(change.path, self._root) is None]
+        outside = [change for change in changes if relative_name(change.path, self._root) is None]
         async with self._warm.under(settings) as gate:
             report = await gate.judge(within, stage, settings, spends_approval=False)
             if outside:
@@ -48,14 +51,14 @@ class Judge:
             return report
 
     def _part_within(self, change: FileChange) -> FileChange | None:
-        """A move across the workspace's edge is a deletion or a creation."""
-        arrives, leaves = (name_below(p, self._root) for p in (change.path, change.old_path))
+        """The change as the workspace sees it: a move out is a deletion, a move in a creation."""
+        arrives, leaves = (relative_name(p, self._root) for p in (change.path, change.old_path))
         if arrives is None:
             return None if leaves is None else FileChange(change.old_path, change.before, None)
         return replace(change, before=None, moved_from=None) if leaves is None else change
 
 
-def name_below(path: Path, root: Path) -> str | None:
+def relative_name(path: Path, root: Path) -> str | None:
     """The name of the file that a write would reach; None if it is outside the workspace."""
     try:
         return str(inside(path, root).relative_to(root))

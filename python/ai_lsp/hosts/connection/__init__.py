@@ -1,1 +1,0 @@
-"""The text of hosts' settings files. Nothing here reads or writes one."""
