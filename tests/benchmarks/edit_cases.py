@@ -4,8 +4,7 @@ import re
 from functools import cache
 
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.languages.registry import language_id
-from ai_lsp.syntax.grammars import parse
+from ai_lsp.languages.registry import language_id, syntax_for
 
 _FUNCTIONS = {"function_definition", "function_declaration", "method_definition"}
 _TYPES = {"class_definition", "class_declaration", "interface_declaration", "enum_declaration"}
@@ -136,7 +135,7 @@ def _whole(node):
 @cache
 def _nodes(text, language):
     wanted = _FUNCTIONS | _TYPES | _OTHERS | _ACCESSES.keys()
-    found, pending = [], [parse(text.decode(), language).root_node]
+    found, pending = [], [syntax_for(language).parse(text.decode()).root]
     while pending:
         node = pending.pop()
         pending += node.named_children

@@ -8,8 +8,7 @@ from functools import cache
 
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.positions import Lines, with_lf
-from ai_lsp.languages.registry import language_id
-from ai_lsp.syntax.grammars import parse
+from ai_lsp.languages.registry import language_id, syntax_for
 from ai_lsp.syntax.lexing import Kind, closers, open_at_end
 from ai_lsp.system.files import read_text
 
@@ -126,7 +125,7 @@ class _Source:
         self.statements, self.bodies, self._comments = [], [], []
         self.places = {damage: [] for damage in Damage}
         self._offsets = _offsets_by_byte(self.text)
-        pending = [parse(self.text, self.language).root_node]
+        pending = [syntax_for(self.language).parse(self.text).root]
         while pending:
             node = pending.pop()
             self._note(node)
@@ -136,7 +135,7 @@ class _Source:
         self.places[Damage.USE] = self.places[Damage.NAME] + self.places[Damage.MEMBER]
 
     def open_at(self, offset):
-        return open_at_end(self.text[:offset], self.language)
+        return open_at_end(self.text[:offset], syntax_for(self.language).lexicon)
 
     def is_comment(self, offset):
         return any(start <= offset < end for start, end in self._comments)

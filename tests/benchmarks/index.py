@@ -24,9 +24,8 @@ import psutil
 from ai_lsp.domain.errors import InputError
 from ai_lsp.index.digest import is_source, lines_to_index
 from ai_lsp.index.workspace import WorkspaceIndex
-from ai_lsp.languages.registry import language_id
+from ai_lsp.languages.registry import language_id, syntax_of
 from ai_lsp.settings.schema import Settings
-from ai_lsp.syntax.grammars import parse
 from ai_lsp.system.files import read_text
 from ai_lsp.system.walk import walk
 
@@ -127,7 +126,7 @@ async def measure(root):
     texts = {path: read_text(path) for path in walk(root).files}
     began = time.process_time()
     for path, text in texts.items():
-        parse(text, language_id(path))
+        syntax_of(path).parse(text)
     figures = {
         "Files": len(texts),
         "Bare parse, CPU seconds": time.process_time() - began,

@@ -21,8 +21,8 @@ from pathlib import Path
 
 from ai_lsp.completion.replay import Recording, replay
 from ai_lsp.domain.completion import Silence
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.settings.schema import Settings
-from ai_lsp.syntax.errors import syntax_errors
 from tests.support.caches import CACHE, HOME
 
 TIME_LIMIT = 5
@@ -105,7 +105,7 @@ def code_lines(file):
 
 def is_well_formed(file, language):
     if language != "python":
-        return not syntax_errors(file, language)
+        return not syntax_for(language).errors(file)
     try:
         ast.parse(file)
     except (SyntaxError, ValueError):

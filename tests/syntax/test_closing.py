@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.closing import close
 
 
 def closed(source, language):
-    return close(source.replace("$0", ""), source.index("$0"), language)
+    return close(source.replace("$0", ""), source.index("$0"), syntax_for(language))
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ class Till:
                     2
 '''
     for stop in (at for at, character in enumerate(program) if character == "\n"):
-        ast.parse(close(program[:stop], stop, "python").text)
+        ast.parse(close(program[:stop], stop, syntax_for("python")).text)
 
 
 @given(
@@ -88,7 +89,7 @@ class Till:
 )
 def test_any_text_keeps_all_its_characters_and_its_beginning(before, after, language):
     text = before + after
-    result = close(text, len(before), language)
+    result = close(text, len(before), syntax_for(language))
     seam = len(text) if result.seam is None else result.seam
     assert seam >= len(before)
     assert result.text[:seam] == text[:seam]

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.lexing import Kind, closers, open_at_end, steps
 
 
@@ -35,21 +36,23 @@ from ai_lsp.syntax.lexing import Kind, closers, open_at_end, steps
     ],
 )
 def test_what_is_open(language, text, closing):
-    assert closers(open_at_end(text, language)) == closing
+    assert closers(open_at_end(text, syntax_for(language).lexicon)) == closing
 
 
 def test_an_opening_tells_its_kind_and_place():
-    stack = open_at_end("😀(  # why", "python")
+    stack = open_at_end("😀(  # why", syntax_for("python").lexicon)
 
     assert [(each.kind, each.offset) for each in stack] == [(Kind.BRACKET, 1), (Kind.COMMENT, 4)]
 
 
 def test_stray_closers_and_unclosed_strings_are_faults():
-    assert [step.start for step in steps("f(a))\n'b\n", "python") if step.fault] == [4, 8]
+    assert [
+        step.start for step in steps("f(a))\n'b\n", syntax_for("python").lexicon) if step.fault
+    ] == [4, 8]
 
 
 def test_depth_is_bounded():
-    assert len(open_at_end("(" * 19_000, "javascript")) == 200
+    assert len(open_at_end("(" * 19_000, syntax_for("javascript").lexicon)) == 200
 
 
 @given(
@@ -59,6 +62,6 @@ def test_depth_is_bounded():
 def test_remembering_earlier_texts_changes_no_answer(pieces, language):
     filler = "a" * 2100 + "\n"
     for text in (filler.join(pieces), filler.join([*pieces[:-2], *pieces[:-3:-1]])):
-        afresh = [(), *(step.open for step in steps(text, language))][-1]
+        afresh = [(), *(step.open for step in steps(text, syntax_for(language).lexicon))][-1]
 
-        assert open_at_end(text, language) == afresh
+        assert open_at_end(text, syntax_for(language).lexicon) == afresh

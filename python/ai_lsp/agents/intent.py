@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ai_lsp.agents.base import CompletionAgent
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.intent import EditIntent, Extent, IntentType
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.lexing import Kind, Opening, Stack, open_at_end
 
 
@@ -42,7 +43,7 @@ class _Window:
     def around(cls, context: CompletionContext) -> "_Window":
         before, language = context.before, context.language
         rest = context.suffix.partition("\n")[0]
-        return cls(before, rest, language, open_at_end(before, language))
+        return cls(before, rest, language, open_at_end(before, syntax_for(language).lexicon))
 
     @property
     def line(self) -> str:

@@ -18,6 +18,7 @@ from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.findings import Place
 from ai_lsp.domain.intent import EditIntent, IntentType
 from ai_lsp.index.workspace import WorkspaceIndex
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.lexing import Kind, open_at_end
 from ai_lsp.system.privacy import why_private
 
@@ -81,7 +82,7 @@ class RetrievalAgent:
 
     async def _signature(self, context: CompletionContext) -> list[str]:
         path, checkers = context.path, self._checkers
-        opened = open_at_end(context.before, context.language)
+        opened = open_at_end(context.before, syntax_for(context.language).lexicon)
         if not (path and checkers.covers(path) and opened and opened[-1].opener == "("):
             return []
         bracket = opened[-1].offset
@@ -104,5 +105,5 @@ class RetrievalAgent:
 
 def _takes_comments(context: CompletionContext) -> bool:
     """Within a string or markup, a comment above the line would read as its text."""
-    opened = open_at_end(context.above, context.language)
+    opened = open_at_end(context.above, syntax_for(context.language).lexicon)
     return not opened or opened[-1].kind is Kind.BRACKET

@@ -6,9 +6,9 @@ Only the cursor's own section is parsed afresh, so a keystroke costs about the s
 from ai_lsp.agents.base import CompletionAgent
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.semantics import PrefixSemantics, Scope
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.cursor_tree import parse_to_cursor
 from ai_lsp.syntax.frameworks import framework_of
-from ai_lsp.syntax.grammars import grammar
 from ai_lsp.syntax.outline import outline_at_cursor, outline_of_section
 from ai_lsp.syntax.scopes import scopes_along
 from ai_lsp.syntax.sections import finished_sections
@@ -23,14 +23,15 @@ class PrefixSemanticAgent(CompletionAgent[PrefixSemantics]):
 
     def analyze(self, context: CompletionContext) -> PrefixSemantics:
         before, language = context.before, context.language
-        sections = finished_sections(before, language) if grammar(language) else []
-        tree = parse_to_cursor(before, sum(map(len, sections)), language)
+        syntax = syntax_for(language)
+        sections = finished_sections(before, syntax) if syntax.grammar else []
+        tree = parse_to_cursor(before, sum(map(len, sections)), syntax)
         if tree is None:
             return PrefixSemantics(language)
 
         del sections[_FIRST_SECTIONS:-_LAST_SECTIONS]
-        outlines = [outline_of_section(section, language) for section in sections]
-        outlines.append(outline_at_cursor(tree, language))
+        outlines = [outline_of_section(section, syntax) for section in sections]
+        outlines.append(outline_at_cursor(tree, syntax))
         names = [name for outline in outlines for name in outline.names]
         imports = tuple(dict.fromkeys(each for outline in outlines for each in outline.imports))
         return PrefixSemantics(

@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from ai_lsp.index.workspace import WorkspaceIndex
-from ai_lsp.syntax.grammars import parse
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.imports import imports_of
-from ai_lsp.syntax.nodes import text_of
+from ai_lsp.syntax.tree import text_of
 
 _HEAD_CHARACTERS = 20_000
 # Their names are far more often a variable that is missing.
@@ -30,10 +30,10 @@ def only_import(
 def import_line(text: str, language: str) -> int:
     """The line, from 0, below the file's leading imports, else below its header."""
     head = text[:_HEAD_CHARACTERS]
-    if (tree := parse(head, language)) is None:
+    if (tree := syntax_for(language).parse(head)) is None:
         return 0
     lines, line, has_code = head.split("\n"), 0, False
-    for node in tree.root_node.named_children:
+    for node in tree.root.named_children:
         below = node.end_point.row + 1
         if node.type in ("comment", "hash_bang_line"):
             # A comment that touches the code below belongs to that code.

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from ai_lsp.index.results import Kind
 from ai_lsp.syntax.frameworks import roles_in
 from ai_lsp.syntax.imports import imports_of
-from ai_lsp.syntax.nodes import field_text, text_of
+from ai_lsp.syntax.tree import field_text, text_of
 
 _LONGEST_SIGNATURE = 400
 _LONGEST_VALUE = 120

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from ai_lsp.index.definitions import survey
 from ai_lsp.index.imports import bindings_of, offer
 from ai_lsp.index.results import Kind
-from ai_lsp.languages.registry import language_id
-from ai_lsp.syntax.grammars import parse
+from ai_lsp.languages.registry import language_id, syntax_for
 
 MAX_FILE_SIZE = 512 * 1024
 _LONGEST_LINE = 200
@@ -107,9 +106,9 @@ def _snippets(lines: list[str]) -> list[Row]:
 
 
 def _symbols(path: Path, text: str, language: str) -> tuple[list[Row], list[Row]]:
-    if (tree := parse(text, language)) is None:
+    if (tree := syntax_for(language).parse(text)) is None:
         return [], []
-    found, nodes = survey(tree.root_node, text.encode(), language, path)
+    found, nodes = survey(tree.root, tree.source, language, path)
     used = dict.fromkeys(each for node in nodes for each in bindings_of(node, language, path))
     offered = dict.fromkeys(
         offer(

@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from ai_lsp.index.results import ImportStatement
 from ai_lsp.syntax.imports import imports_of
-from ai_lsp.syntax.nodes import field_text, text_of
+from ai_lsp.syntax.tree import field_text, text_of
 
 _MODULE = "\t"  # Stands for the module in a template; no statement that we write holds a tab.
 _SCRIPT_ENDING = re.compile(r"(/index)?(\.d)?(\.[cm]?[jt]sx?)?$")

@@ -7,8 +7,12 @@ import pkgutil
 from functools import cache
 from importlib import import_module
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
 from ai_lsp.languages.base import Language
+
+if TYPE_CHECKING:
+    from ai_lsp.syntax.base import Syntax
 
 PLAIN_TEXT = "plaintext"
 
@@ -36,6 +40,22 @@ def language_for(identifier: str) -> Language:
 
 def language_of(path: PurePath) -> Language:
     return language_for(language_id(path))
+
+
+@cache
+def syntax_for(identifier: str) -> "Syntax":
+    """The syntax of a dialect."""
+    from ai_lsp.syntax.base import Syntax
+    from ai_lsp.syntax.grammars import GRAMMARS
+    from ai_lsp.syntax.lexing_table import lexicon_of
+    from ai_lsp.syntax.tree import Grammar
+
+    grammar = Grammar(*GRAMMARS[identifier]) if identifier in GRAMMARS else None
+    return Syntax(identifier, lexicon_of(identifier), grammar)
+
+
+def syntax_of(path: PurePath) -> "Syntax":
+    return syntax_for(language_id(path))
 
 
 def extension_of(identifier: str) -> str:

@@ -11,10 +11,10 @@ from itertools import islice
 
 from tree_sitter import Node
 
+from ai_lsp.syntax.base import Syntax
 from ai_lsp.syntax.excerpts import Excerpt
-from ai_lsp.syntax.grammars import parse
 from ai_lsp.syntax.lexing import Kind, Stack, closers, open_at_end
-from ai_lsp.syntax.nodes import ancestry
+from ai_lsp.syntax.tree import Tree
 
 _MOST_ATTEMPTS = 8
 _PLACEHOLDER = "x"
@@ -29,45 +29,44 @@ class CursorTree:
 
     path: list[Node]
     cursor: int
-    source: bytes
+    tree: Tree
     excerpt: Excerpt
 
     def line_start(self, node: Node) -> int:
         """The offset, in the whole file, of the line on which `node` starts."""
-        offset = self.excerpt.source_offset(len(self.source[: node.start_byte].decode()))
+        offset = self.excerpt.source_offset(self.tree.offset(node.start_byte))
         return self.excerpt.source.rfind("\n", 0, offset) + 1
 
 
-def parse_to_cursor(before: str, start: int, language: str) -> CursorTree | None:
+def parse_to_cursor(before: str, start: int, syntax: Syntax) -> CursorTree | None:
     """Parses `before[start:]`, which begins at the top level. None without a grammar."""
-    excerpt = Excerpt.of(before, start, language)
+    excerpt = Excerpt.of(before, start, syntax)
     best, least_damage = None, 0
-    for head, ending in islice(_readings(excerpt, language), _MOST_ATTEMPTS):
-        tree = parse(head + ending, language)
+    for head, ending in islice(_readings(excerpt, syntax), _MOST_ATTEMPTS):
+        tree = syntax.parse(head + ending)
         if tree is None:
             return None
-        damage = _bytes_in_errors(tree.root_node)
+        damage = _bytes_in_errors(tree.root)
         if best is None or damage < least_damage:
-            source = head.encode(errors="replace")
-            path = ancestry(tree.root_node, len(source) - 1)
-            best, least_damage = CursorTree(path, len(source), source, excerpt), damage
+            path = tree.path_to(len(head) - 1)
+            best, least_damage = CursorTree(path, tree.byte(len(head)), tree, excerpt), damage
         if not damage:
             break
     return best
 
 
-def _readings(excerpt: Excerpt, language: str) -> Iterator[tuple[str, str]]:
+def _readings(excerpt: Excerpt, syntax: Syntax) -> Iterator[tuple[str, str]]:
     """Texts whose last character stands for the cursor, with endings, the most faithful first."""
     source = excerpt.source
-    for attempt, cut in enumerate(dict.fromkeys(_cuts(source, language))):
-        head = _with_placeholder(excerpt.text_before(cut), language)
-        stack = open_at_end(source[:cut], language)
+    for attempt, cut in enumerate(dict.fromkeys(_cuts(source, syntax))):
+        head = _with_placeholder(excerpt.text_before(cut), syntax)
+        stack = open_at_end(source[:cut], syntax.lexicon)
         endings = [_ending(source, stack, depth) for depth in reversed(range(len(stack)))]
         yield head, "".join(endings)
         if attempt:
             continue
         # The cursor may be in a header that needs a body, or a statement that needs its end.
-        if language == "python":
+        if syntax.id == "python":
             yield head, "".join([*endings, ": pass"])
         else:
             block = [*(each.opener for each in reversed(stack)), "{"].index("{")
@@ -83,8 +82,8 @@ def _ending(source: str, stack: Stack, depth: int) -> str:
     return closers(stack[depth : depth + 1]) + (" : x" if _FIRST_BRANCH.search(lead) else "")
 
 
-def _cuts(before: str, language: str) -> Iterator[int]:
-    stack = open_at_end(before, language)
+def _cuts(before: str, syntax: Syntax) -> Iterator[int]:
+    stack = open_at_end(before, syntax.lexicon)
     # A comment belongs to no block, so the placeholder takes its place.
     yield stack[-1].offset if stack and not stack[-1].closer else len(before)
     yield _code_start(before, len(before))
@@ -102,10 +101,10 @@ def _code_start(text: str, offset: int) -> int:
     return indent.end() if indent else start
 
 
-def _with_placeholder(head: str, language: str) -> str:
-    if language != "python" and head.endswith(("}", ";")):
+def _with_placeholder(head: str, syntax: Syntax) -> str:
+    if syntax.id != "python" and head.endswith(("}", ";")):
         return f"{head}\n{_PLACEHOLDER}"
-    if language == "python" and head.endswith(":\n"):
+    if syntax.id == "python" and head.endswith(":\n"):
         # The editor has not indented the body yet.
         header = head[head.rfind("\n", 0, -1) + 1 :]
         return f"{head}{header[: _code_start(header, 0)]} {_PLACEHOLDER}"

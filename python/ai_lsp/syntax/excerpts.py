@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
+from ai_lsp.syntax.base import Syntax
 from ai_lsp.syntax.lexing import open_at_end
 from ai_lsp.syntax.sections import STATEMENT_START
 
@@ -31,13 +32,13 @@ class Excerpt:
     stretches: tuple[range, ...]
 
     @classmethod
-    def of(cls, source: str, start: int, language: str) -> Self:
+    def of(cls, source: str, start: int, syntax: Syntax) -> Self:
         """An excerpt of `source[start:]`, which begins at the top level."""
         kept: list[range] = []
         position, tail = start + _HEAD, source.rfind("\n", 0, -_TAIL)
         while position < tail and sum(map(len, kept)) + position - start < _LONGEST:
             lines = _one_line_per_indent(source, position, min(position + _STRIDE, tail))
-            if gap := next(filter(None, (_gap_from(each, tail, language) for each in lines)), None):
+            if gap := next(filter(None, (_gap_from(each, tail, syntax) for each in lines)), None):
                 kept.append(range(start, gap.start))
                 start = position = gap.stop
             else:
@@ -64,7 +65,7 @@ def _one_line_per_indent(source: str, start: int, end: int) -> list[re.Match[str
     return [first[width] for width in sorted(first)]
 
 
-def _gap_from(line: re.Match[str], limit: int, language: str) -> range | None:
+def _gap_from(line: re.Match[str], limit: int, syntax: Syntax) -> range | None:
     """The statements from `line` to the last of its block before `limit`, if they are many.
 
     Indentation proposes the gap. The lexer must agree that the same things are open at its ends.
@@ -79,8 +80,8 @@ def _gap_from(line: re.Match[str], limit: int, language: str) -> range | None:
         last = sibling.match(source, first, limit)
         if not last or last.end() - first < _SHORTEST_GAP:
             return None
-        outer = open_at_end(source[:first], language)
-        inner = open_at_end(source[: last.end()], language)
+        outer = open_at_end(source[:first], syntax.lexicon)
+        inner = open_at_end(source[: last.end()], syntax.lexicon)
         if inner == outer:
             return range(first, last.end())
         if inner[: len(outer)] != outer:

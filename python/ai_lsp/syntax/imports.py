@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from ai_lsp.domain.semantics import Import
 from ai_lsp.syntax.bindings import pattern_names
-from ai_lsp.syntax.nodes import field_text, text_of
+from ai_lsp.syntax.tree import field_text, text_of
 
 
 def imports_of(node: Node, language: str) -> list[Import]:

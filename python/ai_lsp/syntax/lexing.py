@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from ai_lsp.syntax.lexing_table import ELEMENT, Construct, Kind, Lexicon, lexicon_of
+from ai_lsp.syntax.lexing_table import ELEMENT, Construct, Kind, Lexicon
 
 __all__ = ["Kind", "Opening", "Stack", "Step", "closers", "open_at_end", "steps"]
 
@@ -45,21 +45,21 @@ class Step(NamedTuple):
     fault: bool = False
 
 
-def open_at_end(text: str, language: str) -> Stack:
+def open_at_end(text: str, lexicon: Lexicon) -> Stack:
     """What is open at the end of `text`, outermost first.
 
     The beginning that it shares with a recent text is not read again.
     """
-    chunks = _known_chunks(text, language)
+    chunks = _known_chunks(text, lexicon)
     known = len(chunks)
     start, stack = (chunks[-1].end, chunks[-1].open) if chunks else (0, ())
     while end := text.find("\n", start + _CHUNK_LENGTH) + 1:
-        stack = _open_after(text, language, start, end, stack)
+        stack = _open_after(text, lexicon, start, end, stack)
         chunks.append(_Chunk(text[start:end], end, stack))
         start = end
     if len(chunks) > known:
-        _RECENT.appendleft((language, chunks))
-    return _open_after(text, language, start, len(text), stack)
+        _RECENT.appendleft((lexicon, chunks))
+    return _open_after(text, lexicon, start, len(text), stack)
 
 
 def closers(stack: Stack) -> str:
@@ -70,10 +70,9 @@ def closers(stack: Stack) -> str:
 
 
 def steps(
-    text: str, language: str, start: int = 0, end: int | None = None, stack: Stack = ()
+    text: str, lexicon: Lexicon, start: int = 0, end: int | None = None, stack: Stack = ()
 ) -> Iterator[Step]:
     """Each change in `text[start:end]`, where `stack` is open at the line start `start`."""
-    lexicon = lexicon_of(language)
     end = len(text) if end is None else end
     while True:
         top = stack[-1] if stack else None
@@ -105,7 +104,7 @@ class _Chunk(NamedTuple):
 
 _CHUNK_LENGTH = 2048
 _DEEPEST = 200  # Each step copies the stack. Only generated text nests deeper.
-_RECENT: deque[tuple[str, list[_Chunk]]] = deque(maxlen=4)
+_RECENT: deque[tuple[Lexicon, list[_Chunk]]] = deque(maxlen=4)
 _TRAILING_COMMENT = re.compile(r"(?<!\S)//[^\"'`]*$|^\s*//.*", re.MULTILINE)
 _BEFORE_OPERAND = re.compile(
     r"(?:[(\[{,;:=&|?*%^~>]|(?<![\w)\]])!|(?<!\+)\+|(?<!-)-|\*/"
@@ -113,10 +112,10 @@ _BEFORE_OPERAND = re.compile(
 )
 
 
-def _known_chunks(text: str, language: str) -> list[_Chunk]:
+def _known_chunks(text: str, lexicon: Lexicon) -> list[_Chunk]:
     best: list[_Chunk] = []
-    for known_language, chunks in tuple(_RECENT):
-        if known_language != language or len(chunks) <= len(best):
+    for known_lexicon, chunks in tuple(_RECENT):
+        if known_lexicon != lexicon or len(chunks) <= len(best):
             continue
         shared = 0
         for chunk in chunks:
@@ -128,8 +127,8 @@ def _known_chunks(text: str, language: str) -> list[_Chunk]:
     return best
 
 
-def _open_after(text: str, language: str, start: int, end: int, stack: Stack) -> Stack:
-    last = deque(steps(text, language, start, end, stack), maxlen=1)
+def _open_after(text: str, lexicon: Lexicon, start: int, end: int, stack: Stack) -> Stack:
+    last = deque(steps(text, lexicon, start, end, stack), maxlen=1)
     return last[0].open if last else stack
 
 

@@ -7,12 +7,12 @@ from functools import lru_cache
 from tree_sitter import Node
 
 from ai_lsp.domain.semantics import Import, ScopeKind
+from ai_lsp.syntax.base import Syntax
 from ai_lsp.syntax.bindings import names_bound_by, shares_names
 from ai_lsp.syntax.cursor_tree import CursorTree
-from ai_lsp.syntax.grammars import parse
 from ai_lsp.syntax.imports import imports_of
-from ai_lsp.syntax.nodes import text_of
 from ai_lsp.syntax.scopes import scope_kind
+from ai_lsp.syntax.tree import text_of
 
 _LONGEST_SECTION = 200_000
 # In `total = 1 + ...`, the name is not bound until the value is whole.
@@ -28,13 +28,13 @@ class Outline:
 
 
 @lru_cache(maxsize=512)
-def outline_of_section(section: str, language: str) -> Outline:
+def outline_of_section(section: str, syntax: Syntax) -> Outline:
     """What a run of whole top-level statements leaves for the code after it."""
-    tree = parse(section[:_LONGEST_SECTION], language)
-    return _outline(list(_shared(tree.root_node.named_children, language))) if tree else Outline()
+    tree = syntax.parse(section[:_LONGEST_SECTION])
+    return _outline(list(_shared(tree.root.named_children, syntax))) if tree else Outline()
 
 
-def outline_at_cursor(tree: CursorTree, language: str) -> Outline:
+def outline_at_cursor(tree: CursorTree, syntax: Syntax) -> Outline:
     found: list[str | Import] = []
     path = tree.path
     innermost = max((depth for depth, node in enumerate(path) if scope_kind(node)), default=0)
@@ -44,22 +44,22 @@ def outline_at_cursor(tree: CursorTree, language: str) -> Outline:
             found += (text_of(name) for name in bound if name.end_byte < tree.cursor)
         # A method reaches its class's names only through `self`.
         is_class_body = depth > 1 and scope_kind(path[depth - 1]) is ScopeKind.CLASS
-        if not (language == "python" and is_class_body and depth < innermost):
+        if not (syntax.id == "python" and is_class_body and depth < innermost):
             earlier = [child for child in node.named_children if child.end_byte < tree.cursor]
-            found += _shared(earlier, language)
+            found += _shared(earlier, syntax)
     return _outline(found)
 
 
-def _shared(nodes: list[Node], language: str) -> Iterator[str | Import]:
+def _shared(nodes: list[Node], syntax: Syntax) -> Iterator[str | Import]:
     """What these finished nodes leave for the code after them."""
     pending = nodes[::-1]
     while pending:
         node = pending.pop()
-        for each in imports_of(node, language):
+        for each in imports_of(node, syntax.id):
             yield each
             yield from each.names
         yield from map(text_of, names_bound_by(node, from_inside=False))
-        if shares_names(node, language):
+        if shares_names(node, syntax.id):
             pending += reversed(node.named_children)
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from ai_lsp.domain.semantics import ScopeKind
-from ai_lsp.syntax.nodes import field_text, text_of
+from ai_lsp.syntax.tree import field_text, text_of
 
 
 def scope_kind(node: Node) -> ScopeKind | None:

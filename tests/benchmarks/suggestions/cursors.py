@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from ai_lsp.domain.positions import with_lf
-from ai_lsp.languages.registry import language_id
-from ai_lsp.syntax.grammars import parse
+from ai_lsp.languages.registry import syntax_of
 from ai_lsp.system.files import read_text
 from tests.benchmarks.corpus import PACKAGES
 
@@ -85,7 +84,7 @@ def _cursor(source, line, chance):
 class _Source:
     def __init__(self, package, path):
         self.name, self.text = path.relative_to(package.root).as_posix(), with_lf(read_text(path))
-        self._nodes = [parse(self.text, language_id(path)).root_node]
+        self._nodes = [syntax_of(path).parse(self.text).root]
         for node in self._nodes:
             self._nodes += node.children
         self._lines = self.text.split("\n")

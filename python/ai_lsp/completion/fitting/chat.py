@@ -47,7 +47,7 @@ def _is_jsx(site: Site, tag: str) -> bool:
 
 
 def _are_quotation_marks(site: Site, ticks: str) -> bool:
-    opens_string = bool(open_at_end("`", site.language)) or site.language == "shellscript"
+    opens_string = bool(open_at_end("`", site.lexicon)) or site.language == "shellscript"
     return not site.in_text and (len(ticks) > 1 or not opens_string)
 
 
@@ -71,7 +71,7 @@ def _opens(site: Site, text: str, fence: re.Match[str]) -> bool:
 def _fenced(site: Site, text: str, marker: str) -> str:
     ends = [fence for fence in _FENCE.finditer(text) if fence[0].strip().startswith(marker)]
     for end in ends:
-        stack = open_at_end(text[: end.start()], site.language)
+        stack = open_at_end(text[: end.start()], site.lexicon)
         if end is ends[-1] or not is_text(stack):
             return text[: end.start()]
     return _TRAILING_FENCE.sub("", text)

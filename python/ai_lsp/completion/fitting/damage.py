@@ -6,7 +6,6 @@ from typing import NamedTuple
 from ai_lsp.completion.fitting.lines import Line
 from ai_lsp.completion.fitting.site import Site
 from ai_lsp.domain.completion import Suggestion
-from ai_lsp.syntax.errors import syntax_errors
 from ai_lsp.syntax.lexing import Kind, steps
 
 
@@ -36,7 +35,7 @@ def damage(site: Site, reading: Suggestion) -> Damage:
     swallows_suffix = bool(site.suffix[reading.replaces :].strip())
     strays = unclosed = 0
     stack = site.open_at_line
-    for step in steps(source, site.language, site.line_start, None, stack):
+    for step in steps(source, site.lexicon, site.line_start, None, stack):
         ended = len(stack) - len(step.open)
         if step.fault and (ended == 0 or step.start <= line_end):
             strays += 1
@@ -59,7 +58,7 @@ def parses(site: Site, reading: Suggestion) -> bool:
         return True
     end = site.below[0].end if site.below else site.cursor + len(site.suffix) + len(site.tail)
     end += len(reading.text) - reading.replaces
-    errors = syntax_errors(_merged(site, reading), site.language) or []
+    errors = site.syntax.errors(_merged(site, reading))
     return not any(start <= end + 1 and stop >= site.line_start for start, stop in errors)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ai_lsp.syntax.lexing import Kind, Stack, steps
+from ai_lsp.syntax.lexing_table import Lexicon
 
 TAB_WIDTH = 4
 
@@ -56,7 +57,7 @@ class Line:
         return self.code.endswith((":", "{", "(", "[")) and not is_text(self.after)
 
 
-def read_lines(source: str, language: str, start: int, stack: Stack) -> Iterator[Line]:
+def read_lines(source: str, lexicon: Lexicon, start: int, stack: Stack) -> Iterator[Line]:
     """The lines from `start`, where `stack` is open."""
     joined = False
     while start <= len(source):
@@ -64,7 +65,7 @@ def read_lines(source: str, language: str, start: int, stack: Stack) -> Iterator
         end = len(source) if end < 0 else end
         before, kept = stack, len(stack)
         code, code_start = "", start
-        for step in steps(source, language, start, end + 1, stack):
+        for step in steps(source, lexicon, start, end + 1, stack):
             if not _is_comment(stack):
                 code += source[code_start : step.start if _is_comment(step.open) else step.end]
             stack, code_start = step.open, step.end

@@ -112,7 +112,7 @@ def _comma_before(site: Site, text: str, end: int) -> Iterator[int]:
 def _steps(site: Site, text: str) -> Iterator[tuple[Stack, Step]]:
     """Each step within `text`, with what was open before it."""
     stack = site.open_at_line
-    for step in steps(site.head + text, site.language, site.line_start, None, stack):
+    for step in steps(site.head + text, site.lexicon, site.line_start, None, stack):
         if step.start >= site.cursor:
             yield stack, step
         stack = step.open

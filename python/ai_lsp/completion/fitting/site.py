@@ -10,8 +10,9 @@ from functools import cached_property, lru_cache
 
 from ai_lsp.completion.fitting.lines import Line, is_text, read_lines, width_of
 from ai_lsp.domain.completion import CompletionContext
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.lexing import Stack, closers, open_at_end
-from ai_lsp.syntax.lexing_table import is_prose
+from ai_lsp.syntax.lexing_table import Lexicon, is_prose
 
 _NEARBY = 4_000
 _FARTHEST = 40_000
@@ -22,11 +23,13 @@ class Site:
     def __init__(self, context: CompletionContext) -> None:
         self.context = context
         self.language = context.language
+        self.syntax = syntax_for(context.language)
+        self.lexicon = self.syntax.lexicon
         self.prefix = context.prefix
         self.suffix = context.suffix
         self.is_prose = is_prose(context.language)
         self.is_python = context.language == "python"
-        start = _definition_start(context)
+        start = _definition_start(context.above, self.lexicon)
         self.parsable = start is not None
         self._start = _line_start(context.above, _NEARBY) if start is None else start
         self.head = context.above[self._start :] + context.prefix
@@ -39,7 +42,7 @@ class Site:
 
     def lines(self, text: str) -> list[Line]:
         """The lines that `text` makes at the cursor. The first includes the prefix."""
-        return list(read_lines(self.head + text, self.language, self.line_start, self.open_at_line))
+        return list(read_lines(self.head + text, self.lexicon, self.line_start, self.open_at_line))
 
     def open_after(self, text: str) -> Stack:
         return self.lines(text)[-1].after
@@ -68,7 +71,7 @@ class Site:
         """The nearest lines above that are not blank."""
         source = self.head[: self.line_start]
         start = _line_start(source, _NEARBY)
-        lines = read_lines(source, self.language, start, self._open_at(start))
+        lines = read_lines(source, self.lexicon, start, self._open_at(start))
         return [line for line in lines if not line.blank]
 
     @cached_property
@@ -94,7 +97,7 @@ class Site:
         source = self.head + self.suffix + self.context.below[:_FARTHEST]
         start = self.cursor + len(self.suffix)
         lines: list[Line] = []
-        for line in read_lines(source, self.language, self.line_start, self.open_at_line):
+        for line in read_lines(source, self.lexicon, self.line_start, self.open_at_line):
             if line.start <= start or line.blank:
                 continue
             if line.start > start + _NEARBY and self._starts_afresh(line):
@@ -111,7 +114,7 @@ class Site:
         return bool(line.code) and not line.in_text and not line.starts_with_closer
 
     def _open_at(self, offset: int) -> Stack:
-        stack = open_at_end(self.context.above[: self._start + offset], self.language)
+        stack = open_at_end(self.context.above[: self._start + offset], self.lexicon)
         return tuple(replace(opening, offset=opening.offset - self._start) for opening in stack)
 
 
@@ -125,14 +128,13 @@ def _line_start(text: str, distance: int) -> int:
     return text.rfind("\n", 0, max(0, len(text) - distance)) + 1
 
 
-def _definition_start(context: CompletionContext) -> int | None:
+def _definition_start(above: str, lexicon: Lexicon) -> int | None:
     """The nearest place above from which a grammar can read on, unless that is too far."""
-    above = context.above
     farthest = _line_start(above, _FARTHEST)
     end = len(above)
     for start in reversed([match.start() for match in _DEFINITION.finditer(above, farthest)]):
         if start <= end:
-            stack = open_at_end(above[:start], context.language)
+            stack = open_at_end(above[:start], lexicon)
             if not stack:
                 return start
             end = stack[0].offset

@@ -16,6 +16,7 @@ from ai_lsp.gate.ghost.unfinished import (
     awaits_more,
     awaits_rest_of_statement,
 )
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.closing import close, line_end, line_start
 from ai_lsp.syntax.lexing import Stack, open_at_end
 
@@ -37,7 +38,7 @@ class Insertion:
     @classmethod
     def of(cls, context: CompletionContext, suggestion: Suggestion, ending: str = "") -> Self:
         start, end = context.offset, context.offset + len(suggestion.text)
-        closed = close(suggestion.applied_to(context), end, context.language, ending)
+        closed = close(suggestion.applied_to(context), end, syntax_for(context.language), ending)
         return cls(closed.text, context.language, start, end, suggestion.replaces, closed.seam)
 
     @property
@@ -46,7 +47,7 @@ class Insertion:
 
     @property
     def left_open(self) -> Stack:
-        return open_at_end(self.text[: self.end], self.language)
+        return open_at_end(self.text[: self.end], syntax_for(self.language).lexicon)
 
     @property
     def first_line_start(self) -> int:

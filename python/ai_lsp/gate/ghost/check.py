@@ -15,7 +15,7 @@ from ai_lsp.gate.ghost.grammar import own_syntax_errors
 from ai_lsp.gate.ghost.notebooks import is_fine_in_notebook
 from ai_lsp.gate.ghost.suppressions import Unsuppressed
 from ai_lsp.gate.grading import Grade, grade, unchecked_parts
-from ai_lsp.syntax.grammars import grammar
+from ai_lsp.languages.registry import syntax_for
 
 _CHECKER_NAMES = {"ty": "ty", "pyright": "Pyright", "typescript": "TypeScript"}
 
@@ -86,7 +86,7 @@ async def _judged(
 
 def _by_grammar(context: CompletionContext, suggestion: Suggestion, path: Path) -> Verdict:
     language = context.language
-    if grammar(language) is None:
+    if syntax_for(language).grammar is None:
         return Verdict(Status.UNCHECKED, (f"Nothing checks suggestions in {language}.",))
     if errors := own_syntax_errors(context, suggestion, path):
         return _held(errors, f"the {language} grammar")

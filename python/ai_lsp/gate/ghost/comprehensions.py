@@ -4,6 +4,7 @@ import re
 from difflib import get_close_matches
 
 from ai_lsp.domain.findings import Finding
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.closing import line_end
 from ai_lsp.syntax.lexing import open_at_end
 
@@ -15,7 +16,7 @@ def may_be_bound_later(error: Finding, text: str, stop: int) -> bool:
     start, end = error.place.start, line_end(text, stop)
     if _CLAUSE.match(text, end) or not any(
         _is_first_item(text, opening.offset, stop)
-        for opening in open_at_end(text[:stop], "python")
+        for opening in open_at_end(text[:stop], syntax_for("python").lexicon)
         if opening.offset < start and "\n" in text[opening.offset : start]
     ):
         return False
@@ -34,6 +35,6 @@ def _is_first_item(text: str, bracket: int, stop: int) -> bool:
     if not _MAY_OPEN_COMPREHENSION.search(text, max(0, bracket - 8), bracket + 1):
         return False
     return all(
-        open_at_end(text[bracket + 1 : bracket + 1 + mark.start()], "python")
+        open_at_end(text[bracket + 1 : bracket + 1 + mark.start()], syntax_for("python").lexicon)
         for mark in re.finditer(r",|\bfor\b", text[bracket + 1 : stop])
     )

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.gate.ghost.blame import Insertion
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.closing import PLACEHOLDER
 from ai_lsp.syntax.lexing import Kind, closers, open_at_end, steps
 
@@ -59,14 +60,14 @@ def _as_parameters(written: Insertion) -> Iterator[Insertion]:
     text = written.text
     # The suggestion may stop just after the parenthesis, where `=>` would come.
     stop = written.end - text.endswith(")", 0, written.end)
-    stack = open_at_end(text[:stop], written.language)
+    stack = open_at_end(text[:stop], syntax_for(written.language).lexicon)
     depth = next((n for n in reversed(range(len(stack))) if stack[n].opener == "("), None)
     if depth is None:
         return
     start = stack[depth].offset
     if not _BEFORE_PARAMETERS.search(text, max(0, start - 80), start):
         return
-    later = steps(text, written.language, stop, None, stack)
+    later = steps(text, syntax_for(written.language).lexicon, stop, None, stack)
     end = next((step.end for step in later if len(step.open) <= depth), None)
     if end is not None and _ONLY_CLOSERS.match(text, end):
         seam = end if written.seam is None else min(end, written.seam)
@@ -81,7 +82,7 @@ def _as_type_arguments(
         return
     more = PLACEHOLDER if _AWAITS_TYPE.search(head[-80:]) else ""
     endings = [more] if more else []  # The text below may close the list.
-    stack = open_at_end(head, context.language)
+    stack = open_at_end(head, syntax_for(context.language).lexicon)
     for angle in reversed(angles):
         inner = tuple(opening for opening in stack if opening.offset > angle)
         stack = stack[: len(stack) - len(inner)]
@@ -99,7 +100,7 @@ def _continued(context: CompletionContext, suggestion: Suggestion, ending: str) 
 def _open_angles(head: str, language: str) -> list[int]:
     angles: list[int] = []
     for mark in _ANGLE.finditer(head, max(0, len(head) - _REACH)):
-        stack = open_at_end(head[: mark.start()], language)
+        stack = open_at_end(head[: mark.start()], syntax_for(language).lexicon)
         if stack and stack[-1].kind is not Kind.BRACKET:
             continue
         angles = [*angles, mark.start()] if mark[0] == "<" else angles[:-1]

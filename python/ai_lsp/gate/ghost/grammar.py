@@ -9,7 +9,7 @@ from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.findings import Finding, Place, Severity
 from ai_lsp.domain.positions import Lines
 from ai_lsp.gate.ghost.blame import Insertion
-from ai_lsp.syntax.errors import syntax_errors
+from ai_lsp.languages.registry import syntax_for
 
 # A grammar does not say what it expected, so each way of ending an unfinished line is tried.
 _ENDINGS = ("", ";", ",", " {}", " => {}", ": 0", " finally {}", " while (0);")
@@ -50,7 +50,7 @@ def _own(errors: list[Finding], old: list[Finding], insertion: Insertion) -> lis
 
 
 def _errors(text: str, language: str, path: Path) -> list[Finding]:
-    spans = syntax_errors(text, language)
+    spans = syntax_for(language).errors(text)
     if not spans:
         return []
     lines, errors = Lines(text), []

@@ -2,8 +2,7 @@
 
 from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.notebooks import notebook_behind
-from ai_lsp.syntax.grammars import parse
-from ai_lsp.syntax.nodes import ancestry
+from ai_lsp.languages.registry import syntax_for
 
 _OUTSIDE_COROUTINE = ("outside of an asynchronous function", "async function")
 _MISSING_IMPORT = ("import-not-found", "reportMissingImports")
@@ -17,7 +16,6 @@ def is_fine_in_notebook(error: Finding, text: str) -> bool:
     if error.code in _MISSING_IMPORT and error.place.source_line.startswith("from IPython"):
         return True
     is_asynchronous = any(words in error.message for words in _OUTSIDE_COROUTINE)
-    if not is_asynchronous or not (tree := parse(text, "python")):
+    if not is_asynchronous or not (tree := syntax_for("python").parse(text)):
         return False
-    byte = len(text[: error.place.start].encode(errors="replace"))
-    return not any(node.type in _FUNCTIONS for node in ancestry(tree.root_node, byte + 1))
+    return not any(node.type in _FUNCTIONS for node in tree.path_to(error.place.start + 1))

@@ -9,8 +9,7 @@ from pathlib import Path
 from ai_lsp.changes.difference import Difference
 from ai_lsp.domain.findings import Place
 from ai_lsp.domain.positions import Lines
-from ai_lsp.languages.registry import language_id
-from ai_lsp.syntax.grammars import parse
+from ai_lsp.languages.registry import language_id, syntax_of
 
 _PYTHON = re.compile(
     r"""\#\s*(?P<name>(type|ty|pyright)\s*:\s*ignore)\b(\s*\[(?P<rules>[^\]\n]*)\])?
@@ -129,12 +128,9 @@ def _near_clues(pattern: re.Pattern[str], lines: Lines) -> list[re.Match[str]]:
 
 
 def _outside_strings(found: list[_Suppression], text: str, path: Path) -> Iterator[_Suppression]:
-    tree = parse(text, language_id(path)) if found else None
-    offset = byte = 0
+    tree = syntax_of(path).parse(text) if found else None
     for each in found:
-        byte += len(text[offset : each.place.end - 1].encode(errors="replace"))
-        offset = each.place.end - 1
-        node = tree and tree.root_node.descendant_for_byte_range(byte, byte + 1)
+        node = tree.node_at(each.place.end - 1) if tree else None
         wanted = "identifier" if each.directive.endswith("no_type_check") else "comment"
         if node is None or node.type in (wanted, "ERROR"):
             yield each

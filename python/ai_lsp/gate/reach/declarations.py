@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ai_lsp.gate.reach.links import EVERYTHING
-from ai_lsp.syntax.nodes import field_text, text_of
+from ai_lsp.syntax.tree import field_text, text_of
 
 # What a file declares for the whole project, with no import needed.
 GLOBALS = "<globals>"

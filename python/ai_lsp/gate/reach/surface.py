@@ -28,8 +28,8 @@ from ai_lsp.gate.reach.declarations import (
 )
 from ai_lsp.gate.reach.links import EVERYTHING
 from ai_lsp.gate.reach.namespaces import modules_in, uses_of
-from ai_lsp.languages.registry import language_id
-from ai_lsp.syntax.grammars import grammar, parse
+from ai_lsp.languages.registry import language_id, syntax_for
+from ai_lsp.syntax.tree import load
 
 
 @dataclass(frozen=True)
@@ -89,11 +89,11 @@ class Surface:
 @lru_cache(maxsize=512)
 def surface_of(text: str, path: Path) -> Surface:
     language = language_id(path)
-    tree = parse(as_parsable(text) if language == "typescript" else text, language)
+    tree = syntax_for(language).parse(as_parsable(text) if language == "typescript" else text)
     assert tree
     source = text.encode(errors="replace")
     visible = bytearray(source)
-    found = QueryCursor(_query(language)).captures(tree.root_node)
+    found = QueryCursor(_query(language)).captures(tree.root)
     for start, end in _comments(found, language, source):
         _blank(visible, start, end)
     modules, module_uses = (
@@ -107,12 +107,12 @@ def surface_of(text: str, path: Path) -> Surface:
     is_typescript = language.startswith("typescript")
     is_global = is_typescript and not _MODULE_SYNTAX.search(text)
     shapes: dict[str, dict[str, str]] = {}
-    for statement in tree.root_node.named_children:
+    for statement in tree.root.named_children:
         parts = [each for each in _parts(statement, source, visible, is_typescript) if each[1]]
         if not parts:
             continue
         names = {GLOBALS} if is_global else set(names_of(statement))
-        if language != "python" and is_misread(statement, tree.root_node):
+        if language != "python" and is_misread(statement, tree.root):
             names.add(EVERYTHING)
         for name in names:
             known = shapes.setdefault(name, {})
@@ -204,7 +204,8 @@ def _declares_global(body: bytes) -> bool:
 
 @cache
 def _query(language: str) -> Query:
-    found = grammar(language)
+    grammar = syntax_for(language).grammar
+    found = load(grammar) if grammar else None
     assert found
     if language == "python":
         return Query(found, _PYTHON_QUERY)

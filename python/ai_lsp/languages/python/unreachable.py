@@ -15,10 +15,10 @@ from pathlib import Path
 from tree_sitter import Node
 
 from ai_lsp.domain.positions import utf16_length, with_lf
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.lsp.connection import Json
 from ai_lsp.lsp.server import Channel
-from ai_lsp.syntax.grammars import parse
-from ai_lsp.syntax.nodes import text_of
+from ai_lsp.syntax.tree import text_of
 
 _UNDEFINED = ("unresolved-reference", "reportUndefinedVariable")
 _UNNECESSARY = 1  # The protocol's tag for code that editors grey out.
@@ -89,9 +89,9 @@ def _unbound(text: str, wanted: set[int]) -> Iterator[tuple[str, Json]]:
     lines = text.split("\n")
     if not (words := _strangers(text, lines, wanted)):
         return
-    tree = parse(text, "python")
+    tree = syntax_for("python").parse(text)
     assert tree
-    root, reads = tree.root_node, list[Node]()
+    root, reads = tree.root, list[Node]()
     scopes = defaultdict[str, list[Node]](list)
     for name, node in _names(root, text, words):
         if not _is_read(node):
@@ -99,10 +99,11 @@ def _unbound(text: str, wanted: set[int]) -> Iterator[tuple[str, Json]]:
         elif node.start_point.row in wanted and not name.startswith("__"):
             reads.append(node)
     for node in reads:
-        name, (row, byte) = text_of(node), node.start_point
+        name, row = text_of(node), node.start_point.row
         is_bound = any(node.start_byte in range(*scope.byte_range) for scope in scopes[name])
-        if not is_bound and not _EXCUSED_LINE.search(line := lines[row]):
-            start = utf16_length(line.encode(errors="replace")[:byte].decode())
+        if not is_bound and not _EXCUSED_LINE.search(lines[row]):
+            offset = tree.offset(node.start_byte)
+            start = utf16_length(text[text.rfind("\n", 0, offset) + 1 : offset])
             edges = {"start": start, "end": start + utf16_length(name)}
             yield name, {edge: {"line": row, "character": at} for edge, at in edges.items()}
 

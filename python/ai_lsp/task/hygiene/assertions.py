@@ -8,8 +8,7 @@ from tree_sitter import Node
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Place
-from ai_lsp.languages.registry import language_id
-from ai_lsp.syntax.grammars import parse
+from ai_lsp.languages.registry import language_id, syntax_for
 from ai_lsp.task.hygiene.code import descendants
 
 _ASSERTION = re.compile(
@@ -51,8 +50,8 @@ def lost_assertions(change: FileChange, errors: Sequence[Place] = ()) -> list[st
 
 
 def _assertions(text: str, language: str) -> Iterator[Node]:
-    tree = parse(text, language)
-    for node in descendants(tree.root_node) if tree else ():
+    tree = syntax_for(language).parse(text)
+    for node in descendants(tree.root) if tree else ():
         if node.type in _STATEMENTS and _ASSERTION.match(_text(node)):
             yield node
 

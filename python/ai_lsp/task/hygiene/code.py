@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.languages.registry import language_id
-from ai_lsp.syntax.grammars import parse
+from ai_lsp.languages.registry import language_id, syntax_for
 
 DEBUGGER = re.compile(
     r"(?<![\w.])(?<!def )breakpoint\(|\b(i?pdb|pudb|debugpy)\.(set_trace|post_mortem|breakpoint)\b"
@@ -55,10 +54,10 @@ def descendants(node: Node) -> Iterator[Node]:
 
 
 def _code(text: str, language: str, keeps_strings: bool) -> str:
-    if language.startswith("json") or (tree := parse(text, language)) is None:
+    if language.startswith("json") or (tree := syntax_for(language).parse(text)) is None:
         return ""
     content = bytearray(text.encode(errors="replace"))
-    for node in descendants(tree.root_node):
+    for node in descendants(tree.root):
         is_string = node.type.endswith(("string_content", "string_fragment", "literal_content"))
         if node.type.endswith("comment") or (is_string and not keeps_strings):
             content[node.start_byte : node.end_byte] = b" " * (node.end_byte - node.start_byte)
