@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ai_lsp.changes.patches import changes_from_patch
+from ai_lsp.changes.patches.unified import changes_from_patch
 from ai_lsp.domain.errors import InputError
 from tests.support.gate import commit_all, run_git
 from tests.support.projects import write_files

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from ai_lsp.changes.shifts import Shift, introduced
+from ai_lsp.changes.difference import Shift, introduced
 from ai_lsp.domain.findings import Finding, Place, Severity
 
 

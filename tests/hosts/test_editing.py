@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ai_lsp.changes.patches.codex import MismatchError, parse_patch
+from ai_lsp.changes.patches.codex import parse_patch
+from ai_lsp.changes.replacement import MismatchError
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.hosts.adapters import tools
@@ -37,6 +38,8 @@ def result(folder, text, tool, **arguments):
         ("a\nb\n", "b", "c", "a\nc\n"),
         ("a\r\nb\r\nc\r\n", "a\nb", "x\ny", "x\r\ny\r\nc\r\n"),
         ("a\r\nb\nc\n", "b\nc", "x", "a\r\nx\n"),
+        ("a\r\nb\nc\n", "a\nb\nc", "x", "x\n"),
+        ("a\r\nb a\r\n\r\nb", "a\n\nb", "x", "a\r\nb x"),
         ("\ufeffa\n", "a", r"\1 $&", "\\1 $&\n"),
         ("é\n".encode("utf-16"), "é", "😀", "😀\n"),
         (None, "", "new\n", "new\n"),

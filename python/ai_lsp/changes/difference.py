@@ -1,13 +1,16 @@
-"""The smallest difference between two texts, by lines. Line ends alone are no difference."""
+"""The difference between two texts, by lines, and which findings are new across it.
 
-from collections.abc import Iterator
+Line ends alone are no difference. An old error that only moved is not a new one.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from ai_lsp.changes.shifts import Shift
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.domain.findings import Place
+from ai_lsp.domain.findings import Finding, Place
 from ai_lsp.domain.positions import LINE_END, Lines
 
 # Beyond this, very common lines anchor no match: the time would grow with their number squared.
@@ -20,6 +23,15 @@ class Hunk:
 
     old: range
     new: range
+
+
+@dataclass(frozen=True)
+class Shift:
+    """The old text from `start` to `end` became `length` characters."""
+
+    start: int
+    end: int
+    length: int
 
 
 class Difference:
@@ -74,3 +86,37 @@ class Difference:
 def _shared_length(old: list[str], new: list[str]) -> int:
     unequal = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
     return next(unequal, min(len(old), len(new)))
+
+
+def introduced(
+    before: Iterable[Finding], after: Iterable[Finding], shifts: Sequence[Shift]
+) -> list[Finding]:
+    """The findings of one file that are new. `shifts` are in order and do not overlap.
+
+    An old finding accounts for one with its code and message at its shifted start, or, if its
+    start was rewritten, anywhere in the replacement.
+    """
+    expected: defaultdict[tuple[str, str], list[range]] = defaultdict(list)
+    for finding in before:
+        expected[finding.code, finding.message].append(_shifted(finding.place.start, shifts))
+    new = []
+    for finding in after:
+        places = expected[finding.code, finding.message]
+        matches = [place for place in places if finding.place.start in place]
+        if matches:
+            places.remove(min(matches, key=len))
+        else:
+            new.append(finding)
+    return new
+
+
+def _shifted(offset: int, shifts: Sequence[Shift]) -> range:
+    """Where an old offset may lie in the new text."""
+    moved = 0
+    for shift in shifts:
+        if offset < shift.start:
+            break
+        if offset < shift.end:
+            return range(shift.start + moved, shift.start + moved + shift.length)
+        moved += shift.length - (shift.end - shift.start)
+    return range(offset + moved, offset + moved + 1)

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ai_lsp.changes.difference import Difference
-from ai_lsp.changes.shifts import introduced
+from ai_lsp.changes.difference import Difference, introduced
 from ai_lsp.domain.findings import Finding
 
 Findings = Mapping[Path, Sequence[Finding]]

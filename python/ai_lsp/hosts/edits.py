@@ -5,28 +5,30 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ai_lsp.changes.patches.codex import MismatchError, parse_patch
+from ai_lsp.changes.patches.codex import parse_patch
+from ai_lsp.changes.pending import PendingFiles
+from ai_lsp.changes.replacement import MismatchError, replace_all, with_line_ends_of
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
-from ai_lsp.domain.positions import Lines, line_ending, with_lf
+from ai_lsp.domain.positions import Lines
 from ai_lsp.hosts.events import Edit
 from ai_lsp.system.files import read_text
 
 
 def preview(edits: Sequence[Edit], folder: Path) -> list[FileChange]:
     """The changes that the edits would make, in order. Raises `MismatchError` at a misfit."""
-    draft = _Draft()
+    files = PendingFiles(_saved_text)
     for edit in edits:
         if edit.kind != "patch":
             path = locate(edit.path, folder)
-            draft.texts[path] = _edited(draft.text(path), edit)
+            files.write(path, _edited(files.read(path), edit))
             continue
         for patch in parse_patch(edit.new):
             path = locate(patch.path, folder / edit.path)
-            draft.texts[path] = patch.applied_to(draft.text(path))
+            files.write(path, patch.applied_to(files.read(path)))
             if patch.moved_to:
-                draft.move(path, locate(patch.moved_to, folder / edit.path))
-    return draft.changes()
+                files.move(path, locate(patch.moved_to, folder / edit.path))
+    return files.changes(_change)
 
 
 def texts_before(edits: Sequence[Edit], folder: Path) -> dict[Path, str | None]:
@@ -60,35 +62,8 @@ def locate(name: str, folder: Path) -> Path:
         raise InputError(f"{name!r} is not a file's name.") from error
 
 
-class _Draft:
-    def __init__(self) -> None:
-        self.texts: dict[Path, str | None] = {}
-        self._saved: dict[Path, str | None] = {}
-        self._origins: dict[Path, Path] = {}
-
-    def text(self, path: Path) -> str | None:
-        if path not in self.texts:
-            self.texts[path] = self._saved[path] = _saved_text(path)
-        return self.texts[path]
-
-    def move(self, source: Path, target: Path) -> None:
-        if source != target:
-            self.text(target)
-            self.texts[target], self.texts[source] = self.texts[source], None
-            self._origins[target] = self._origins.pop(source, source)
-
-    def changes(self) -> list[FileChange]:
-        changes = {
-            path: FileChange(path, self._saved[path], text)
-            for path, text in self.texts.items()
-            if text != self._saved[path]
-        }
-        for target, origin in self._origins.items():
-            is_gone = origin in changes and changes[origin].after is None
-            if is_gone and target in changes and changes[target].before is None:
-                before = changes.pop(origin).before
-                changes[target] = FileChange(target, before, self.texts[target], origin)
-        return list(changes.values())
+def _change(path: Path, before: str | None, after: str | None) -> FileChange | None:
+    return None if before == after else FileChange(path, before, after)
 
 
 def _saved_text(path: Path) -> str | None:
@@ -112,19 +87,14 @@ def _edited(text: str | None, edit: Edit) -> str | None:
         return _replaced(text, edit)
     if edit.kind == "insert" and 0 <= edit.line < len(lines := Lines(text)):
         at = lines.start(edit.line)
-        return text[:at] + _in_style(edit.new.removesuffix("\n") + "\n", text) + text[at:]
+        return text[:at] + with_line_ends_of(text, edit.new.removesuffix("\n") + "\n") + text[at:]
     raise MismatchError("Only the agent's own program knows what this edit would write.")
 
 
 def _replaced(text: str, edit: Edit) -> str:
-    # Models write LF whatever the file has.
-    old = next((old for old in (_in_style(edit.old, text), edit.old) if old in text), "")
-    if not old:
+    result, count = replace_all(text, edit.old, edit.new)
+    if count == 0:
         raise MismatchError(f"The old text is not in {edit.path}.")
-    if text.count(old) > 1 and not edit.everywhere:
-        raise MismatchError(f"The old text is {text.count(old)} times in {edit.path}. Give more.")
-    return text.replace(old, _in_style(edit.new, text))
-
-
-def _in_style(piece: str, text: str) -> str:
-    return with_lf(piece).replace("\n", line_ending(text))
+    if count > 1 and not edit.everywhere:
+        raise MismatchError(f"The old text is {count} times in {edit.path}. Give more.")
+    return result

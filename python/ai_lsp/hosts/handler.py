@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from ai_lsp.changes.patches.codex import MismatchError
+from ai_lsp.changes.replacement import MismatchError
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.secrets import is_secret_file

@@ -13,7 +13,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
 from ai_lsp import __version__
-from ai_lsp.changes.baseline import changes_since_commit, settings_before
+from ai_lsp.changes.baseline import changes_since_commit
 from ai_lsp.changes.paths import inside
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError, InputError
@@ -28,7 +28,7 @@ from ai_lsp.hosts.events import Edit
 from ai_lsp.hosts.judge import Judge
 from ai_lsp.hosts.safeguards import objections_to_changes
 from ai_lsp.settings.editor_choices import editor_choices
-from ai_lsp.settings.sources import load_settings
+from ai_lsp.settings.sources import load_settings, settings_before
 from ai_lsp.system.closing import closing
 from ai_lsp.system.files import SourceFile, read_source, read_text, write_atomically
 from ai_lsp.system.privacy import why_private

@@ -1,15 +1,11 @@
 """Reads JSON with comments and trailing commas, as checkers' own settings files have them."""
 
 import json
-import re
 from pathlib import Path
 
 from ai_lsp.lsp.connection import Json
 from ai_lsp.lsp.project_files import MisconfiguredError
-
-_STRING = r'("(?:[^"\\\n]|\\.)*")'
-_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[\]}])")
+from ai_lsp.syntax import jsonc
 
 
 class NoObjectError(MisconfiguredError):
@@ -17,10 +13,8 @@ class NoObjectError(MisconfiguredError):
 
 
 def parse_settings(text: str, path: Path) -> dict[str, Json]:
-    for extra in (_COMMENT, _TRAILING_COMMA):
-        text = extra.sub(lambda found: found[1] or "\n" * found[0].count("\n") + " ", text)
     try:
-        settings = json.loads(text.rstrip() or "{}", strict=False)
+        settings = jsonc.loads(text)
     except json.JSONDecodeError as error:
         raise MisconfiguredError(
             f"{path} is broken at line {error.lineno}: {error.msg}."

@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.settings.schema import Scope, Settings
 from ai_lsp.settings.values import convert
@@ -119,3 +120,17 @@ def _checked(value: object, field: dataclasses.Field[Any], key: str) -> Any:
     if field.type is int and converted < field.metadata["minimum"]:
         raise InputError(f"{key} must be at least {field.metadata['minimum']}, not {converted}.")
     return converted
+
+
+def settings_before(
+    root: Path, changes: list[FileChange], editor: dict[str, object] | None = None
+) -> Settings:
+    """The settings under the ai-lsp.toml that `changes` began with."""
+    for change in changes:
+        if change.old_path == root / PROJECT_FILE:
+            try:
+                return with_project_file(load_settings(editor=editor), change.before or "")
+            except InputError:
+                # It was broken, and the change may be what mends it.
+                return load_settings(editor=editor)
+    return load_settings(root, editor=editor)

@@ -1,16 +1,31 @@
-"""Adds to and removes from JSON as text, so that all else stays as its author wrote it.
-
-`without` undoes `appended` byte for byte, except for the blanks inside an empty container.
-"""
+"""JSON with comments: reads it, and edits it so that all else stays as its author wrote it."""
 
 import json
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
-_TOKEN = re.compile(rf"{_STRING}|[\[\]{{}}]|[^\s,:\[\]{{}}]+", re.DOTALL)
+_TOKEN = re.compile(
+    r"""
+    "(?:[^"\\\n]|\\.)*"
+    | (?P<comment> //[^\r\n]* | /\*.*?\*/ )
+    | (?P<trailing_comma> ,(?=\s*[\]}]) )
+    | [\[\]{}]
+    | [^\s,:"/\[\]{}]+
+    """,
+    re.DOTALL | re.VERBOSE,
+)
+
+
+def loads(text: str) -> Any:
+    """Parses JSON that may have comments and trailing commas. A blank text is an empty object."""
+    plain = _blanked(_blanked(text, "comment"), "trailing_comma")
+    return json.loads(plain.rstrip() or "{}", strict=False)
+
+
+def _blanked(text: str, kind: str) -> str:
+    """The text with spaces for each token of this kind, so that offsets and lines still hold."""
+    return _TOKEN.sub(lambda token: re.sub(".", " ", token[0]) if token[kind] else token[0], text)
 
 
 @dataclass
@@ -29,11 +44,14 @@ class Node:
 
 
 class JsonText:
-    """JSON that may have comments. Raises ValueError for anything else."""
+    """Editable JSON that may have comments, but no trailing commas. Raises ValueError otherwise.
+
+    `without` undoes `appended` byte for byte, except for the blanks inside an empty container.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._bare = _COMMENT.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
+        self._bare = _blanked(text, "comment")
         self.value = json.loads(self._bare)
         self.root = _tree(self._bare)
         self._newline = "\r\n" if "\r\n" in text else "\n"
@@ -56,6 +74,7 @@ class JsonText:
         return not self.text[node.start + 1 : node.end - 1].strip()
 
     def appended(self, parent: Node, value: object, key: str | None = None) -> "JsonText":
+        """Adds a last member to a container, laid out like its surroundings."""
         text, label = self.text, "" if key is None else f"{json.dumps(key)}: "
         at = len(text[: parent.end - 1].rstrip())
         last = parent.children[-1] if parent.children else None
@@ -74,11 +93,12 @@ class JsonText:
         return JsonText(text[:at] + added + text[at:])
 
     def without(self, parent: Node, child: Node) -> "JsonText":
+        """Removes a member with its comma."""
         text, start = self.text, len(self.text[: child.lead].rstrip())
         shares_line = text[child.end :].lstrip(", \t")[:1] not in "\r\n"
         if shares_line and any(
             found.end() >= start > found.start() and found[0].startswith("//")
-            for found in _COMMENT.finditer(text)
+            for found in _TOKEN.finditer(text)
         ):
             start = child.lead  # The line break must stay, or the comment would swallow the rest.
         cuts = [(start, child.end)]
@@ -105,7 +125,7 @@ class JsonText:
 
 
 def _tree(bare: str) -> Node:
-    """`bare` is known to be valid."""
+    """The spans of all values in valid JSON that has no comments."""
     top = Node(None, 0, 0, 0)
     stack: list[tuple[Node, bool]] = [(top, False)]
     key: re.Match[str] | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ai_lsp.changes.baseline import with_renames
+from ai_lsp.changes.renames import with_renames
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.verdicts import Status, Verdict

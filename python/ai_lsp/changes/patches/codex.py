@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from ai_lsp.changes.replacement import MismatchError
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.positions import line_ending, with_lf
 
@@ -26,10 +27,6 @@ _LENIENCIES: tuple[Callable[[str], str], ...] = (
     str.strip,
     lambda line: line.strip().translate(_PLAIN),
 )
-
-
-class MismatchError(InputError):
-    """An edit that does not fit its file exactly. A host may still find a place for it."""
 
 
 @dataclass
@@ -111,9 +108,12 @@ def _updated(text: str, hunks: list[_Hunk]) -> str:
         position = _place(hunk, lines, position)
         result += lines[copied:position]
         for sign, line in hunk.rows:
-            if sign != "-":
-                result.append(line if sign == "+" else lines[position])
-            position += sign != "+"
+            if sign == "+":
+                result.append(line)
+                continue
+            if sign == " ":
+                result.append(lines[position])
+            position += 1
         copied = position
     return "".join(line + line_ending(text) for line in (*result, *lines[copied:], *appended))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from ai_lsp.changes.shifts import Shift, introduced
+from ai_lsp.changes.difference import Shift, introduced
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.findings import Finding, Severity
 from ai_lsp.domain.positions import indent_of

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ai_lsp.changes.shifts import introduced
+from ai_lsp.changes.difference import introduced
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.findings import Finding, Place, Severity
 from ai_lsp.domain.positions import Lines

@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterable, Set
 from pathlib import Path
 
+from ai_lsp.changes.contents import read_bounded
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.languages.servers import covers
@@ -112,14 +113,10 @@ class BlobStore:
 
 
 def content_of(path: Path) -> bytes | None:
-    """None for a link, which is judged under its target's name. A huge file is cut short."""
+    """The file's bytes; None if it is missing or cannot be read."""
     try:
-        if path.is_symlink() or not path.is_file():
-            return None
-        with path.open("rb") as file:
-            head = file.read(MAX_FILE_BYTES + 1)
-            return head + (hashlib.file_digest(file, "sha256").digest() if file.peek(1) else b"")
-    except OSError:
+        return read_bounded(path)
+    except InputError:
         return None
 
 

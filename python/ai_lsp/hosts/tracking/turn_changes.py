@@ -13,7 +13,9 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ai_lsp.changes.baseline import MAX_CHANGED_FILES, change_between, with_renames
+from ai_lsp.changes.baseline import MAX_CHANGED_FILES
+from ai_lsp.changes.contents import change_between
+from ai_lsp.changes.renames import with_renames
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.gate.file_kinds import is_data

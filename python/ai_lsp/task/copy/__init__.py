@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ai_lsp.changes.baseline import change_between, with_renames
+from ai_lsp.changes.contents import change_between
+from ai_lsp.changes.renames import with_renames
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.settings.schema import Settings

@@ -1,11 +1,11 @@
 """The tools that write. A model writes `\\n`; the file keeps its own line ends and encoding."""
 
 import difflib
-import re
 from pathlib import Path
 
+from ai_lsp.changes.replacement import replace_all, with_line_ends_of
 from ai_lsp.domain.errors import InputError
-from ai_lsp.domain.positions import LINE_END, line_ending, with_lf
+from ai_lsp.domain.positions import LINE_END, with_lf
 from ai_lsp.system.files import SourceFile, write_atomically
 from ai_lsp.task.draft import Draft, RefusedChangeError
 from ai_lsp.task.tools.access import locate, read
@@ -17,22 +17,18 @@ async def edit(draft: Draft, path: str, old: str, new: str) -> str:
     file, source = read(draft.site, path)
     if not old:
         raise InputError("`old` is empty. Quote the text to replace, or use write_file.")
-    pattern = f"(?:{LINE_END.pattern})".join(map(re.escape, LINE_END.split(old)))
-    # The look-behind keeps a match from starting in the middle of a CRLF.
-    found = list(re.finditer(rf"(?!(?<=\r)\n){pattern}", source.text))
-    if not found:
+    text, count = replace_all(source.text, old, new)
+    if count == 0:
         raise InputError(f"`old` does not occur in {path}.{_nearest(source.text, old)}")
-    if len(found) > 1:
-        raise InputError(f"`old` occurs {len(found)} times in {path}. Quote more lines around it.")
-    start, end = found[0].span()
-    text = source.text[:start] + _in_style_of(source, new) + source.text[end:]
+    if count > 1:
+        raise InputError(f"`old` occurs {count} times in {path}. Quote more lines around it.")
     return await _write(draft, path, file, source, text)
 
 
 async def write_file(draft: Draft, path: str, content: str) -> str:
     file = locate(draft.site, path)
     source = read(draft.site, path)[1] if file.exists() else SourceFile("")
-    return await _write(draft, path, file, source, _in_style_of(source, content))
+    return await _write(draft, path, file, source, with_line_ends_of(source.text, content))
 
 
 async def _write(draft: Draft, name: str, file: Path, source: SourceFile, text: str) -> str:
@@ -48,10 +44,6 @@ async def _write(draft: Draft, name: str, file: Path, source: SourceFile, text: 
         raise InputError(f"{name} is in {source.encoding}, which lacks a character.") from error
     write_atomically(file, content)
     return f"{name} is written. {await draft.settle() or ''}"
-
-
-def _in_style_of(source: SourceFile, text: str) -> str:
-    return with_lf(text).replace("\n", line_ending(source.text))
 
 
 def _nearest(text: str, old: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ai_lsp.changes.baseline import with_renames
+from ai_lsp.changes.renames import with_renames
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Finding, Severity
 from ai_lsp.gate.report import Report, Stage

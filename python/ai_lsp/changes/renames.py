@@ -1,0 +1,37 @@
+"""Detects renames among deleted and created files, by the likeness of their lines."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from ai_lsp.domain.edits import FileChange
+
+_SIMILAR = 0.5
+_MAX_COMPARED_PAIRS = 2_500
+
+
+def with_renames(changes: list[FileChange]) -> list[FileChange]:
+    """Joins each deleted file with the new one that is most like it, staged or not."""
+    deleted = [change for change in changes if change.after is None and change.before]
+    created = [change for change in changes if change.before is None and not change.unreadable]
+    result = {change.path: change for change in changes}
+    for _, old, new in sorted(_similar_pairs(deleted, created), key=lambda pair: -pair[0]):
+        if old.path in result and result[new.path] is new:
+            del result[old.path]
+            result[new.path] = replace(new, before=old.before, moved_from=old.path)
+    return list(result.values())
+
+
+def _similar_pairs(
+    deleted: list[FileChange], created: list[FileChange]
+) -> Iterator[tuple[float, FileChange, FileChange]]:
+    """Scores each pair that may be a rename. One that keeps its name beats all that do not."""
+    is_few = len(deleted) * len(created) <= _MAX_COMPARED_PAIRS
+    for old in deleted:
+        matcher = SequenceMatcher(None, b=(old.before or "").splitlines(), autojunk=False)
+        for new in created:
+            has_same_name = old.path.name == new.path.name
+            if is_few or has_same_name or old.before == new.after:
+                matcher.set_seq1((new.after or "").splitlines())
+                if (similarity := matcher.quick_ratio()) >= _SIMILAR:
+                    yield similarity + (1 if has_same_name else 0), old, new
