@@ -7,9 +7,9 @@ def main() -> None:
     arguments = sys.argv[1:]
     # An agent waits for a hook at every step, and the parser would be a fifth of its start.
     if arguments[:1] == ["hook"]:
-        from ai_lsp.cli.hook import answer_if_well_called
+        from ai_lsp.cli.hook import answer_and_exit
 
-        answer_if_well_called(arguments[1:])
+        answer_and_exit(arguments[1:])
 
     from ai_lsp.cli.main import run
 

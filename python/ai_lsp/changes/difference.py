@@ -42,8 +42,8 @@ class Difference:
     @cached_property
     def hunks(self) -> list[Hunk]:
         old, new = LINE_END.split(self.before.text), LINE_END.split(self.after.text)
-        head = _shared_length(old, new)
-        tail = _shared_length(old[head:][::-1], new[head:][::-1])
+        head = common_prefix_length(old, new)
+        tail = common_prefix_length(old[head:][::-1], new[head:][::-1])
         old, new = old[head : len(old) - tail], new[head : len(new) - tail]
         matcher = SequenceMatcher(None, old, new, autojunk=len(new) > _MAX_EXACT_LINES)
         return [
@@ -83,7 +83,8 @@ class Difference:
                 yield Shift(start, end, length)
 
 
-def _shared_length(old: list[str], new: list[str]) -> int:
+def common_prefix_length(old: Sequence[str], new: Sequence[str]) -> int:
+    """How many lines, or characters, the two begin with alike."""
     unequal = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
     return next(unequal, min(len(old), len(new)))
 

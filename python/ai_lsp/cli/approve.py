@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ai_lsp.cli.exits import Exit
+from ai_lsp.cli.output import Exit
 from ai_lsp.domain.errors import InputError
 from ai_lsp.gate.approvals import Approvals
 from ai_lsp.gate.journal import Entry, Journal
@@ -43,5 +43,5 @@ def _find(change_id: str) -> tuple[Path, Entry]:
 
 
 def _printable(text: str) -> str:
-    """Names and messages come from the change, and must not redraw what the person reads."""
+    """Masks control characters: a change's names must not redraw what the person reads."""
     return "".join(each if each.isprintable() or each == "\n" else "?" for each in text)

@@ -7,9 +7,7 @@ from pathlib import Path
 
 from ai_lsp.checkers import Checkers
 from ai_lsp.cli.arguments import Location, add_model_flags, model_flags
-from ai_lsp.cli.exits import Exit
-from ai_lsp.cli.outcomes import shown, verdict_fields
-from ai_lsp.cli.progress import TerminalProgress
+from ai_lsp.cli.output import Exit, TerminalProgress, shown, verdict_fields
 from ai_lsp.completion.limits import TOO_LARGE
 from ai_lsp.completion.pipeline import Pipeline
 from ai_lsp.completion.report import describe_hold

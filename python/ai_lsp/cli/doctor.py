@@ -8,7 +8,7 @@ from pathlib import Path
 from ai_lsp import __version__
 from ai_lsp.checkers import Checkers
 from ai_lsp.cli.arguments import add_model_flags, model_flags
-from ai_lsp.cli.exits import Exit
+from ai_lsp.cli.output import Exit
 from ai_lsp.domain.errors import AiLspError, InputError
 from ai_lsp.lsp.install import checker_states
 from ai_lsp.models.trials import try_chat, try_completion

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path, PurePath
 
 from ai_lsp.changes.patches.unified import MAX_PATCH_BYTES, changes_from_patch
-from ai_lsp.cli.exits import Exit
+from ai_lsp.cli.output import Exit
 from ai_lsp.cli.verdicts import add_verdict_flags, announce, locate, open_gate, with_flags
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError

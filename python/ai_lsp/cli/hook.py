@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
 
-def answer_if_well_called(arguments: list[str]) -> None:
+def answer_and_exit(arguments: list[str]) -> None:
     """Ends the process, without the time that tidying up would take. Returns at a wrong call."""
     if len(arguments) == 1 and arguments[0] in HOSTS and not sys.stdin.isatty():
         reply = respond(HOSTS[arguments[0]], sys.stdin.buffer.read())
@@ -25,5 +25,5 @@ def configure(parser: "ArgumentParser") -> None:
 
 
 def run(arguments: "Namespace") -> NoReturn:
-    answer_if_well_called([arguments.host])
+    answer_and_exit([arguments.host])
     raise InputError(f"Agents run this command. Try `ai-lsp connect {arguments.host}`.")

@@ -1,4 +1,4 @@
-"""Finds the command that was called and turns its ending into an exit status.
+"""Finds the command that was called and turns its result into an exit status.
 
 Each command is a module with `configure(parser)` and `run(arguments)`, which may be async.
 """
@@ -10,7 +10,7 @@ import sys
 from importlib import import_module
 
 from ai_lsp import __version__
-from ai_lsp.cli.exits import Exit
+from ai_lsp.cli.output import Exit
 from ai_lsp.domain.errors import AiLspError, InputError
 
 COMMANDS = {
@@ -41,12 +41,12 @@ def run(argv: list[str]) -> int:
     gc.enable()
     arguments = parser.parse_args(argv)
     try:
-        ending = arguments.run(arguments)
-        if not isinstance(ending, int):
+        status = arguments.run(arguments)
+        if not isinstance(status, int):
             import asyncio
 
-            ending = asyncio.run(ending)
-        return int(ending)
+            status = asyncio.run(status)
+        return int(status)
     except AiLspError as error:
         print(f"ai-lsp: {error}", file=sys.stderr)
         return Exit.WRONG_CALL if isinstance(error, InputError) else Exit.FAILED

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ai_lsp.cli.exits import Exit
+from ai_lsp.cli.output import Exit
 from ai_lsp.hosts.mcp import serve
 
 

@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from ai_lsp.cli.arguments import Location
-from ai_lsp.cli.exits import Exit
+from ai_lsp.cli.output import Exit
 from ai_lsp.cli.verdicts import locate, open_gate
 from ai_lsp.gate.formats.json import probes_as_json
 from ai_lsp.gate.formats.text import describe_probes

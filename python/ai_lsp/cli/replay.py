@@ -6,9 +6,7 @@ import zlib
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ai_lsp.cli.exits import Exit
-from ai_lsp.cli.outcomes import shown, verdict_fields
-from ai_lsp.cli.progress import TerminalProgress
+from ai_lsp.cli.output import Exit, TerminalProgress, shown, verdict_fields
 from ai_lsp.completion.replay import Recording, replay
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.positions import LINE_END

@@ -9,8 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ai_lsp.cli.arguments import add_model_flags, model_flags
-from ai_lsp.cli.exits import Exit
-from ai_lsp.cli.progress import TerminalProgress
+from ai_lsp.cli.output import Exit, TerminalProgress
 from ai_lsp.domain.errors import InputError
 from ai_lsp.models.providers import chat_settings, create_chat_model, download_model, needs_download
 from ai_lsp.settings.schema import Settings
@@ -122,9 +121,10 @@ def _apply(outcome: Outcome, root: Path) -> bool:
 
 def _as_text(outcome: Outcome, is_applied: bool) -> str:
     lines = [printable(_patch(outcome).replace("\r\n", "\n")), outcome.evidence]
-    lines += [f"Patch: {outcome.patch_path}"] if outcome.patch_path else []
-    lines += [f"Evidence: {outcome.evidence_path}"]
-    lines += ["The change is applied." if is_applied else "Your files are as they were."]
+    if outcome.patch_path:
+        lines.append(f"Patch: {outcome.patch_path}")
+    lines.append(f"Evidence: {outcome.evidence_path}")
+    lines.append("The change is applied." if is_applied else "Your files are as they were.")
     return "\n".join(filter(None, lines))
 
 

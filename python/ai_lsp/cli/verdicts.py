@@ -11,8 +11,7 @@ from typing import get_args
 
 from ai_lsp.changes.paths import inside
 from ai_lsp.checkers import Checkers
-from ai_lsp.cli.exits import Exit
-from ai_lsp.cli.progress import TerminalProgress
+from ai_lsp.cli.output import Exit, TerminalProgress
 from ai_lsp.gate.formats.json import as_json
 from ai_lsp.gate.formats.text import describe
 from ai_lsp.gate.gate import Gate

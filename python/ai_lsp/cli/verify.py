@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ai_lsp.changes.baseline import changes_since_commit
-from ai_lsp.cli.exits import Exit
+from ai_lsp.cli.output import Exit
 from ai_lsp.cli.verdicts import add_verdict_flags, announce, open_gate, with_flags
 from ai_lsp.gate.formats.json import as_json
 from ai_lsp.gate.guards import NEEDS_APPROVAL

@@ -74,7 +74,7 @@ class Downloads:
         wanted = f"{_MODEL} and {_CHECKERS}" if self._lacks_model() else _CHECKERS
         question = f"AI LSP needs to download {wanted}, once. This sends none of your code."
         answers = [_YES, _NO]
-        if (rival := self._workspaces.options.rival) and self._lacks_model():
+        if (rival := self._workspaces.options.other_tool) and self._lacks_model():
             question += f' "{_GATE_ONLY}" leaves ghost text to {rival}, and needs no model.'
             answers.insert(1, _GATE_ONLY)
         buttons = [types.MessageActionItem(answer) for answer in answers]

@@ -1,4 +1,7 @@
-"""One editor window: what the server keeps for it, and how that follows the editor's events."""
+"""One editor window: builds the server's parts for it, and keeps them in step with its events.
+
+Parts that are slow to import are built when they are first used. No part knows this module.
+"""
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,10 +16,9 @@ from ai_lsp.server.addresses import Addresses, path_of, untitled_path
 from ai_lsp.server.background import Background
 from ai_lsp.server.documents import Document, Documents
 from ai_lsp.server.downloads import Downloads
-from ai_lsp.server.file_state import FileState
 from ai_lsp.server.notebooks import Notebooks
 from ai_lsp.server.options import EditorOptions
-from ai_lsp.server.status import StatusBar
+from ai_lsp.server.status import ActiveFileStatus, StatusBar
 from ai_lsp.server.workspaces import Workspaces
 from ai_lsp.system.closing import Closable
 from ai_lsp.system.folders import data_folder
@@ -24,6 +26,7 @@ from ai_lsp.system.privacy import why_private
 
 if TYPE_CHECKING:
     from ai_lsp.server.ghost_text import GhostText
+    from ai_lsp.server.tasks import Tasks
     from ai_lsp.server.verdict_feed import VerdictFeed
 
 
@@ -37,7 +40,7 @@ class Editor:
         self.workspaces = Workspaces(self.documents, flags, self._warn)
         self.status = StatusBar(server, self.workspaces)
         self.downloads = Downloads(server, self.workspaces, self.status)
-        self._file_state = FileState(self.workspaces, self.status, self.background)
+        self._active_file = ActiveFileStatus(self.workspaces, self.status, self.background)
         self._active = ("", types.Position(0, 0))
         self._warming: asyncio.Task[None] | None = None
 
@@ -45,7 +48,22 @@ class Editor:
     def ghost_text(self) -> "GhostText":
         from ai_lsp.server.ghost_text import GhostText
 
-        return GhostText(self)
+        return GhostText(
+            self.server,
+            self.documents,
+            self.workspaces,
+            self.downloads,
+            self.status,
+            self._why_private_by_link,
+        )
+
+    @cached_property
+    def tasks(self) -> "Tasks":
+        from ai_lsp.server.tasks import Tasks
+
+        return Tasks(
+            self.server, self.documents, self.workspaces, self.addresses, self._why_private_by_link
+        )
 
     @cached_property
     def verdicts(self) -> "VerdictFeed":
@@ -61,21 +79,16 @@ class Editor:
         (scratch := data_folder() / "untitled").mkdir(parents=True, exist_ok=True)
         return scratch.resolve()
 
-    def why_private_by_link(self, document: Document) -> str | None:
-        """Our path has lost the name of a linked folder, which is the one that users exclude."""
-        root, path = self.addresses.in_open_folder(document.uri) or (None, document.path)
-        if root is None or path == document.path:
-            return None
-        return why_private(path, root, self.workspaces.settings_of(root).exclude)
-
     def configure(self, raw: object = None) -> None:
         """Takes the editor's options, or just reads the folders and the settings files again."""
         options = EditorOptions.parse(raw) if isinstance(raw, Mapping) else self.workspaces.options
         workspace = self.server.workspace
         uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri or ""]
-        self.retire(self.workspaces.configure(options, self.addresses.open_folders(uris)))
+        self.close_in_background(
+            self.workspaces.configure(options, self.addresses.open_folders(uris))
+        )
 
-    def retire(self, outdated: Iterable[Closable]) -> None:
+    def close_in_background(self, outdated: Iterable[Closable]) -> None:
         for closable in outdated:
             self.background.start(closable.close())
 
@@ -111,6 +124,7 @@ class Editor:
         self._recheck_active_file()
 
     def activate(self, uri: str, position: types.Position) -> None:
+        """Makes a document the active one, and warms ghost text for it."""
         if uri != self._active[0]:
             self.status.show_agent_hold(None)  # It stays in the Gate view.
             self.status.expect_ghost_text(is_expected=False)
@@ -123,7 +137,7 @@ class Editor:
             self._warming = self.background.start(self.ghost_text.warm(document, position))
 
     def cursor_moved(self) -> None:
-        """The suggestion is out of play, so its verdict gives way to the file's."""
+        """Shows the file's verdict again, in place of that of the suggestion left behind."""
         self.status.expect_ghost_text(is_expected=False)
         if self.status.has_verdict:
             self.ghost_text.show_readiness(self.documents.get(self._active[0]))
@@ -132,13 +146,20 @@ class Editor:
         await self.background.close()
         await self.workspaces.close()
 
+    def _why_private_by_link(self, document: Document) -> str | None:
+        """Why a document is private under the name of a linked folder, which our path lacks."""
+        root, path = self.addresses.in_open_folder(document.uri) or (None, document.path)
+        if root is None or path == document.path:
+            return None
+        return why_private(path, root, self.workspaces.settings_of(root).exclude)
+
     def _buffer_changed(self, uri: str) -> None:
         if (document := self.documents.get(uri)) and document.is_file:
             self.workspaces.buffer_changed(document.path, document.text)
             self._recheck_active_file()
 
     def _recheck_active_file(self) -> None:
-        self._file_state.follow(self.documents.get(self._active[0]))
+        self._active_file.follow(self.documents.get(self._active[0]))
 
     def _verdicts_changed(self) -> None:
         self.server.protocol.notify("aiLsp/verdictsChanged")

@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 
 from lsprotocol import types
+from pygls.lsp.server import LanguageServer
 
 from ai_lsp.completion.offers import Answer, Effort, Source, failure
 from ai_lsp.completion.pipeline import Pipeline
@@ -12,9 +14,11 @@ from ai_lsp.completion.report import describe_hold
 from ai_lsp.completion.statistics import Statistics
 from ai_lsp.domain.completion import Judged, Silence
 from ai_lsp.domain.errors import AiLspError
-from ai_lsp.server.documents import Document
-from ai_lsp.server.editor import Editor
+from ai_lsp.server.documents import Document, Documents
+from ai_lsp.server.downloads import Downloads
 from ai_lsp.server.items import Slot, import_edit
+from ai_lsp.server.status import StatusBar
+from ai_lsp.server.workspaces import Workspaces
 
 _log = logging.getLogger(__name__)
 
@@ -22,10 +26,17 @@ _DRAFTED = "It comes from the workspace's own lines."
 
 
 class GhostText:
-    def __init__(self, editor: Editor) -> None:
-        self._server, self._documents = editor.server, editor.documents
-        self._workspaces, self._downloads = editor.workspaces, editor.downloads
-        self._status, self._why_private = editor.status, editor.why_private_by_link
+    def __init__(
+        self,
+        server: LanguageServer,
+        documents: Documents,
+        workspaces: Workspaces,
+        downloads: Downloads,
+        status: StatusBar,
+        why_private: Callable[[Document], str | None],
+    ) -> None:
+        self._server, self._documents, self._workspaces = server, documents, workspaces
+        self._downloads, self._status, self._why_private = downloads, status, why_private
         self._running: asyncio.Task[object] | None = None
         self.last_held: str | None = None
         self.statistics = Statistics()

@@ -21,7 +21,7 @@ _SECONDS_TO_CLOSE = 5
 
 
 async def serve(
-    flags: Mapping[str, object], equip: Callable[[Editor], None] = add_routes
+    flags: Mapping[str, object], register: Callable[[Editor], None] = add_routes
 ) -> NoReturn:
     logging.basicConfig(format="%(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("ai_lsp").setLevel(logging.INFO)
@@ -34,7 +34,7 @@ async def serve(
     incoming, outgoing = _take_standard_streams()
     server = create_language_server()
     editor = Editor(server, flags)
-    equip(editor)
+    register(editor)
     server.protocol.set_writer(StdoutWriter(outgoing))
     reading = asyncio.create_task(
         run_async(

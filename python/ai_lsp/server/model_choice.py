@@ -1,4 +1,4 @@
-"""What "Choose a model" offers, and the trial of what was chosen."""
+"""What "Choose a model" offers, and trying what was chosen."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -26,6 +26,7 @@ async def services(settings: Settings) -> list[dict[str, object]]:
 
 
 def key_need(provider: Provider, base_url: str) -> dict[str, object] | None:
+    """The name under which a service's key is stored, and whether it needs one."""
     from ai_lsp.models.services.endpoint import key_slot
 
     if provider == "embedded":
@@ -36,7 +37,7 @@ def key_need(provider: Provider, base_url: str) -> dict[str, object] | None:
 async def model_names(
     role: Role, provider: Provider, base_url: str, keys: Mapping[str, str]
 ) -> list[str]:
-    """The likeliest first. An empty name stands for the embedded default."""
+    """A service's models, the likeliest first. An empty name stands for the embedded default."""
     from ai_lsp.models.services.discovery import list_models
 
     if provider == "embedded":
@@ -45,8 +46,10 @@ async def model_names(
     return sorted(await list_models(provider, base_url, keys), key=lambda name: name != usual)
 
 
-async def trial(role: Role, chosen: Settings, keys: Mapping[str, str], progress: Progress) -> str:
-    """Choosing an embedded model is asking for its download."""
+async def try_model(
+    role: Role, chosen: Settings, keys: Mapping[str, str], progress: Progress
+) -> str:
+    """Sends the chosen model one request, after downloading it if it is an embedded one."""
     if role == "task":
         chosen = replace(
             chosen,

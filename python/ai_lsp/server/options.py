@@ -10,7 +10,7 @@ class EditorOptions:
     settings: Mapping[str, object] = field(default_factory=dict)
     interpreter: str = ""
     trusted: bool = True
-    rival: str = ""  # Another tool that draws ghost text in this editor.
+    other_tool: str = ""  # Another tool that draws ghost text in this editor.
 
     @classmethod
     def parse(cls, raw: Mapping[str, object]) -> Self:

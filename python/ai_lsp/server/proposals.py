@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from ai_lsp.changes.difference import common_prefix_length
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.positions import Lines, with_lf
@@ -18,7 +19,7 @@ _Step = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.Del
 
 @dataclass(frozen=True)
 class Proposal:
-    """One that is not verified can be looked at, but never applied."""
+    """A task's result. One that is not verified can be looked at, but never applied."""
 
     summary: str
     evidence: str
@@ -36,7 +37,7 @@ class Proposal:
 def workspace_edit(
     changes: Sequence[FileChange], documents: Documents, addresses: Addresses
 ) -> types.WorkspaceEdit:
-    """Refuses if any of the files is no longer what the changes began with."""
+    """The edit that applies the changes. Raises if a file has changed since they began."""
     for change in changes:
         _require_untouched(change, documents.at(change.old_path))
     steps = [step for change in changes for step in _steps(change, addresses)]
@@ -72,13 +73,8 @@ def _on_disk(path: Path) -> str | None:
 
 def _smallest_edit(before: str, after: str) -> types.TextEdit:
     """Leaves both ends of the file alone, and with them most cursors, folds and breakpoints."""
-    start = _shared_length(before, after)
-    kept = _shared_length(before[start:][::-1], after[start:][::-1])
+    start = common_prefix_length(before, after)
+    kept = common_prefix_length(before[start:][::-1], after[start:][::-1])
     lines = Lines(before)
     ends = (types.Position(*lines.utf16_position(end)) for end in (start, len(before) - kept))
     return types.TextEdit(types.Range(*ends), after[start : len(after) - kept])
-
-
-def _shared_length(one: str, other: str) -> int:
-    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))

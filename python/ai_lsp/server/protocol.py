@@ -1,10 +1,11 @@
 """pygls, adjusted: UTF-16 positions only, plain dictionaries, and no second copy of documents."""
 
-from collections.abc import Generator
+from collections.abc import Awaitable, Callable, Generator
 from typing import Any
 
 from cattrs import Converter
 from lsprotocol import converters, types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import (
     JsonRPCNotification,
@@ -14,11 +15,16 @@ from pygls.protocol import (
 )
 
 from ai_lsp import __version__
+from ai_lsp.domain.errors import AiLspError
 from ai_lsp.server import notebooks
+
+Params = dict[str, Any]
+Handler = Callable[[Params], Awaitable[object]]
 
 # The editor runs this command once an item has been accepted.
 ACCEPTED = "aiLsp.accepted"
 
+_REQUEST_FAILED = -32803
 _DOCUMENT_EVENTS = (
     types.TEXT_DOCUMENT_DID_OPEN,
     types.TEXT_DOCUMENT_DID_CHANGE,
@@ -41,6 +47,20 @@ def create_language_server() -> LanguageServer:
     for event in _DOCUMENT_EVENTS:
         del server.protocol.fm.builtin_features[event]
     return server
+
+
+def request(server: LanguageServer, method: str) -> Callable[[Handler], None]:
+    """Registers one of our own requests: plain JSON, and an `AiLspError` as its message."""
+
+    def register(handler: Handler) -> None:
+        @server.feature(method)
+        async def handle(params: Params | None) -> object:
+            try:
+                return await handler(params or {})
+            except AiLspError as error:
+                raise JsonRpcException(str(error), _REQUEST_FAILED) from error
+
+    return register
 
 
 class _Utf16Protocol(LanguageServerProtocol):

@@ -4,6 +4,7 @@ It tells of one subject at a time: an outside agent's held edit, else the sugges
 the active file. So a PASS never seems to vouch for text that the gate has not seen.
 """
 
+import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
@@ -11,15 +12,19 @@ from typing import Literal
 
 from pygls.lsp.server import LanguageServer
 
-from ai_lsp.domain.errors import ModelError
+from ai_lsp.domain.errors import AiLspError, ModelError
 from ai_lsp.domain.verdicts import Status, Verdict
 from ai_lsp.models.providers import create_chat_model
+from ai_lsp.server.background import Background
+from ai_lsp.server.documents import Document
 from ai_lsp.server.workspaces import Workspaces
 from ai_lsp.settings.schema import Settings
 
 State = Status | Literal["working", "idle", "off"]
 
 _QUOTE_LENGTH = 24
+# Long enough that the checker is left to ghost text while someone types.
+_PAUSE_SECONDS = 0.6
 
 _log = logging.getLogger(__name__)
 
@@ -51,22 +56,22 @@ class StatusBar:
         return self._suggestion.state == "idle"
 
     def show(self, state: State, reason: str, suggestion: str = "") -> None:
-        """The state of ghost text."""
+        """Shows the state of ghost text."""
         if state == "working":
             self._agent = None
         elif reason != self._suggestion.reason:
             _log.info("%s: %s", state, reason)
         self._suggestion = _Line(
-            "suggestion", state, reason, _beginning(suggestion) if self._rival else ""
+            "suggestion", state, reason, _beginning(suggestion) if self._other_tool else ""
         )
         self._send()
         if self.is_idle:
             self.on_idle()
 
     def expect_ghost_text(self, *, is_expected: bool) -> None:
-        """Whenever the editor asks us for a suggestion, it asks a rival too."""
+        """Notes that the editor asked for a suggestion, so another tool's may be on screen."""
         before, self._may_have_ghost_text = self._may_have_ghost_text, is_expected
-        if self._rival and before != is_expected:
+        if self._other_tool and before != is_expected:
             self._send()
 
     def show_file(self, verdict: Verdict | None) -> None:
@@ -80,11 +85,11 @@ class StatusBar:
             self._send()
 
     @property
-    def _rival(self) -> str:
-        return self._workspaces.options.rival
+    def _other_tool(self) -> str:
+        return self._workspaces.options.other_tool
 
     def _send(self) -> None:
-        line = self._agent or self._beside_rival(self._file_line() or self._suggestion)
+        line = self._agent or self._beside_other_tool(self._file_line() or self._suggestion)
         self._server.protocol.notify("aiLsp/status", asdict(line) | self._about_model())
 
     def _file_line(self) -> _Line | None:
@@ -94,22 +99,59 @@ class StatusBar:
         reason = "\n".join([self._file.reason, *faults, f"Ghost text: {self._suggestion.reason}"])
         return _Line("file", self._file.status, reason)
 
-    def _beside_rival(self, line: _Line) -> _Line:
-        if not self._rival:
+    def _beside_other_tool(self, line: _Line) -> _Line:
+        """Keeps a verdict from seeming to be about another tool's suggestion."""
+        if not self._other_tool:
             return line
         if self.has_verdict:
             line = replace(line, subject="own suggestion")
         elif line.state is Status.PASS and self._may_have_ghost_text:
             line = _Line("suggestion", "idle", line.reason)
-        return replace(line, reason=f"{line.reason}\nSuggestions of {self._rival} are not checked.")
+        return replace(
+            line, reason=f"{line.reason}\nSuggestions of {self._other_tool} are not checked."
+        )
 
     def _about_model(self) -> dict[str, object]:
-        """`remote` lists the uses for which code leaves the machine."""
+        """The model's name, and in `remote` the uses for which code leaves the machine."""
         settings = self._workspaces.settings
         model = None if settings.gate_only else self._workspaces.model
         uses = {"ghost text": model and model.is_remote, "tasks": _tasks_are_remote(settings)}
         remote = [use for use, is_remote in uses.items() if is_remote]
         return {"model": model.description if model else "", "remote": remote}
+
+
+class ActiveFileStatus:
+    """Judges the active file whenever ghost text is idle, and shows the verdict."""
+
+    def __init__(self, workspaces: Workspaces, status: StatusBar, background: Background) -> None:
+        self._workspaces, self._status, self._background = workspaces, status, background
+        self._document: Document | None = None
+        self._judging: asyncio.Task[None] | None = None
+        self._is_current = False
+        status.on_idle = self._judge_soon
+
+    def follow(self, document: Document | None) -> None:
+        """Judges anew, because the active document or something that it depends on changed."""
+        self._document, self._is_current = document, False
+        self._status.show_file(None)
+        self._judge_soon()
+
+    def _judge_soon(self) -> None:
+        if self._judging:
+            self._judging.cancel()
+        if self._document and self._document.is_file and not self._is_current:
+            self._judging = self._background.start(self._judge(self._document))
+
+    async def _judge(self, document: Document) -> None:
+        await asyncio.sleep(_PAUSE_SECONDS)
+        if not self._status.is_idle:
+            return
+        try:
+            verdict = (await self._workspaces.gate(document.path).judge_file(document.path)).verdict
+        except AiLspError as error:
+            verdict = Verdict(Status.UNCHECKED, (str(error),))
+        self._is_current = True
+        self._status.show_file(verdict)
 
 
 def _beginning(suggestion: str) -> str:

@@ -1,16 +1,20 @@
 """The task agent and "Edit selection", run for the editor. Only the user's yes writes anything."""
 
 import asyncio
+from collections.abc import Callable
 from pathlib import Path
 
 from lsprotocol import types
+from pygls.lsp.server import LanguageServer
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.gate.formats.text import describe
 from ai_lsp.models.providers import create_chat_model
-from ai_lsp.server.editor import Editor
+from ai_lsp.server.addresses import Addresses
+from ai_lsp.server.documents import Document, Documents
 from ai_lsp.server.proposals import Proposal, workspace_edit
+from ai_lsp.server.workspaces import Workspaces
 from ai_lsp.settings.consent import downloads_allowed
 from ai_lsp.system.closing import closing
 
@@ -18,10 +22,16 @@ _RUN_ANYWAY = "Run without a sandbox"
 
 
 class Tasks:
-    def __init__(self, editor: Editor) -> None:
-        self._server, self._workspaces = editor.server, editor.workspaces
-        self._documents, self._addresses = editor.documents, editor.addresses
-        self._why_private = editor.why_private_by_link
+    def __init__(
+        self,
+        server: LanguageServer,
+        documents: Documents,
+        workspaces: Workspaces,
+        addresses: Addresses,
+        why_private: Callable[[Document], str | None],
+    ) -> None:
+        self._server, self._documents, self._workspaces = server, documents, workspaces
+        self._addresses, self._why_private = addresses, why_private
         self._running = asyncio.Lock()
         self._waiting: Proposal | None = None
 
