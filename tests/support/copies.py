@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from ai_lsp.settings.schema import Settings, TaskPermissions
 from ai_lsp.task.copy import WorkCopy
-from ai_lsp.task.sandbox import Sandbox
+from ai_lsp.task.sandbox.runner import Sandbox
 from tests.support.caches import CACHE
 from tests.support.isolation import real_isolation
 from tests.support.projects import virtual_environment, write_files

@@ -8,7 +8,7 @@ import sys
 import pytest
 from filelock import FileLock
 
-from ai_lsp.task.sandbox import isolation, why_no_isolation
+from ai_lsp.task.sandbox.isolation import isolation, why_no_isolation
 from tests.support.caches import CACHE
 
 

@@ -6,9 +6,9 @@ from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Place
 from ai_lsp.settings.schema import Settings, TaskPermissions
 from ai_lsp.task.assignment import Assignment
-from ai_lsp.task.buildpacks import TestPlan
-from ai_lsp.task.hygiene import Hygiene
+from ai_lsp.task.hygiene.rules import Hygiene
 from ai_lsp.task.modes import Mode
+from ai_lsp.task.testing.plan import TestPlan
 
 ROOT = Path("/project").resolve()
 PY = "def test_a():\n    x = f()\n    assert x == 1\n"

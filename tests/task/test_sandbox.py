@@ -13,8 +13,9 @@ import pytest
 
 from ai_lsp.settings.schema import Settings, TaskPermissions
 from ai_lsp.task.commands import RefusedCommand, parse_command
-from ai_lsp.task.sandbox import Sandbox, isolation, why_no_isolation
 from ai_lsp.task.sandbox.confinement import Confinement
+from ai_lsp.task.sandbox.isolation import isolation, why_no_isolation
+from ai_lsp.task.sandbox.runner import Sandbox
 from ai_lsp.task.sandbox.seatbelt import profile
 from tests.support.copies import contents, copy_of, repository, sandbox_on
 from tests.support.isolation import real_isolation
@@ -34,6 +35,11 @@ def copy(tmp_path_factory):
 def sandbox_for(copy, isolated=True, timeout=120, **permissions):
     isolation = real_isolation() if isolated else None
     return Sandbox(copy, TaskPermissions(**permissions), timeout, isolation)
+
+
+def scripts_of(copy):
+    [environment] = copy.environments().values()
+    return environment.program.parent
 
 
 def python(sandbox, script):
@@ -89,7 +95,7 @@ async def test_nothing_outside_the_copy_is_read_or_written(copy, tmp_path, monke
     unread = [*(tmp_path / key for key in keys), copy.original / ".env"]
     unread.append(copy.folder / "history/HEAD")
     unwritten = [*unread, copy.original / "a.py", copy.root / "node_modules/b/index.js"]
-    unwritten += [copy.python_in().parent / "new", tmp_path / ".cargo/registry/crate"]
+    unwritten += [scripts_of(copy) / "new", tmp_path / ".cargo/registry/crate"]
     before = contents(tmp_path), contents(copy.original), contents(copy.folder / "history")
     script = f"""
 def can(path, mode):
@@ -108,7 +114,7 @@ print(can({str(tmp_path / ".cargo/registry/crate")!r}, "r"), can("inside", "w"))
         contents(copy.original),
         contents(copy.folder / "history"),
     )
-    assert not (copy.python_in().parent / "new").exists()
+    assert not (scripts_of(copy) / "new").exists()
 
 
 async def test_a_repository_cannot_make_a_private_folder_readable(tmp_path):

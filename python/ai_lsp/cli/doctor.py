@@ -16,7 +16,7 @@ from ai_lsp.settings.sources import load_settings, user_file
 from ai_lsp.system.closing import closing
 from ai_lsp.system.folders import data_folder
 from ai_lsp.system.workspace import find_root
-from ai_lsp.task.sandbox import isolation, why_no_isolation
+from ai_lsp.task.sandbox.isolation import isolation, why_no_isolation
 
 # A checker that works must object to each of these.
 _FAULTY_FILES = {

@@ -11,3 +11,5 @@ class Language:
     name: str
     # By the identifier that editors give each dialect. The usual extension comes first.
     extensions: Mapping[str, tuple[str, ...]]
+    # The module that exports `TOOLCHAIN`, for tasks. It is loaded when the first one starts.
+    toolchain: str | None = None

@@ -6,8 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from ai_lsp.domain.errors import InputError
+from ai_lsp.languages.toolchain import Command
 from ai_lsp.settings.schema import Settings, TaskPermissions
-from ai_lsp.task.commands import Command, RefusedCommand, parse_command
+from ai_lsp.task.commands import RefusedCommand, parse_command
 from ai_lsp.task.modes import Caps, Mode, caps_for
 
 

@@ -5,25 +5,13 @@ do is refused, with advice on how to do without.
 """
 
 import re
-import shlex
 from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
-from typing import NamedTuple
+from pathlib import PureWindowsPath
 
 from ai_lsp.domain.errors import AiLspError
+from ai_lsp.languages.toolchain import gathered
 
 MAX_COMMAND_LENGTH = 20_000
-
-
-class Command(NamedTuple):
-    """`folder` is where it starts, relative to the project's root."""
-
-    argv: tuple[str, ...]
-    folder: Path = Path()
-
-    def __str__(self) -> str:
-        place = f" (in the folder {self.folder.as_posix()})" if self.folder.parts else ""
-        return shlex.join(self.argv) + place
 
 
 class RefusedCommand(AiLspError):  # noqa: N818 - a refusal is an answer, not a fault.
@@ -99,9 +87,8 @@ _SCRIPT_FLAGS = {
     "powershell": r"(?i)-(c|e).*",
     "pwsh": r"(?i)-(c|e).*",
 }
-_WRAPPERS = frozenset(
-    {"env", "timeout", "nice", "nohup", "setsid", "stdbuf", "xargs", "sudo", "busybox", "npx", "uv"}
-)
+_LAUNCHERS = gathered(lambda each: each.launchers)
+_WRAPPERS = ("env", "timeout", "nice", "nohup", "setsid", "stdbuf", "xargs", "sudo", "busybox")
 
 
 def parse_command(text: str) -> list[str]:
@@ -164,14 +151,14 @@ def _value(piece: re.Match[str]) -> str:
 
 def _refuse_shells(words: Sequence[str]) -> None:
     first = program_name(words[0])
-    for index, word in enumerate(words if first in _WRAPPERS else words[:1]):
+    for index, word in enumerate(words if first in (*_WRAPPERS, *_LAUNCHERS) else words[:1]):
         name = program_name(word)
         flag = r"-[A-Za-z]*c[A-Za-z]*|--command.*" if _POSIX_SHELL.fullmatch(name) else None
         flag = _SCRIPT_FLAGS.get(name, flag)
         if flag and any(re.fullmatch(flag, later) for later in words[index + 1 :]):
             raise RefusedCommand(_SHELL.format(f"{name} -c"))
-    if first == "npx" and words[1:] and re.fullmatch(r"-c|--call(=.*)?", words[1]):
-        raise RefusedCommand(_SHELL.format("npx -c"))
+    if first in _LAUNCHERS and words[1:] and re.fullmatch(r"-c|--call(=.*)?", words[1]):
+        raise RefusedCommand(_SHELL.format(f"{first} -c"))
     if first == "env":
         sets_variable = any(_ASSIGNMENT.match(word) for word in words[1:])
         raise RefusedCommand(_INLINE if sets_variable else _SHELL.format("env"))

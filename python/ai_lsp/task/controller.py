@@ -16,13 +16,13 @@ from ai_lsp.settings.schema import Settings
 from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.draft import Draft
 from ai_lsp.task.excerpts import bullets, excerpt, printable
-from ai_lsp.task.hygiene import Hygiene
+from ai_lsp.task.hygiene.rules import Hygiene
 from ai_lsp.task.modes import Mode
 from ai_lsp.task.outcome import BailoutError, Outcome, Status
 from ai_lsp.task.prompt import briefing, system_prompt
 from ai_lsp.task.quotas import Quotas
 from ai_lsp.task.record import KEPT_DAYS, Record, remove_expired
-from ai_lsp.task.sandbox import isolation, why_no_isolation
+from ai_lsp.task.sandbox.isolation import isolation, why_no_isolation
 from ai_lsp.task.site import moved, open_site
 from ai_lsp.task.threads import blocking
 from ai_lsp.task.verification.baseline import Baseline, take_baseline

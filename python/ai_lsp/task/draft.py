@@ -9,9 +9,9 @@ from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.verdicts import Status, Verdict
 from ai_lsp.gate.guards import REASONS
 from ai_lsp.gate.report import Report, Stage
-from ai_lsp.task.commands import Command
+from ai_lsp.languages.toolchain import Command
 from ai_lsp.task.excerpts import bullets
-from ai_lsp.task.hygiene import Hygiene
+from ai_lsp.task.hygiene.rules import Hygiene
 from ai_lsp.task.record import Record
 from ai_lsp.task.site import Site
 from ai_lsp.task.threads import blocking

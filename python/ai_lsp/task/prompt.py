@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from ai_lsp.domain.reports import describe_finding
 from ai_lsp.system.workspace import display_path
 from ai_lsp.task.assignment import Assignment
-from ai_lsp.task.buildpacks import TestPlan
 from ai_lsp.task.excerpts import bullets, excerpt
 from ai_lsp.task.modes import Mode
 from ai_lsp.task.site import Site
 from ai_lsp.task.stalls import ROUNDS_BEFORE_BAILOUT, ROUNDS_BEFORE_GATHERING
+from ai_lsp.task.testing.plan import TestPlan
 from ai_lsp.task.verdicts import describe_result, has_succeeded
 from ai_lsp.task.verification import results
 from ai_lsp.task.verification.baseline import Baseline

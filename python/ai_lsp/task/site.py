@@ -12,7 +12,8 @@ from ai_lsp.gate.gate import Gate
 from ai_lsp.system.closing import closing
 from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.copy import WorkCopy
-from ai_lsp.task.sandbox import Isolation, Sandbox
+from ai_lsp.task.sandbox.confinement import Isolation
+from ai_lsp.task.sandbox.runner import Sandbox
 from ai_lsp.task.threads import blocking
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ai_lsp.gate.formats.text import describe
 from ai_lsp.gate.report import Report
 from ai_lsp.task.excerpts import excerpt
-from ai_lsp.task.sandbox import CommandResult
+from ai_lsp.task.sandbox.running import CommandResult
 
 
 def for_model(report: Report, root: Path) -> str:

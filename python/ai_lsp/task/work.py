@@ -12,8 +12,8 @@ from ai_lsp.task.draft import Draft
 from ai_lsp.task.excerpts import excerpt, one_line
 from ai_lsp.task.quotas import Quotas
 from ai_lsp.task.stalls import Stalls
-from ai_lsp.task.tools import CAPABILITIES, TOOLS, arguments_of
 from ai_lsp.task.tools.running import FailedCommandError
+from ai_lsp.task.tools.table import CAPABILITIES, TOOLS, arguments_of
 
 _NO_CALL = "That was no tool call, and nobody reads it. Call a tool; to stop, call finish."
 _GATHER = (

@@ -11,5 +11,6 @@ LANGUAGES = (
             "javascript": (".js", ".mjs", ".cjs"),
             "javascriptreact": (".jsx",),
         },
+        toolchain=f"{__name__}.toolchain",
     ),
 )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ai_lsp.domain.errors import InputError
+from ai_lsp.languages.toolchain import gathered
 from ai_lsp.system.git import blobs, git, names
 from ai_lsp.task.copy.inventory import CACHES, Inventory
 
@@ -26,7 +27,7 @@ _CONFIGURATION = """
   email = ai-lsp@localhost
 """
 _ATTRIBUTES = "* -text -filter -ident !eol !diff !working-tree-encoding\n"
-_LITTER = (*CACHES, "*.py[co]", "*.egg-info", ".coverage", ".coverage.*", "*.tsbuildinfo")
+_LITTER = gathered(lambda each: each.litter, *CACHES)
 _BUILD_FOLDERS = ("build", "dist", "target", "coverage")
 _LINK, _ABSENT = "120000", "000000"
 

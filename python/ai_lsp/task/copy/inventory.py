@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ai_lsp.domain.errors import InputError
+from ai_lsp.languages.toolchain import any_of, gathered
 from ai_lsp.system.git import git, names
 from ai_lsp.system.privacy import why_private
 
@@ -15,15 +16,9 @@ MAX_FILES = 100_000
 MAX_BYTES = 2 * 1024**3
 _MAX_IGNORED_ENTRIES = 20_000  # In each ignored folder.
 
-CACHES = (
-    *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox"),
-    *("node_modules", ".nyc_output", ".turbo", ".next", ".cache", "htmlcov"),
-)
-_NOT_SOURCE_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
-_CODE_SUFFIXES = (
-    *(".py", ".pyi", ".so", ".pyd", ".dylib", ".dll", ".mo", ".go", ".rs"),
-    *(".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".node", ".wasm"),
-)
+CACHES = gathered(lambda each: each.caches, ".cache")
+_NOT_SOURCE_MARKS = gathered(lambda each: each.environment_marks, "CACHEDIR.TAG")
+_BUILT_CODE = any_of(lambda each: each.built_code, r"\.(so|dylib|dll|mo|wasm)$")
 
 
 @dataclass
@@ -47,7 +42,7 @@ def take_inventory(top: Path, root: Path, exclude: Sequence[str]) -> Inventory:
         name = path.relative_to(top).as_posix()
         if why_private(path, root if path.is_relative_to(root) else top, exclude, _head(path)):
             inventory.withheld.append(name)
-        elif path in listed or _is_code(path):
+        elif path in listed or _BUILT_CODE.search(name):
             (inventory.files if path in listed else inventory.generated).append(name)
             size += path.lstat().st_size
     if size > MAX_BYTES:
@@ -103,10 +98,6 @@ def _files_in(folder: Path) -> list[Path]:
 def _may_hold_source(folder: Path) -> bool:
     is_foreign = any(os.path.lexists(folder / mark) for mark in (*_NOT_SOURCE_MARKS, ".git"))
     return not (is_foreign or folder.name in CACHES or folder.name.startswith("."))
-
-
-def _is_code(path: Path) -> bool:
-    return path.suffix in _CODE_SUFFIXES or path.parent.suffix == ".egg-info"
 
 
 def _is_file_or_link(path: Path) -> bool:

@@ -2,13 +2,12 @@
 
 import contextlib
 import os
-import shutil
-import stat
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ai_lsp.system.folders import data_folder
+from ai_lsp.system.mirror import delete, is_folder
 
 
 class Storage:
@@ -23,31 +22,6 @@ class Storage:
 
     def remove(self) -> None:
         _discard(self.folder, self._lock)
-
-
-def delete(path: Path) -> None:
-    """Removes whatever is there, read-only folders included. It follows no link."""
-    if not is_folder(path):
-        path.unlink(missing_ok=True)
-        return
-    shutil.rmtree(path, ignore_errors=True)
-    if path.exists():
-        path.chmod(stat.S_IRWXU)
-        for entry in path.iterdir():
-            if os.name == "nt" and not entry.is_symlink() and entry.is_file():
-                entry.chmod(stat.S_IWRITE)
-            delete(entry)
-        path.rmdir()
-
-
-def is_folder(path: Path) -> bool:
-    """A real one: neither a link nor a junction."""
-    try:
-        found = path.lstat()
-    except OSError:
-        return False
-    is_junction = getattr(found, "st_reparse_tag", 0) == 0xA0000003
-    return stat.S_ISDIR(found.st_mode) and not is_junction
 
 
 def _sweep(copies: Path) -> None:

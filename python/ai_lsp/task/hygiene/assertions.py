@@ -9,22 +9,21 @@ from tree_sitter import Node
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Place
 from ai_lsp.languages.registry import language_id, syntax_for
+from ai_lsp.languages.toolchain import any_of, gathered
 from ai_lsp.task.hygiene.code import descendants
 
-_ASSERTION = re.compile(
-    r"(await )?((self|t)\.)?(assert|expect)|with (pytest\.(raises|warns)|self\.assert)"
-    r"|t\.(Error|Fatal|Fail)|require\."
-)
+_ASSERTION = any_of(lambda each: each.assertions, r"(await )?(assert|expect)")
 _STATEMENTS = ("assert_statement", "expression_statement", "with_statement")
-_FUNCTIONS = ("function_definition", "function_declaration", "function_item", "method_definition")
-_CALLBACKS = ("arrow_function", "function_expression", "func_literal")
+_FUNCTIONS = gathered(
+    lambda each: each.function_nodes, "function_definition", "function_declaration"
+)
 _DETOURS = ("if_", "try_", "with_", "while_", "for_", "match_", "switch_")
-_CALL_PARTS = ("attribute", "member_expression", "call", "call_expression")
+_CALL_PARTS = gathered(lambda each: each.call_nodes, "call_expression")
 _ARGUMENTS = ("argument_list", "arguments")
 # What may stand for a name or a call. A constant or an `or` would make the assertion idle.
-_REFERENCES = (
-    *(*_CALL_PARTS, "identifier", "property_identifier", "subscript", "subscript_expression"),
-    *("await", "await_expression", "new_expression", "non_null_expression", "as_expression"),
+_REFERENCES = gathered(
+    lambda each: each.reference_nodes,
+    *(*_CALL_PARTS, "identifier", "subscript_expression", "await_expression"),
 )
 _LAYOUT = re.compile(r"""[\s;,"'`()]""")
 
@@ -85,7 +84,7 @@ def _fault_in(assertion: Node, faults: Sequence[tuple[int, int]]) -> Node | None
 
 
 def _is_tested_call(node: Node) -> bool:
-    """As opposed to the call that asserts."""
+    """Whether it is part of a call, other than the one that asserts."""
     return node.type in _CALL_PARTS and not _ASSERTION.match(_text(node))
 
 
@@ -117,7 +116,7 @@ def _is_constant(node: Node) -> bool:
 
 def _obstacles(node: Node) -> Iterator[str]:
     """What stands between the start of its function and the statement."""
-    while (parent := node.parent) and parent.type not in (*_FUNCTIONS, *_CALLBACKS):
+    while (parent := node.parent) and parent.type not in _FUNCTIONS:
         if parent.type.startswith(_DETOURS) and not _is_plain_with(parent):
             yield parent.type
         for earlier in parent.children[: parent.children.index(node)]:
@@ -133,7 +132,7 @@ def _is_plain_with(node: Node) -> bool:
 def _returns(node: Node) -> Iterator[str]:
     if node.type in ("return_statement", "return_expression"):
         yield "return"
-    elif node.type not in (*_FUNCTIONS, *_CALLBACKS):
+    elif node.type not in _FUNCTIONS:
         for child in node.named_children:
             if child.type.endswith(("statement", "block", "clause", "return_expression")):
                 yield from _returns(child)

@@ -8,31 +8,13 @@ from tree_sitter import Node
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.languages.registry import language_id, syntax_for
+from ai_lsp.languages.toolchain import any_of
 
-DEBUGGER = re.compile(
-    r"(?<![\w.])(?<!def )breakpoint\(|\b(i?pdb|pudb|debugpy)\.(set_trace|post_mortem|breakpoint)\b"
-    r"|^\s*(import|from) (i?pdb|pudb)\b|(^|[;{)])\s*debugger\s*(;|}|$)"
-    r"|\bdbg!|\bruntime\.Breakpoint\(",
-    re.MULTILINE,
-)
-SKIP = re.compile(
-    r"\b(mark|pytest|unittest)\.(skip\w*|xfail|importorskip|expectedFailure|exit)\b"
-    r"|@(skip\w*|xfail|expectedFailure)\b|\b[sS]kipTest\b|\b__test__\s*=|\b__unittest_skip__"
-    r"|\b(it|test|describe|suite|context|t|this|ctx)(\.\w+)*\.(skip\w*|todo|only|fail(s|ing)|runIf)\b"
-    r"|(?<![\w.])(xit|xtest|xdescribe|fdescribe)\(|[{,]\s*(skip|todo|only)\s*:[^{}]*},\s*(async|\(|fun|t\b)"
-    r"|\b[tb]\.Skip(f|Now)?\(|#\[ignore\b"
-)
+DEBUGGER = any_of(lambda each: each.debugger_calls, flags=re.MULTILINE)
+SKIP = any_of(lambda each: each.skips, flags=re.MULTILINE)
 # Code under test has no business with the runner, and test code none with its verdicts.
-RUNNER = re.compile(
-    r"^\s*(import|from) _?pytest\b|\b_pytest\b|\bimport\.meta\.vitest\b"
-    r"|PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST"
-    r"""|["']_?pytest[\w.]*["'](\s+(not )?in sys\.|[\])])""",
-    re.MULTILINE,
-)
-RUNNER_HOOK = re.compile(
-    r"\bdef pytest_(?!addoption|generate_tests)\w+|\bcollect_ignore\w*|\b_pytest\b"
-    r"|\bpytest_plugins\b|\bdef load_tests\b|\bfunc TestMain\b"
-)
+RUNNER = any_of(lambda each: each.runner_uses, flags=re.MULTILINE)
+RUNNER_HOOK = any_of(lambda each: each.runner_hooks, flags=re.MULTILINE)
 
 
 def added(pattern: re.Pattern[str], change: FileChange) -> list[str]:

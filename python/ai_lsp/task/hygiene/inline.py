@@ -1,11 +1,12 @@
-"""Rust keeps unit tests in the file that they test. This takes a change to such a file apart."""
+"""Takes apart a change to a file that holds both code and its unit tests."""
 
 import re
 from dataclasses import replace
 
 from ai_lsp.domain.edits import FileChange
+from ai_lsp.languages.toolchain import any_of
 
-_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*(pub )?mod \w+\s*\{.*?^\}", re.MULTILINE | re.DOTALL)
+_TESTS = any_of(lambda each: each.inline_tests, flags=re.MULTILINE | re.DOTALL)
 
 
 def tests_in(text: str | None) -> str:
@@ -13,7 +14,7 @@ def tests_in(text: str | None) -> str:
 
 
 def changes_tests(change: FileChange) -> bool:
-    """A new file has no old code that its tests could be run against."""
+    """Whether the inline tests differ. A new file has no old code to run them against."""
     return bool(change.before) and tests_in(change.before) != tests_in(change.after)
 
 

@@ -5,23 +5,15 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from ai_lsp.languages.toolchain import any_of, gathered
 from ai_lsp.settings.schema import TaskPermissions
 from ai_lsp.task.commands import RefusedCommand, parse_command, program_name
 from ai_lsp.task.copy import WorkCopy
 
 _WRITERS = ("mkdir", "cp", "mv", "rm")
-_PROGRAMS = (
-    *("python", "python3", "pytest", "ruff", "mypy", "pyright", "ty", "black", "flake8"),
-    *("node", "npm", "npx", "pnpm", "yarn", "tsc", "tsx", "vitest", "jest", "mocha"),
-    *("eslint", "prettier", "go", "gofmt", "cargo", "make"),
-    *("ls", "cat", "head", "tail", "wc", "grep", "rg", "find", "diff", *_WRITERS),
-)
-_MANAGES_PACKAGES = re.compile(
-    r"(npm|pnpm|yarn) (i|install|ci|add|remove|rm|uninstall|update|up|upgrade|link|publish|dlx)"
-    r"( .*)?|yarn|go (get|install) .*|cargo (install|publish|login)( .*)?"
-    r"|(python3? -m )?(uv )?pip3? (install|uninstall) .*",
-    re.DOTALL,
-)
+_READERS = ("ls", "cat", "head", "tail", "wc", "grep", "rg", "find", "diff")
+_PROGRAMS = gathered(lambda each: each.programs, "make", *_READERS, *_WRITERS)
+_MANAGES_PACKAGES = any_of(lambda each: each.installs, flags=re.DOTALL)
 
 
 def names(permissions: TaskPermissions) -> list[str]:

@@ -7,10 +7,8 @@ import sys
 from ai_lsp.system.processes import child_environment
 from ai_lsp.system.programs import Programs
 from ai_lsp.task.sandbox.bubblewrap import Bubblewrap
-from ai_lsp.task.sandbox.confinement import Confinement, Isolation
+from ai_lsp.task.sandbox.confinement import Isolation
 from ai_lsp.task.sandbox.seatbelt import Seatbelt
-
-__all__ = ["Confinement", "Isolation", "isolation", "why_no_isolation"]
 
 
 def isolation() -> Isolation | None:

@@ -11,8 +11,8 @@ import sys
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 
+from ai_lsp.languages.toolchain import script_command
 from ai_lsp.task.sandbox.confinement import Confined
-from ai_lsp.task.sandbox.toolchains import own_python
 
 _MAX_SOCKETS = 250
 
@@ -25,11 +25,11 @@ async def forwarding(ports: Sequence[int]) -> AsyncIterator[Confined]:
         return
     ours, theirs = socket.socketpair()
     with ours, theirs:
-        script = str(Path(__file__).with_name("listener.py"))
+        script = script_command(Path(__file__).with_name("listener.py"))
         arguments = (str(theirs.fileno()), ",".join(map(str, set(ports))))
         serving = asyncio.create_task(_serve(ours))
         try:
-            yield [str(own_python()), "-I", "-S", script, *arguments], (theirs.fileno(),)
+            yield [*script, *arguments], (theirs.fileno(),)
         finally:
             serving.cancel()
             await asyncio.gather(serving, return_exceptions=True)

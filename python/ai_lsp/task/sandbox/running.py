@@ -11,8 +11,8 @@ from pathlib import Path
 
 import psutil
 
+from ai_lsp.languages.toolchain import script_command
 from ai_lsp.system.processes import kill_tree
-from ai_lsp.task.sandbox.toolchains import own_python
 
 HEAD_BYTES, TAIL_BYTES = 8_000, 24_000
 FLOOD_BYTES = 64 * 1024**2
@@ -36,12 +36,10 @@ async def run_command(
     timeout: float,
     descriptors: Sequence[int] = (),
 ) -> CommandResult:
-    warden = (Path(__file__).with_name("warden.py"), Path(psutil.__file__).parent.parent)
     # Not `spawn`: the warden has to outlive us, if only by a moment.
     process = await asyncio.create_subprocess_exec(
-        own_python(),
-        *("-I", "-S"),
-        *warden,
+        *script_command(Path(__file__).with_name("warden.py")),
+        Path(psutil.__file__).parent.parent,
         *command,
         cwd=folder,
         env=env,

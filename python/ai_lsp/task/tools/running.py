@@ -1,7 +1,8 @@
 """The tool that runs a command. What it changes is judged as an edit would be."""
 
 from ai_lsp.domain.errors import AiLspError, InputError
-from ai_lsp.task.commands import Command, parse_command
+from ai_lsp.languages.toolchain import Command
+from ai_lsp.task.commands import parse_command
 from ai_lsp.task.draft import Draft, RefusedChangeError
 from ai_lsp.task.excerpts import MAX_RESULT_CHARACTERS
 from ai_lsp.task.tools.access import locate

@@ -8,12 +8,13 @@ from ai_lsp.changes.renames import with_renames
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Finding, Severity
 from ai_lsp.gate.report import Report, Stage
+from ai_lsp.languages.toolchain import Command
 from ai_lsp.task.apply import apply_changes
 from ai_lsp.task.assignment import Assignment
-from ai_lsp.task.buildpacks import TestPlan, TestRun, detect
-from ai_lsp.task.commands import Command
-from ai_lsp.task.sandbox import CommandResult
+from ai_lsp.task.sandbox.running import CommandResult
 from ai_lsp.task.site import Site
+from ai_lsp.task.testing.plan import TestPlan, detect
+from ai_lsp.task.testing.results import TestRun
 from ai_lsp.task.threads import blocking
 
 
@@ -28,7 +29,7 @@ class Bench:
 
     def __init__(self, assignment: Assignment, site: Site) -> None:
         self.site, self._assignment = site, assignment
-        self.plan = detect(site.copy, assignment.permissions)
+        self.plan = detect(site.copy, assignment.test_command)
         self._staged: list[FileChange] | None = []  # None where the files may be anything.
 
     async def stage(self, changes: Sequence[FileChange]) -> None:
@@ -75,4 +76,4 @@ class Bench:
 
     def _plan_now(self) -> TestPlan | None:
         """A change may bring a project its first tests, but never another plan."""
-        return self.plan or detect(self.site.copy, self._assignment.permissions)
+        return self.plan or detect(self.site.copy, self._assignment.test_command)

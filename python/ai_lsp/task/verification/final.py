@@ -7,14 +7,14 @@ from pathlib import Path
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Finding
+from ai_lsp.languages.toolchain import Command
 from ai_lsp.system.workspace import display_path
 from ai_lsp.task.assignment import Assignment
-from ai_lsp.task.buildpacks import TestRun
-from ai_lsp.task.commands import Command
 from ai_lsp.task.excerpts import bullets, excerpt, one_line
-from ai_lsp.task.hygiene import Hygiene
+from ai_lsp.task.hygiene.rules import Hygiene
 from ai_lsp.task.modes import Mode
 from ai_lsp.task.outcome import BailoutError
+from ai_lsp.task.testing.results import TestRun
 from ai_lsp.task.verdicts import describe_result, for_model, has_succeeded
 from ai_lsp.task.verification import results
 from ai_lsp.task.verification.baseline import Baseline

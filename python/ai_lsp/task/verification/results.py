@@ -1,6 +1,6 @@
 """Compares runs of a suite, test by test."""
 
-from ai_lsp.task.buildpacks import TestRun
+from ai_lsp.task.testing.results import TestRun
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 

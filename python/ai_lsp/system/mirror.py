@@ -1,4 +1,4 @@
-"""Puts the original's files into the copy. No link that it makes leads to the original's code."""
+"""Copies a tree's files to another place. No link that it makes leads to the original's code."""
 
 import os
 import shutil
@@ -7,11 +7,13 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from ai_lsp.task.copy.storage import delete, is_folder
-
 
 class Mirror:
-    """Lent entries are there for the tests' sake: they are no part of the history."""
+    """Fills `top` from `original`.
+
+    Lent entries, such as installed packages, are there for the tests and are never a change.
+    `borrowed` are the folders outside the copy that they lead to.
+    """
 
     def __init__(self, original: Path, top: Path) -> None:
         self.original, self.top = original, top
@@ -62,7 +64,7 @@ class Mirror:
                 self.lend(name, self._lent[name][0])
 
     def _prune(self, folder: Path, prefix: str, kept: set[str]) -> bool:
-        """Returns whether anything is left in the folder."""
+        """Deletes what is not kept, and returns whether anything is left in the folder."""
         is_used = False
         for entry in os.listdir(folder):  # noqa: PTH208 - far cheaper.
             name = prefix + entry
@@ -87,6 +89,31 @@ def link(place: Path, target: Path) -> None:
         _winapi.CreateJunction(str(target), str(place))
     elif target.exists():
         shutil.copyfile(target, place)
+
+
+def delete(path: Path) -> None:
+    """Removes whatever is there, read-only folders included. It follows no link."""
+    if not is_folder(path):
+        path.unlink(missing_ok=True)
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        path.chmod(stat.S_IRWXU)
+        for entry in path.iterdir():
+            if os.name == "nt" and not entry.is_symlink() and entry.is_file():
+                entry.chmod(stat.S_IWRITE)
+            delete(entry)
+        path.rmdir()
+
+
+def is_folder(path: Path) -> bool:
+    """Whether it is a real folder: neither a link nor a junction."""
+    try:
+        found = path.lstat()
+    except OSError:
+        return False
+    is_junction = getattr(found, "st_reparse_tag", 0) == 0xA0000003
+    return stat.S_ISDIR(found.st_mode) and not is_junction
 
 
 def _version(path: Path) -> object:

@@ -2,17 +2,18 @@
 
 A runner's process writes one file of JSON lines: `{"test", "outcome"}` for each result,
 `{"port"}` for a local port that a failed test dialled, and at last `{"finished": true}`.
-For Jest and Vitest, their own JSON report lies beside it.
+A runner's own report may lie beside it, for its toolchain to read.
 """
 
 import json
-import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
+
+from ai_lsp.languages.toolchain import gathered
 
 Result = Literal["passed", "failed", "skipped"]
 
@@ -76,25 +77,14 @@ def read_reports(folder: Path, root: Path) -> Report:
 
 
 def _records(path: Path, root: Path) -> Iterable[dict[str, Any]]:
-    if (jest := path.with_suffix(".json")).exists():
-        return _jest_records(json.loads(_read(jest)), root)
+    for suffix, read in gathered(lambda each: each.report_readers.items()):
+        if (own := path.with_suffix(suffix)).exists():
+            return read(_read(own), root)
     return map(json.loads, _read(path).splitlines())
 
 
-def _jest_records(report: Any, root: Path) -> Iterator[dict[str, Any]]:
-    for file in report["testResults"]:
-        name = Path(os.path.relpath(file["name"], root)).as_posix()
-        tests = file["assertionResults"]
-        for test in tests:
-            titles = (title for title in (*test["ancestorTitles"], test["title"]) if title)
-            yield {"test": "::".join((name, *titles)), "outcome": test["status"]}
-        if file["status"] == "failed" and all(test["status"] != "failed" for test in tests):
-            yield {"test": name, "outcome": "failed"}
-    yield {"finished": True}
-
-
 def _read(path: Path) -> bytes:
-    """The sandbox wrote it, so it may be a link to a private file, or a pipe."""
+    """Reads a plain file only: the sandbox may have left a link to a private one, or a pipe."""
     if path.is_symlink() or not path.is_file() or path.stat().st_size > _MAX_REPORT_BYTES:
         raise ValueError(path)
     return path.read_bytes()

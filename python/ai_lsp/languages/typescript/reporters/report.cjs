@@ -1,4 +1,5 @@
-// Writes a report in the form that results.py reads.
+// Writes a report in the form that task/testing/results.py reads.
+// The files of this folder run in the project's own Node, which may be old.
 const fs = require("node:fs");
 const path = require("node:path");
 

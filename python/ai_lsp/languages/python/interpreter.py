@@ -13,9 +13,9 @@ from ai_lsp.domain.errors import InputError
 from ai_lsp.languages.python.environment import find_interpreter, site_folders
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.settings.schema import Settings
+from ai_lsp.system.mirror import Mirror
 from ai_lsp.system.processes import child_environment
 from ai_lsp.system.programs import Programs
-from ai_lsp.task.copy.mirror import Mirror
 
 PROGRAM_NAME = "python.exe" if sys.platform == "win32" else "python"
 _ASK_FOR_SITES = (
@@ -25,7 +25,7 @@ _ASK_FOR_SITES = (
 
 @dataclass(frozen=True)
 class Interpreter:
-    """`sites` are the folders of its installed packages."""
+    """A Python program. `sites` are the folders of its installed packages."""
 
     program: Path
     prefix: Path
@@ -39,18 +39,18 @@ class Interpreter:
 
 def choose_interpreter(mirror: Mirror, project: Path, settings: Settings) -> Interpreter:
     """The checkers' one, unless that is merely the system's and could not run the tests."""
-    survey = ProjectFiles(mirror.original, settings, Programs())
-    usual = _examined(find_interpreter(project, survey), mirror)
+    files = ProjectFiles(mirror.original, settings, Programs())
+    usual = _examine(find_interpreter(project, files), mirror)
     if settings.python_interpreter or usual.is_virtual or usual.has_pytest:
         return usual
     if _has_only_test_cases(mirror.counterpart(project)):
         return usual
     candidates = (program for program in _beside_pytest() if program.is_file())
-    others = (_examined(program, mirror) for program in candidates if not mirror.has(program))
+    others = (_examine(program, mirror) for program in candidates if not mirror.has(program))
     return next((other for other in others if other.has_pytest), usual)
 
 
-def ask(program: Path, *arguments: str) -> bytes:
+def run_isolated(program: Path, *arguments: str) -> bytes:
     try:
         return subprocess.check_output(
             [program, "-I", "-S", *arguments],
@@ -62,21 +62,21 @@ def ask(program: Path, *arguments: str) -> bytes:
         raise InputError(f"{program} cannot make a virtual environment.") from error
 
 
-def _examined(program: Path, mirror: Mirror) -> Interpreter:
+def _examine(program: Path, mirror: Mirror) -> Interpreter:
     prefix, sites = site_folders(program)
     if (prefix / "pyvenv.cfg").is_file() and sites:
         return Interpreter(program, prefix, sites, is_virtual=True)
     if mirror.has(program):
         raise InputError(f"{program} is part of the repository. Set `python_interpreter`.")
     try:
-        folders = map(Path, json.loads(ask(program, "-c", _ASK_FOR_SITES)))
+        folders = map(Path, json.loads(run_isolated(program, "-c", _ASK_FOR_SITES)))
     except ValueError as error:
         raise InputError(f"{program} is not a Python. Set `python_interpreter`.") from error
     return Interpreter(program, prefix, list(filter(Path.is_dir, folders)), is_virtual=False)
 
 
 def _has_only_test_cases(root: Path) -> bool:
-    """unittest runs those, and the system's packages may be what they import."""
+    """Whether unittest can run all the tests, which may import the system's packages."""
     tests = filter(Path.is_file, (*root.rglob("test*.py"), *root.rglob("*_test.py")))
     texts = [text for file in tests if b"def test" in (text := file.read_bytes())]
     return bool(texts) and all(b"TestCase" in text and b"pytest" not in text for text in texts)

@@ -6,9 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from ai_lsp.settings.schema import Settings, TaskPermissions
-from ai_lsp.task.buildpacks import TestPlan, TestRun, detect
-from ai_lsp.task.buildpacks.layout import is_test_file
+from ai_lsp.settings.schema import Settings
+from ai_lsp.task.assignment import Assignment
+from ai_lsp.task.modes import Mode
+from ai_lsp.task.testing.layout import is_test_file
+from ai_lsp.task.testing.plan import TestPlan, detect
+from ai_lsp.task.testing.results import TestRun
 from tests.support.copies import copy_of, repository, sandbox_on
 from tests.support.isolation import from_conda_forge
 from tests.support.model_service import Call
@@ -16,10 +19,16 @@ from tests.support.projects import virtual_environment, write_files
 from tests.support.tasks import COMPLETE, run_task
 
 
+def plan_of(sandbox):
+    root = sandbox.copy.original
+    settings = Settings(task_permissions={str(root): sandbox.permissions})
+    return detect(sandbox.copy, Assignment(root, "", Mode.REPAIR, settings).test_command)
+
+
 async def run(sandbox, files=None):
     write_files(sandbox.copy.root, files or {})
     before = sandbox.copy.patch()
-    result = await detect(sandbox.copy, sandbox.permissions).run(sandbox)
+    result = await plan_of(sandbox).run(sandbox)
     assert sandbox.copy.patch() == before
     print(result.output)
     return result
@@ -221,7 +230,7 @@ async def test_the_user_s_command_is_read_by_test_if_it_starts_a_known_runner(tm
         assert (await run(sandbox)).results == {"checks.py::test_a": "passed"}
         assert (await run(sandbox, {"check": "exit 3"})).results == {"(sh check)": "failed"}
         assert (await run(sandbox, {"check": "true"})).results == {"(sh check)": "passed"}
-        assert detect(sandbox.copy, sandbox.permissions).is_test_configuration(Path("check"))
+        assert plan_of(sandbox).is_test_configuration(Path("check"))
 
 
 async def test_a_suite_that_wants_a_port_and_a_variable_says_so(tmp_path, monkeypatch):
@@ -273,13 +282,13 @@ SCRIPT, PYTHON_TEST = '{"scripts": {"test": "jest"}}', "def test_a(): pass"
 )
 def test_projects_are_found_below_the_root(tmp_path, files, commands):
     with copy_of(repository(tmp_path, files, commit=False)) as copy:
-        assert [str(suite.command) for suite in detect(copy, TaskPermissions()).suites] == commands
+        assert [str(suite.command) for suite in detect(copy, None).suites] == commands
 
 
 def test_a_project_without_tests_has_no_plan(tmp_path):
     manifest = '{"scripts": {"test": "echo \\"Error: no test specified\\" && exit 1"}}'
     with copy_of(repository(tmp_path, {"a.py": "", "package.json": manifest})) as copy:
-        assert detect(copy, TaskPermissions()) is None
+        assert detect(copy, None) is None
 
 
 def test_tests_and_their_configuration_are_told_from_source():

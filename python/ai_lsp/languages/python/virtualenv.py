@@ -15,43 +15,63 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ai_lsp.languages.python.environment import site_folders
+from ai_lsp.languages.python.interpreter import (
+    PROGRAM_NAME,
+    Interpreter,
+    choose_interpreter,
+    run_isolated,
+)
+from ai_lsp.languages.toolchain import Environment, inner_projects, text_of
 from ai_lsp.settings.schema import Settings
-from ai_lsp.task.copy.interpreter import PROGRAM_NAME, Interpreter, ask, choose_interpreter
-from ai_lsp.task.copy.mirror import Mirror, link
-from ai_lsp.task.projects import inner_projects, is_python_project
+from ai_lsp.system.mirror import Mirror, link
 
 _SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 _REDIRECTION = re.compile(r".*\.(pth|egg-link)|_.*(editable|finder).*\.py")
 _PYTHON_SCRIPT = re.compile(rb"#![^\n]*python|#!/bin/sh\n'''exec'")
+# A manifest that only configures a linter makes no project.
+_MANIFESTS = {
+    "pyproject.toml": r"^\[(project\]|build-system|tool\.(poetry|pytest))",
+    "setup.cfg": r"^\[(metadata|tool:pytest)",
+    "tox.ini": r"^\[(tox|pytest)",
+    **dict.fromkeys(("setup.py", "pytest.ini", "Pipfile", "requirements.txt", "manage.py"), ""),
+}
 
 
-def lend_pythons(
+def is_project(folder: Path) -> bool:
+    is_package = (folder / "__init__.py").exists()  # It is imported from the folder above.
+    return not is_package and any(
+        (folder / name).is_file() and re.search(mark, text_of(folder / name), re.MULTILINE)
+        for name, mark in _MANIFESTS.items()
+    )
+
+
+def lend_environments(
     mirror: Mirror, root: Path, files: Sequence[str], twins: Path, settings: Settings
-) -> dict[Path, Path]:
-    """Each twin's interpreter, by its project's folder relative to `root`. Empty without Python."""
+) -> dict[Path, Environment]:
+    """Makes the twins, and returns each by its project's folder relative to `root`."""
     if not any(name.endswith(".py") for name in files):
         return {}
     paths = (mirror.original / name for name in files)
     names = [path.relative_to(root) for path in paths if path.is_relative_to(root)]
-    inner = inner_projects(mirror.counterpart(root), names, is_python_project)
+    inner = inner_projects(mirror.counterpart(root), names, is_project)
     chosen = {at: choose_interpreter(mirror, root / at, settings) for at in (*inner, Path())}
     if inner and not chosen[Path()].prefix.is_relative_to(mirror.original):
         chosen[Path()] = chosen[inner[0]]  # The root has no environment of its own.
-    made: dict[Path, Path] = {}
+    made: dict[Path, Environment] = {}
     for each in chosen.values():
         if each.program not in made:
             made[each.program] = _twin(mirror, each, twins / str(len(made)))
     return {at: made[each.program] for at, each in chosen.items()}
 
 
-def _twin(mirror: Mirror, chosen: Interpreter, twin: Path) -> Path:
+def _twin(mirror: Mirror, chosen: Interpreter, twin: Path) -> Environment:
     interpreter, prefix, sites = chosen.program, chosen.prefix, chosen.sites
     python = twin / _SCRIPTS / PROGRAM_NAME
     if chosen.is_virtual:
         site = twin / sites[0].relative_to(prefix)
         _repeat_environment(mirror, interpreter, prefix, python)
     else:
-        ask(interpreter, "-m", "venv", "--without-pip", str(twin))
+        run_isolated(interpreter, "-m", "venv", "--without-pip", str(twin))
         site = site_folders(python)[1][0]
     site.mkdir(parents=True, exist_ok=True)
     mirror.borrowed.update(sites)
@@ -62,7 +82,15 @@ def _twin(mirror: Mirror, chosen: Interpreter, twin: Path) -> Path:
     # Its script may lie elsewhere, as after `pip install --user`, and would start another Python.
     if chosen.has_pytest and sys.platform != "win32" and not python.with_name("pytest").exists():
         _write_script(python.with_name("pytest"), str(python), "-m", "pytest")
-    return python
+    variables, settings = {"VIRTUAL_ENV": str(twin)}, {"python_interpreter": str(python)}
+    return Environment(twin, python, _links_to_base(twin), variables, settings)
+
+
+def _links_to_base(twin: Path) -> list[Path]:
+    """The link through which the base Python is reached, such as uv's for each minor version."""
+    settings = (twin / "pyvenv.cfg").read_text(errors="replace")
+    home = re.search(r"^home\s*=\s*(.+?)\s*$", settings, re.MULTILINE)
+    return [base] if home and (base := Path(home[1]).parent).is_symlink() else []
 
 
 def _repeat_environment(mirror: Mirror, interpreter: Path, prefix: Path, python: Path) -> None:
@@ -94,7 +122,7 @@ def _lend_packages(mirror: Mirror, installed: Path, site: Path, prefix: Path) ->
 
 
 def _installed_from_project(mirror: Mirror, installed: Path) -> Iterator[tuple[str, Path]]:
-    """After a plain `pip install .`, tests would import a snapshot of the code."""
+    """The packages that a plain `pip install .` made of the project, each with its source."""
     for origin in installed.glob("*.dist-info/direct_url.json"):
         found = re.search(r'"url":\s*"file:([^"]*)"', origin.read_text(errors="replace"))
         record = origin.with_name("RECORD")

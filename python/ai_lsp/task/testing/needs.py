@@ -12,7 +12,8 @@ from pathlib import Path
 
 import psutil
 
-from ai_lsp.task.sandbox import Sandbox, environment
+from ai_lsp.languages.toolchain import any_of
+from ai_lsp.task.sandbox.runner import Sandbox
 
 _REFUSED = re.compile(
     r"refused|Connect call failed|Error 111|Errno (111|61)\b|connect EPERM|not permitted"
@@ -32,17 +33,15 @@ _COMPLAINT = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-# How pytest, Jest and Vitest quote code, whose messages may never have been raised.
+# How test runners quote code, whose messages may never have been raised.
 _QUOTED_CODE = re.compile(r"^(?:>| +\d+ ?\|| {4,}(?:raise|assert|throw)\b).*", re.MULTILINE)
-_NO_RUNNER = re.compile(
-    r"No module named (pytest)$|\b(vitest|jest|mocha|tsc|tsx): (?:command )?not found", re.MULTILINE
-)
+_NO_RUNNER = any_of(lambda each: each.missing_runner, flags=re.MULTILINE)
 
 
 def unmet_need(output: str, dialled: Iterable[int], sandbox: Sandbox) -> str | None:
     if runner := _NO_RUNNER.search(output):
         return (
-            f"The tests need {runner[1] or runner[2]}, which is not installed. "
+            f"The tests need {''.join(runner.groups(''))}, which is not installed. "
             "Install the project's dependencies, or set its `test_command`."
         )
     wanted: dict[str, Sequence[object]] = {
@@ -62,7 +61,7 @@ def unmet_need(output: str, dialled: Iterable[int], sandbox: Sandbox) -> str | N
             if more
         }
     )
-    unset = " A variable must also be set where AI LSP starts." * bool(wanted["variables"])
+    unset = " A variable must also be set where AI LSP starts." if wanted["variables"] else ""
     return (
         f"The tests need {' and '.join(needs)}, which the sandbox withholds. To allow that, give "
         f"{sandbox.copy.original} the entry {entry} in your user setting `task_permissions`.{unset}"
@@ -83,9 +82,8 @@ def _ports(output: str, dialled: Iterable[int], sandbox: Sandbox) -> list[int]:
 
 
 def _variables(output: str, sandbox: Sandbox) -> list[str]:
-    copy = sandbox.copy
-    passed = environment.variables(copy, sandbox.permissions, sandbox.python, Path(), Path())
-    withheld = {*os.environ, *_dotenv_names(copy.withheld)} - {*passed, "PATH", "PWD"}
+    withheld = {*os.environ, *_dotenv_names(sandbox.copy.withheld)}
+    withheld -= {*sandbox.variables(), "PATH", "PWD"}
     complaints = _COMPLAINT.findall(_QUOTED_CODE.sub("", output))
     return sorted(withheld.intersection("".join(groups).upper() for groups in complaints))
 

@@ -1,6 +1,6 @@
-"""Writes a report in the form that results.py reads.
+"""Writes a report in the form that task/testing/results.py reads.
 
-The files of this folder run in the project's own Python or Node, which may be old.
+It also runs in the project's own Python, which may be old.
 """
 
 from __future__ import annotations

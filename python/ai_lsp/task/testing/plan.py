@@ -1,34 +1,36 @@
-"""Finds a project's tests, runs them, and reads each one's result.
-
-Results come from reporters inside the runners, through files: nothing that a test prints counts.
-"""
+"""The commands that run a project's tests."""
 
 import contextlib
 import posixpath
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from ai_lsp.settings.schema import TaskPermissions
-from ai_lsp.task.buildpacks import layout
-from ai_lsp.task.buildpacks.instruments import instrument
-from ai_lsp.task.buildpacks.needs import unmet_need
-from ai_lsp.task.buildpacks.results import TestRun, read_reports
-from ai_lsp.task.buildpacks.table import Suite, suites_of
-from ai_lsp.task.commands import Command, RefusedCommand, parse_command
+from ai_lsp.languages.toolchain import (
+    Command,
+    Launch,
+    Project,
+    Suite,
+    any_of,
+    inner_projects,
+    toolchains,
+)
+from ai_lsp.task.commands import RefusedCommand, program_name
 from ai_lsp.task.copy import WorkCopy
-from ai_lsp.task.sandbox import Sandbox
+from ai_lsp.task.sandbox.environment import named_variables
+from ai_lsp.task.sandbox.runner import Sandbox
+from ai_lsp.task.testing import layout
+from ai_lsp.task.testing.needs import unmet_need
+from ai_lsp.task.testing.results import TestRun, read_reports
 from ai_lsp.task.threads import blocking
 
-__all__ = ["TestPlan", "TestRun", "detect"]
+_BUILD_FAILURE = any_of(lambda each: each.build_failure)
 
 
-def detect(copy: WorkCopy, permissions: TaskPermissions) -> "TestPlan | None":
-    """None for a project without tests. It runs nothing of the project's."""
-    if permissions.test_command.strip():
-        return TestPlan((Suite(Command(tuple(parse_command(permissions.test_command)))),))
-    suites = tuple(suites_of(copy))
+def detect(copy: WorkCopy, test_command: Command | None) -> "TestPlan | None":
+    """The user's command, or else the suites that the files show. It runs none of them."""
+    suites = (Suite(test_command),) if test_command else tuple(_suites(copy))
     return TestPlan(suites) if suites else None
 
 
@@ -55,12 +57,45 @@ class TestPlan:
             await blocking(stack.close)
 
 
+def _suites(copy: WorkCopy) -> Iterator[Suite]:
+    files = [path.relative_to(copy.root) for path in copy.files()]
+    for toolchain in toolchains():
+        folders = inner_projects(copy.root, files, toolchain.is_project, nests=toolchain.nests)
+        for folder, own in _by_owner(files, folders).items():
+            inner = [each.relative_to(folder) for each in folders if folder in each.parents]
+            environment = copy.environments(folder).get(toolchain)
+            project = Project(copy.top, copy.root / folder, folder, own, inner, environment)
+            yield from toolchain.suites(project)
+
+
+def _by_owner(files: list[Path], folders: Sequence[Path]) -> dict[Path, list[Path]]:
+    if not folders:
+        return {Path(): files}
+    owned: dict[Path, list[Path]] = {folder: [] for folder in (Path(), *folders)}
+    for file in files:
+        owner = next(folder for folder in file.parents if folder in owned)
+        owned[owner].append(file.relative_to(owner))
+    return owned
+
+
+def _with_reporters(argv: Sequence[str], sandbox: Sandbox) -> tuple[list[str], dict[str, str]]:
+    """The command and the variables that get a reporter into whichever runner it starts."""
+    program, *arguments = argv
+    named = named_variables(sandbox.copy, sandbox.permissions)
+    variables = {"AI_LSP_REPORTS": str(sandbox.reports), "AI_LSP_ROOT": str(sandbox.folder)}
+    for toolchain in toolchains():
+        arguments = toolchain.with_reporter(program_name(program), arguments)
+        launch = Launch(argv, sandbox.folder, named, sandbox.environments.get(toolchain))
+        variables.update(toolchain.reporter_variables(launch))
+    return [program, *arguments], variables
+
+
 async def _run(suite: Suite, sandbox: Sandbox) -> TestRun:
     argv, folder = suite.command
     sandbox = sandbox.within(folder)
     check = f"{folder.as_posix()}/({shlex.join(argv)})".removeprefix("./")
     try:
-        result = await sandbox.run_tests(*instrument(argv, sandbox))
+        result = await sandbox.run_tests(*_with_reporters(argv, sandbox))
     except RefusedCommand as refusal:
         advice = f"{suite.command} cannot run: {refusal} Install it, or set `test_command`."
         return TestRun({check: "failed"}, advice, completed=False, unmet_need=advice)
@@ -72,7 +107,7 @@ async def _run(suite: Suite, sandbox: Sandbox) -> TestRun:
     else:
         completed = report.has_started and report.has_finished and not result.timed_out
         # A failure that no test owns, such as a build's, must not go unseen.
-        is_unexplained = "failed" not in results.values() or " [build failed]" in result.output
+        is_unexplained = "failed" not in results.values() or _BUILD_FAILURE.search(result.output)
         if not completed or (result.status and is_unexplained):
             results[check] = "failed"
     output = result.output.replace(f"{sandbox.copy.root}/", "")

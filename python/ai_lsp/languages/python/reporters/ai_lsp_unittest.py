@@ -6,7 +6,7 @@ import unittest
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .ai_lsp_report import Report
+    from ai_lsp.languages.reporters.ai_lsp_report import Report
 else:
     from ai_lsp_report import Report
 
