@@ -10,8 +10,8 @@ import pytest
 
 from ai_lsp.domain.errors import ModelError
 from ai_lsp.domain.progress import no_progress
-from ai_lsp.models import catalog
 from ai_lsp.models.base import InfillRequest
+from ai_lsp.models.embedded import catalog
 from ai_lsp.models.providers import create_model, download_model, needs_download
 from ai_lsp.settings.schema import Settings
 from tests.support.model_hub import ModelHub
@@ -95,7 +95,7 @@ async def test_a_cancelled_download_resumes(hub):
 async def test_waits_for_another_process_and_takes_over_when_it_is_killed(hub):
     hub.faults.append("stall")
     program = (
-        "import asyncio; from ai_lsp.models.download import download;"
+        "import asyncio; from ai_lsp.models.embedded.download import download;"
         f"asyncio.run(download({NAME!r}, lambda _, share: print(share, flush=True)))"
     )
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as other:

@@ -16,8 +16,8 @@ import pytest_asyncio
 
 from ai_lsp.domain.errors import ModelError
 from ai_lsp.models.base import InfillRequest
-from ai_lsp.models.embedded import EmbeddedModel
-from ai_lsp.models.engine import LocalEngine
+from ai_lsp.models.embedded.engine import LocalEngine
+from ai_lsp.models.embedded.model import EmbeddedModel
 from ai_lsp.models.providers import create_model
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.backoff import Backoff
@@ -183,7 +183,7 @@ async def test_a_file_that_is_no_model_is_named(tmp_path):
 async def test_the_engine_does_not_outlive_a_killed_parent():
     settings = await small_model_settings(model_timeout=120)
     program = (
-        "import asyncio; from ai_lsp.models.engine import *\n"
+        "import asyncio; from ai_lsp.models.embedded.engine import *\n"
         "async def main():\n"
         f"    engine = LocalEngine({settings!r})\n"
         "    print(await engine.context_tokens(asyncio.get_running_loop().time() + 120), flush=1)\n"

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ai_lsp.models.base import InfillRequest
-from ai_lsp.models.embedded import EmbeddedModel
+from ai_lsp.models.embedded.model import EmbeddedModel
+from ai_lsp.models.embedded.prompts import Tokenizer
 from ai_lsp.models.healing import Echo, Token, take_back
-from ai_lsp.models.tokenizer import Tokenizer
 
 QWEN = ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>")
 STARCODER = ("<fim_prefix>", "<fim_suffix>", "<fim_middle>")

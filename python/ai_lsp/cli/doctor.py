@@ -11,7 +11,7 @@ from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.cli.output import Exit
 from ai_lsp.domain.errors import AiLspError, InputError
 from ai_lsp.lsp.install import checker_states
-from ai_lsp.models.trials import try_chat, try_completion
+from ai_lsp.models.providers import try_chat, try_completion
 from ai_lsp.settings.sources import load_settings, user_file
 from ai_lsp.system.closing import closing
 from ai_lsp.system.folders import data_folder

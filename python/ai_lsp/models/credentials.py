@@ -7,7 +7,7 @@ so that `token = lexer.next()` and `PASSWORD = "password"` stay as they are.
 import re
 from collections.abc import Iterator
 
-from ai_lsp.models.credential_clues import Span, hinted_credentials, mixes_letters_and_digits
+Span = tuple[int, int]
 
 _SHAPES = {
     "OpenAI, Anthropic, DeepSeek, OpenRouter": r"sk-(?!ecdsa|ssh)(?=[\w-]*[\dA-Z])[\w-]{16,}",
@@ -79,10 +79,45 @@ _NO_SECRET = re.compile(
 _PLAIN_WORD = re.compile(r"(?!undefined|bytearray|required|optional)[a-z]{8,}|\d{6,}")
 _SHORTEST, _SHORTEST_DOUBTFUL, _SHORTEST_TOKEN = 4, 12, 16
 
+_RUN = re.compile(r"(?<![\w+/-])[\w+/-]{20,}", re.ASCII)
+_SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+# Random letters and digits change their kind about every second character; names seldom do.
+_LONGEST_MEAN_SYLLABLE = 2.6
+_FEWEST_SYLLABLES = 9
+
+_CLUE_NAME = r"(?:pass(?:word|wd|phrase)|secret|(?:api|access|private)[_-]?key|(?<![a-z])token)"
+_CLUE = re.compile(
+    rf"{_CLUE_NAME}|credentials?|auth\s*[=(:]|\blogin\(|identified by", re.IGNORECASE
+)
+# The rest of the line, and further lines for as long as each asks for the next.
+_STATEMENT = re.compile(
+    r"""(?:[^\n]{0,200}(?:[=(\[\\+]\r?\n|\n(?=\s*"?value"?\s*[:=]))){0,2}[^\n]{0,300}"""
+    r"""(?:(?<=["'],)\n[ \t]*["'][^\n]{0,300}){0,5}"""
+)
+_QUOTED = re.compile(r"""["'`]([^\s"'`\\(){}\[\]<>,;=]{7,200})(?=\\?["'`])""")
+# A field, an algorithm, a header, a file or a date.
+_LABEL = re.compile(rf"(?i:{_CLUE_NAME})\d?$|^[a-z\d]+([_.][a-z\d]+)+$|^[./~-]|[/:]|^\d{{4}}-\d\d")
+
+_VALUE = r"""([^\s"'`<>$\\{(%-][^\s"'`<>\\]{3,200})"""
+# In each of these, the first group is the credential.
+_UNQUOTED = [
+    re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    for pattern in (
+        rf"<[\w:-]{{0,40}}{_CLUE_NAME}>\s*{_VALUE}\s*</",
+        rf"--[\w-]{{0,40}}{_CLUE_NAME} (?=\S{{0,200}}\d){_VALUE}",
+        rf"""\bcurl [^\n]{{0,300}}?(?:-u|--user) ["']?[^\s:]{{1,100}}:{_VALUE}""",
+        rf"^ENV \w{{0,80}}{_CLUE_NAME} +{_VALUE}",
+        rf"(?:\blogin \S{{1,100}}\s+password|{_CLUE_NAME} is:?) (?=\S{{0,200}}\d){_VALUE}",
+        rf"""{_CLUE_NAME}["']?\s+value: +["']?{_VALUE}""",
+        rf"""{_CLUE_NAME}(?:: [>|]-?| = "{{3}}| = '{{3}})\r?\n[ \t]*{_VALUE}\r?$""",
+        r"\b(?:sessionid|session|sid)=((?=[\w%.-]{0,200}\d)[\w%.-]{20,})",
+    )
+]
+
 
 def find_credentials(text: str) -> Iterator[Span]:
-    """In no order, and they may overlap."""
-    yield from hinted_credentials(text)
+    """The spans of the credentials in a text, in no order. They may overlap."""
+    yield from _hinted_credentials(text)
     for pattern in _SURE:
         yield from (found.span(1) for found in pattern.finditer(text))
     for found in _URL_PASSWORD.finditer(text):
@@ -112,7 +147,7 @@ def _assigned(text: str, ending: re.Match[str]) -> Span | None:
             return literal.span(2)
         # Two strings side by side are a name and its value only in a call.
         is_call = lead.removesuffix(beginning)[:-1].rstrip().endswith("(")
-        is_header = "-" in beginning and mixes_letters_and_digits(literal[2])
+        is_header = "-" in beginning and _mixes_letters_and_digits(literal[2])
         return literal.span(2) if is_call and (name.isupper() or is_header) else None
     bare = _BARE.match(text, ending.end())
     if bare and _is_secret(name, bare[2]) and not _EXPRESSION.search(bare[2]):
@@ -123,7 +158,7 @@ def _assigned(text: str, ending: re.Match[str]) -> Span | None:
         if (
             is_variable
             or is_stray
-            or mixes_letters_and_digits(bare[2])
+            or _mixes_letters_and_digits(bare[2])
             or re.search(r"\w[-@#!]\w", bare[2])
         ):
             return bare.span(2)
@@ -139,4 +174,33 @@ def _is_secret(name: str, value: str) -> bool:
         plain_name, plain_value = (re.sub(r"[\W_]", "", each).lower() for each in (name, value))
         is_name_again = plain_value.removeprefix("x") in plain_name
         return not is_name_again and value[0] not in " ,)"
-    return len(value) >= _SHORTEST_DOUBTFUL and mixes_letters_and_digits(value)
+    return len(value) >= _SHORTEST_DOUBTFUL and _mixes_letters_and_digits(value)
+
+
+def _hinted_credentials(text: str) -> Iterator[Span]:
+    """Those that no plain assignment gives away: by their randomness, or by a word nearby.
+
+    A random string tells a model nothing, so hiding a harmless one costs next to nothing.
+    """
+    yield from (run.span() for run in _RUN.finditer(text) if _is_generated(run[0]))
+    for pattern in _UNQUOTED:
+        yield from (found.span(1) for found in pattern.finditer(text))
+    for clue in _CLUE.finditer(text):
+        statement = _STATEMENT.match(text, clue.end())
+        assert statement
+        for quoted in _QUOTED.finditer(text, *statement.span()):
+            if _mixes_letters_and_digits(quoted[1]) and not _LABEL.search(quoted[1]):
+                yield quoted.span(1)
+
+
+def _mixes_letters_and_digits(value: str) -> bool:
+    return bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value)) and " " not in value
+
+
+def _is_generated(run: str) -> bool:
+    """Whether a run looks random. Hexadecimal digests, which have one case only, do not count."""
+    if run in (run.lower(), run.upper()) or not _mixes_letters_and_digits(run):
+        return False
+    syllables = _SYLLABLE.findall(run)
+    is_choppy = sum(map(len, syllables)) < _LONGEST_MEAN_SYLLABLE * len(syllables)
+    return is_choppy and len(syllables) >= _FEWEST_SYLLABLES and run.count("_") <= len(run) // 12

@@ -14,8 +14,7 @@ from dataclasses import replace
 
 from ai_lsp.models.base import CompletionModel, InfillRequest, Piece
 from ai_lsp.models.chat import ChatModel, Message, Reply, Tool
-from ai_lsp.models.credential_clues import Span
-from ai_lsp.models.credentials import find_credentials
+from ai_lsp.models.credentials import Span, find_credentials
 
 OwnKeys = Callable[[], Iterable[str]]
 
@@ -32,7 +31,7 @@ class Mask:
         self._placeholders: dict[str, str] = {}
 
     def spans(self, text: str, known: Iterable[str] = ()) -> list[Span]:
-        """In order and apart. A value that is a credential in one place is one everywhere."""
+        """The credentials' spans, sorted and merged. A value found once counts everywhere."""
         found = list(find_credentials(text))
         values = {*known, *(text[start:end] for start, end in found)}
         for value in values:
@@ -97,7 +96,7 @@ class MaskedModel:
         await self._model.close()
 
     def _masked(self, request: InfillRequest, keys: list[str]) -> InfillRequest | None:
-        """None while the cursor is in a credential, which no model could go on with."""
+        """The request with placeholders; None while the cursor is inside a credential."""
         before = request.before[-_REACH_BEFORE:]
         text, cursor = before + request.after[:_REACH_AFTER], len(before)
         spans = self._mask.spans(text, keys)
@@ -198,5 +197,5 @@ def _inside_json(value: str) -> str:
 
 
 def _is_word(value: str) -> bool:
-    """Such as the password `postgres`, which must not vanish from every other line."""
+    """Whether it is a plain word, like the password `postgres`, to be left on other lines."""
     return value.isalpha() and value.islower() and len(value) < 2 * _SHORTEST_RECOGNISED

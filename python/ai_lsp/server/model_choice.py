@@ -5,9 +5,14 @@ from dataclasses import replace
 from typing import Literal
 
 from ai_lsp.domain.progress import Progress
-from ai_lsp.models.providers import chat_settings, download_model, needs_download
-from ai_lsp.models.services.table import PROVIDERS, ProviderFacts
-from ai_lsp.models.trials import try_chat, try_completion
+from ai_lsp.models.providers import (
+    chat_settings,
+    download_model,
+    needs_download,
+    try_chat,
+    try_completion,
+)
+from ai_lsp.models.services.table import PROVIDERS, ProviderInfo
 from ai_lsp.settings.schema import Provider, Settings
 
 Role = Literal["completion", "task"]
@@ -63,7 +68,7 @@ async def try_model(
     return await (try_chat if role == "task" else try_completion)(chosen, keys)
 
 
-def _known_service(provider: Provider, facts: ProviderFacts) -> dict[str, object]:
+def _known_service(provider: Provider, facts: ProviderInfo) -> dict[str, object]:
     if provider == "embedded":
         return _service(provider, "Runs inside AI LSP, on this machine", "", asks=False)
     if facts.needs_key:

@@ -8,7 +8,7 @@ from ai_lsp.system.folders import data_folder
 
 
 def downloads_allowed() -> bool | None:
-    """None until the user has answered."""
+    """Whether the user allows downloads; None until they have answered."""
     try:
         return json.loads(_file().read_bytes())["downloads"] is True
     except (OSError, ValueError, KeyError, TypeError):

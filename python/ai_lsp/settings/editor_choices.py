@@ -18,7 +18,7 @@ from ai_lsp.system.files import write_atomically
 from ai_lsp.system.folders import data_folder, name_for
 
 _FORMAT = 1
-_OF_THE_GATE = (
+_GATE_SETTINGS = (
     "policy",
     "max_errors",
     "max_warnings",
@@ -34,7 +34,7 @@ def remember_choices(folders: Iterable[Path], in_editor: Settings) -> None:
     """Keeps what `in_editor`, which is under no ai-lsp.toml, adds to the user's settings.toml."""
     ours = dataclasses.asdict(in_editor)
     users = dataclasses.asdict(load_settings(on_problem=lambda problem: None))
-    choices = {name: ours[name] for name in _OF_THE_GATE if ours[name] != users[name]}
+    choices = {name: ours[name] for name in _GATE_SETTINGS if ours[name] != users[name]}
     if added := ours["exclude"][len(users["exclude"]) :]:
         choices["exclude"] = added
     content = json.dumps({"format": _FORMAT, "choices": choices}).encode()
@@ -47,7 +47,7 @@ def remember_choices(folders: Iterable[Path], in_editor: Settings) -> None:
 
 
 def editor_choices(root: Path, start: Path) -> dict[str, object]:
-    """For `load_settings(editor=...)`, where an agent was started in `start`, below `root`.
+    """The editor's settings for an agent that was started in `start`, below `root`.
 
     The nearest folder around `start` that an editor has had open decides. Exclusions add up.
     """
@@ -56,15 +56,15 @@ def editor_choices(root: Path, start: Path) -> dict[str, object]:
     if not known:
         return {}
     nearest, choices = known[0]
-    if exclude := [
+    exclude = [
         moved
         for folder, stored in known
         for pattern in stored.get("exclude", ())
         for moved in _from_root(str(pattern), folder, root)
-    ]:
+    ]
+    choices.pop("exclude", None)
+    if exclude:
         choices["exclude"] = exclude
-    else:
-        choices.pop("exclude", None)
     # One Python for a folder of many repositories says nothing about this one.
     if (name := choices.pop("python_interpreter", "")) and nearest.is_relative_to(root):
         path = nearest / Path(name).expanduser()
@@ -90,19 +90,19 @@ def _from_root(pattern: str, folder: Path, root: Path) -> Iterable[str]:
     if folder.is_relative_to(root):
         way = re.sub(r"[\\*?\[]", r"\\\g<0>", folder.relative_to(root).as_posix())
         return [f"/{way}/{anchored}"]
-    return dict.fromkeys(_beyond(anchored.split("/"), root.relative_to(folder).parts))
+    return dict.fromkeys(_remainders(anchored.split("/"), root.relative_to(folder).parts))
 
 
-def _beyond(parts: Sequence[str], way: Sequence[str]) -> Iterator[str]:
+def _remainders(parts: Sequence[str], way: Sequence[str]) -> Iterator[str]:
     """What is left of a pattern at the end of a way through folders."""
     if not any(parts):
         yield "*"
     elif not way:
         yield "/" + "/".join(parts)
     elif parts[0] == "**":
-        yield from (*_beyond(parts, way[1:]), *_beyond(parts[1:], way))
+        yield from (*_remainders(parts, way[1:]), *_remainders(parts[1:], way))
     elif fnmatchcase(way[0], parts[0]):
-        yield from _beyond(parts[1:], way[1:])
+        yield from _remainders(parts[1:], way[1:])
 
 
 def _file(folder: Path) -> Path:

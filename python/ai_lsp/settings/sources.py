@@ -58,6 +58,20 @@ def with_project_file(settings: Settings, text: str) -> Settings:
     return _overridden(settings, _from_toml(text, PROJECT_FILE, refuse, trusted=False))
 
 
+def settings_before(
+    root: Path, changes: list[FileChange], editor: dict[str, object] | None = None
+) -> Settings:
+    """The settings under the ai-lsp.toml that `changes` began with."""
+    for change in changes:
+        if change.old_path == root / PROJECT_FILE:
+            try:
+                return with_project_file(load_settings(editor=editor), change.before or "")
+            except InputError:
+                # It was broken, and the change may be what mends it.
+                return load_settings(editor=editor)
+    return load_settings(root, editor=editor)
+
+
 def user_file() -> Path:
     return config_folder() / "settings.toml"
 
@@ -120,17 +134,3 @@ def _checked(value: object, field: dataclasses.Field[Any], key: str) -> Any:
     if field.type is int and converted < field.metadata["minimum"]:
         raise InputError(f"{key} must be at least {field.metadata['minimum']}, not {converted}.")
     return converted
-
-
-def settings_before(
-    root: Path, changes: list[FileChange], editor: dict[str, object] | None = None
-) -> Settings:
-    """The settings under the ai-lsp.toml that `changes` began with."""
-    for change in changes:
-        if change.old_path == root / PROJECT_FILE:
-            try:
-                return with_project_file(load_settings(editor=editor), change.before or "")
-            except InputError:
-                # It was broken, and the change may be what mends it.
-                return load_settings(editor=editor)
-    return load_settings(root, editor=editor)

@@ -66,7 +66,7 @@ def blobs(folder: Path, ids: Sequence[str]) -> list[bytes]:
 
 
 def _without_filters(folder: Path, arguments: Sequence[str]) -> list[str]:
-    """To compare a file, git would first pass it through its `clean` filter."""
+    """Options that switch off the `clean` filters, which git would run to compare a file."""
     if not arguments[0].startswith("diff"):
         return []
     keys = git(folder, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", may_fail=True)

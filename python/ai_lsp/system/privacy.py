@@ -30,5 +30,5 @@ def _patterns(exclude: tuple[str, ...]) -> GitIgnoreSpec:
 
 
 def _composed(text: str) -> str:
-    """macOS may store an accent apart from its letter, where a keyboard types one character."""
+    """Joins accents to their letters, which macOS may store apart."""
     return unicodedata.normalize("NFC", text)

@@ -34,5 +34,5 @@ class Programs:
         return None
 
     def working_folder(self, project: Path) -> Path:
-        """A version manager's shim starts what the files in its working folder tell it to."""
+        """Where to start a program. A version manager's shim obeys the files in that folder."""
         return project if self.untrusted is None and project.is_dir() else Path(__file__).parent

@@ -58,7 +58,7 @@ def stamp_of(path: Path | str) -> Stamp | None:
 
 @dataclass
 class Listing:
-    """`ignored` is a bounded share of what git ignores, such as generated code."""
+    """A walk's files. `ignored` is a bounded share of what git ignores, like generated code."""
 
     files: list[Path] = field(default_factory=list)
     ignored: list[Path] = field(default_factory=list)
@@ -97,16 +97,19 @@ class Walker:
             while queue and budget > 0:
                 path, rules = queue.popleft()
                 if path not in self._folders and time.monotonic() > deadline:
-                    listing.is_complete &= rules is None
+                    if rules is not None:
+                        listing.is_complete = False
                     continue
                 folder = seen[path] = self._folder(path, rules)
                 budget -= folder.size + 1
-                listing.folders += [] if rules is None else [path]
+                if rules is not None:
+                    listing.folders.append(path)
                 listing.files += folder.files
                 listing.ignored += folder.ignored_files
                 kept.extend((child, folder.rules) for child in folder.folders)
                 ignored.extend((child, None) for child in folder.ignored_folders)
-        listing.is_complete &= not kept
+        if kept:
+            listing.is_complete = False
         self._folders = seen
         return listing
 

@@ -8,7 +8,7 @@ import sys
 import httpx2
 import xllamacpp
 
-from ai_lsp.models import catalog, engine_server
+from ai_lsp.models.embedded import catalog, engine_server
 from tests.benchmarks.suggestions import cursors
 from tests.benchmarks.suggestions.intervals import print_table
 

@@ -11,9 +11,9 @@ from ai_lsp.completion.review import survey
 from ai_lsp.completion.techniques import Techniques
 from ai_lsp.domain.completion import Judged, Silence, Suggestion
 from ai_lsp.domain.verdicts import Status, Verdict
-from ai_lsp.models.embedded import EmbeddedModel
-from ai_lsp.models.engine import LocalEngine
-from ai_lsp.models.prompts import Prompt
+from ai_lsp.models.embedded.engine import LocalEngine
+from ai_lsp.models.embedded.model import EmbeddedModel
+from ai_lsp.models.embedded.prompts import Prompt
 from ai_lsp.server.main import serve
 from ai_lsp.server.routes import add_routes
 from tests.benchmarks.suggestions.memo import RememberingEngine

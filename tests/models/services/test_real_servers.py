@@ -10,11 +10,10 @@ import pytest
 
 from ai_lsp.domain.errors import ModelError
 from ai_lsp.domain.progress import no_progress
-from ai_lsp.models.catalog import find_model
-from ai_lsp.models.providers import download_model, needs_download
+from ai_lsp.models.embedded.catalog import find_model
+from ai_lsp.models.providers import download_model, needs_download, try_chat, try_completion
 from ai_lsp.models.services.discovery import discover, list_models
 from ai_lsp.models.services.endpoint import key_slot
-from ai_lsp.models.trials import try_chat, try_completion
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.processes import kill_tree
 from tests.support.asking import infill

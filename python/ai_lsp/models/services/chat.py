@@ -47,7 +47,7 @@ class ServiceChat:
                 return await self._ask_once(body, deadline)
             except ServiceError as error:
                 asked = error.fault.retry_after
-                if not error.fault.is_passing or pause >= deadline.remaining:
+                if not error.fault.is_transient or pause >= deadline.remaining:
                     raise
                 if asked >= deadline.remaining:
                     raise ModelError(f"{error} It asks for a pause of {ceil(asked)} s.") from None
@@ -71,4 +71,4 @@ class ServiceChat:
             raise self._client.failure(Fault("reached its token limit before it wrote anything"))
         if any(choice_of(event).get("finish_reason") == "content_filter" for event in events):
             raise self._client.failure(Fault("withheld its reply because of a content filter"))
-        raise self._client.failure(Fault("sent an empty reply", is_passing=True))
+        raise self._client.failure(Fault("sent an empty reply", is_transient=True))

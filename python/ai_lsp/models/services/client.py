@@ -34,7 +34,7 @@ _SHORTEST_KEY = 4
 
 @dataclass(frozen=True)
 class Deadline:
-    """`at` is on the event loop's clock. `silence` is the longest wait for a single event."""
+    """A request's time limit. `at` is on the loop's clock; `silence` limits each event's wait."""
 
     seconds: float
     at: float
@@ -55,7 +55,7 @@ class ServiceClient:
         self._client: openai.AsyncOpenAI | None = None
 
     async def connect(self) -> "openai.AsyncOpenAI":
-        """Sends nothing. The import takes half a second, in which the editor must be answered."""
+        """Creates the client, in a thread because its import takes half a second. Sends nothing."""
         if self._client is None:
             client = await asyncio.to_thread(self._new_client, self._endpoint.origin)
             self._client = self._client or client
@@ -106,9 +106,9 @@ class ServiceClient:
         except openai.APIStatusError as error:
             fault = refusal(error.status_code, error.body, error.response.headers)
         except openai.APIConnectionError as error:
-            fault = Fault("cannot be reached", cause_of(error), is_passing=True)
+            fault = Fault("cannot be reached", cause_of(error), is_transient=True)
         except httpx2.HTTPError as error:
-            fault = Fault("broke off its reply", cause_of(error), is_passing=True)
+            fault = Fault("broke off its reply", cause_of(error), is_transient=True)
         except ReplyError as error:
             fault = error.fault
         raise self.failure(fault)
@@ -146,7 +146,7 @@ class ServiceClient:
 async def _exchange(
     client: "openai.AsyncOpenAI", url: str, body: dict[str, Any] | None
 ) -> AsyncGenerator[Event]:
-    """The package leaves the reply unread: its own reader takes only well-formed event streams."""
+    """Sends a request and reads the reply here: `openai` takes only well-formed event streams."""
     send: Any = client.get if body is None else partial(client.post, body=body | {"stream": True})
     response: httpx2.Response = await send(url, cast_to=httpx2.Response, stream=True)
     async with aclosing(response), aclosing(events_of(response)) as events:

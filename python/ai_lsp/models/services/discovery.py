@@ -26,16 +26,16 @@ _LOOKING_SECONDS = 3
 
 
 @dataclass(frozen=True)
-class Found:
-    """A server that lists no models may want a key first."""
+class LocalServer:
+    """A model server on this machine. If it lists no models, it may want a key first."""
 
     provider: Provider
     base_url: str
     models: tuple[str, ...]
 
 
-async def discover(ports: Mapping[int, Provider] = USUAL_PORTS) -> list[Found]:
-    """Sends no key: anything may be listening on these ports."""
+async def discover(ports: Mapping[int, Provider] = USUAL_PORTS) -> list[LocalServer]:
+    """The servers on these loopback ports. It sends no key: anything may be listening there."""
     found = await asyncio.gather(*(_look(port, provider) for port, provider in ports.items()))
     return [server for server in found if server]
 
@@ -44,20 +44,20 @@ async def list_models(provider: Provider, base_url: str, keys: Mapping[str, str]
     return _names(await _listing(Endpoint(provider, base_url, keys=keys), _LISTING_SECONDS))
 
 
-async def _look(port: int, provider: Provider) -> Found | None:
+async def _look(port: int, provider: Provider) -> LocalServer | None:
     address = f"http://127.0.0.1:{port}/v1"
     try:
         entries = await _listing(Endpoint(provider, address, sends_key=False), _LOOKING_SECONDS)
     except ServiceError as error:
         is_locked = error.fault.status == HTTPStatus.UNAUTHORIZED
-        return Found(provider, address, ()) if is_locked else None
+        return LocalServer(provider, address, ()) if is_locked else None
     except ModelError:
         return None
     if any(entry.get("owned_by") == "llamacpp" for entry in entries):
         provider = "llama-server"
     elif provider == "llama-server" and any(entry.get("owned_by") for entry in entries):
         provider = "openai-compatible"  # Many other servers use that port.
-    return Found(provider, address, tuple(_names(entries)))
+    return LocalServer(provider, address, tuple(_names(entries)))
 
 
 async def _listing(endpoint: Endpoint, seconds: float) -> list[dict[str, object]]:

@@ -13,7 +13,7 @@ import httpx2
 
 from ai_lsp.domain.errors import ModelError
 from ai_lsp.models.connections import is_loopback
-from ai_lsp.models.services.table import PROVIDERS, ProviderFacts
+from ai_lsp.models.services.table import PROVIDERS, ProviderInfo
 from ai_lsp.settings.schema import Provider
 
 _PASTED_ENDING = re.compile(r"(/(chat|fim))?/completions$|/(infill|completion|api/generate)$")
@@ -37,7 +37,7 @@ class Endpoint:
     sends_key: bool = True
 
     @property
-    def facts(self) -> ProviderFacts:
+    def facts(self) -> ProviderInfo:
         return PROVIDERS[self.provider]
 
     @property
@@ -74,7 +74,7 @@ class Endpoint:
         return self.origin + self._path.removesuffix("/v1") + path
 
     def key(self) -> str:
-        """Read anew each time, so that a key which the user has just stored counts at once."""
+        """The key to send, read anew each time so that one just stored counts at once."""
         if not self.sends_key:
             return ""
         key = self.keys.get(key_slot(self.provider, self.base_url)) or self._environment_key()
@@ -86,7 +86,7 @@ class Endpoint:
         return key
 
     def every_key(self) -> list[str]:
-        """Those of other services too: none of them may be quoted or sent."""
+        """All known keys, other services' too: none of them may be quoted or put in a prompt."""
         names = {name for facts in PROVIDERS.values() for name in facts.key_variables}
         keys = [*self.keys.values(), *(os.environ.get(name, "") for name in names)]
         return [key.strip() for key in keys if key.strip()]

@@ -18,12 +18,12 @@ class ServiceError(ModelError):
 
 @dataclass(frozen=True)
 class Fault:
-    """`what` continues a sentence that begins with the service; `quote` is the service's own."""
+    """Why a request failed. `what` follows the service's name; `quote` is its own message."""
 
     what: str
     quote: str = ""
     status: int | None = None
-    is_passing: bool = False
+    is_transient: bool = False
     retry_after: float = 0.0
 
 
@@ -54,11 +54,11 @@ _BY_STATUS = {
 
 
 def refusal(status: int, body: object, headers: Mapping[str, str]) -> Fault:
-    is_passing = status in (408, 429) or (status >= 500 and status != 501)
-    what, quote = _BY_STATUS.get(status, "failed"), complaint(body)
+    is_transient = status in (408, 429) or (status >= 500 and status != 501)
+    what, quote = _BY_STATUS.get(status, "failed"), error_message(body)
     if quote != _WEB_PAGE and (named := _named(body)):
-        what, is_passing = named, False
-    return Fault(f"{what} (HTTP {status})", quote, status, is_passing, _retry_after(headers))
+        what, is_transient = named, False
+    return Fault(f"{what} (HTTP {status})", quote, status, is_transient, _retry_after(headers))
 
 
 def reported(event: Mapping[str, object]) -> Fault:
@@ -67,17 +67,17 @@ def reported(event: Mapping[str, object]) -> Fault:
     code = error.get("code") if isinstance(error, dict) else None
     fault = refusal(code if isinstance(code, int) else 500, event, {})
     what = _named(event) or _BY_STATUS.get(fault.status or 0, "reported an error")
-    return Fault(what, fault.quote, is_passing=fault.is_passing)
+    return Fault(what, fault.quote, is_transient=fault.is_transient)
 
 
-def complaint(error: object) -> str:
+def error_message(error: object) -> str:
     """The message inside an error's body, on one line."""
     if isinstance(error, list) and error:
-        return complaint(error[0])
+        return error_message(error[0])
     if isinstance(error, dict):
         for field in ("error", "message", "detail", "msg"):
             if error.get(field):
-                return complaint(error[field])
+                return error_message(error[field])
     text = " ".join(str(error or "").split())
     return _WEB_PAGE if text.startswith("<") else text
 

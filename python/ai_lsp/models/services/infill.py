@@ -14,12 +14,12 @@ from ai_lsp.models.base import InfillRequest, Piece
 from ai_lsp.models.services import healing
 from ai_lsp.models.services.client import Deadline, ServiceClient
 from ai_lsp.models.services.endpoint import Endpoint
-from ai_lsp.models.services.faults import Fault, ServiceError, complaint
+from ai_lsp.models.services.faults import Fault, ServiceError, error_message
 from ai_lsp.models.services.replies import reached_limit, text_of
 from ai_lsp.models.services.routes import (
     SEPARATOR,
-    Question,
     Route,
+    RouteInput,
     as_text,
     lacks_route,
     routes_of,
@@ -113,14 +113,16 @@ class ServiceModel:
     ) -> AsyncGenerator[Piece]:
         model = self._endpoint.model
         prefix = as_text(window.prefix.removesuffix(typed), model)
-        question = Question(self._endpoint, request, prefix, as_text(window.suffix, model), typed)
-        url, body = route.ask(question)
+        route_input = RouteInput(
+            self._endpoint, request, prefix, as_text(window.suffix, model), typed
+        )
+        url, body = route.ask(route_input)
         body |= {"model": model} if model else {}
         has_text = False
         async with aclosing(self._client.events(url, body, deadline)) as events:
             async for event in events:
                 if _COMPLETION_FIELDS.isdisjoint(event):
-                    fault = Fault("sent something other than a reply", complaint(event))
+                    fault = Fault("sent something other than a reply", error_message(event))
                     raise self._client.failure(fault)
                 self._found_working(route)
                 if text := text_of(event).replace(SEPARATOR, ""):

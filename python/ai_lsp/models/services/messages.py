@@ -56,7 +56,7 @@ def _written(message: Message) -> dict[str, Any]:
 
 
 def _as_object(arguments: str) -> str:
-    """Services refuse a whole conversation over one call whose arguments they cannot parse."""
+    """Wraps malformed arguments in an object, or services would refuse the whole conversation."""
     try:
         is_object = isinstance(json.loads(arguments), dict)
     except ValueError:
@@ -90,7 +90,7 @@ def _gather_call(calls: list[dict[str, Any]], part: Event) -> None:
 
 
 def _continues(part: Event, call: dict[str, Any]) -> bool:
-    """Gemini's calls come whole, with no index or all with the same one, and at times no id."""
+    """Whether a streamed part belongs to this call. Gemini's may have no id, and no own index."""
     if part.get("index") not in (None, call["index"]):
         return False
     if part.get("id") and call["id"]:

@@ -10,7 +10,7 @@ from typing import Any
 import httpx2
 
 from ai_lsp.models.connections import lines_of
-from ai_lsp.models.services.faults import Fault, complaint, reported
+from ai_lsp.models.services.faults import Fault, error_message, reported
 
 Event = dict[str, Any]
 
@@ -25,7 +25,7 @@ class ReplyError(Exception):
 
 
 async def events_of(response: httpx2.Response) -> AsyncGenerator[Event]:
-    """Keep-alives are not events, so they cannot put off a deadline."""
+    """The reply's events. Keep-alives are left out, so they cannot put off a deadline."""
     document: list[str] = []
     size, has_events = 0, False
     async for line in lines_of(response):
@@ -44,7 +44,7 @@ async def events_of(response: httpx2.Response) -> AsyncGenerator[Event]:
     if document:
         yield _parsed("".join(document))
     elif not has_events:
-        raise ReplyError(Fault("sent an empty reply", is_passing=True))
+        raise ReplyError(Fault("sent an empty reply", is_transient=True))
 
 
 def choice_of(event: Event) -> Event:
@@ -57,7 +57,7 @@ def message_of(event: Event) -> Event:
 
 
 def text_of(event: Event) -> str:
-    """`content` is llama-server's own field, and `response` is Ollama's."""
+    """An event's text. `content` is llama-server's own field, and `response` is Ollama's."""
     content = choice_of(event).get("text") or message_of(event).get("content")
     content = content or event.get("content") or event.get("response") or ""
     if isinstance(content, str):
@@ -78,8 +78,8 @@ def _parsed(data: str) -> Event:
         if event.get("error") or event.get("object") == "error":
             raise ReplyError(reported(event))
         if choice_of(event).get("finish_reason") in ("error", "insufficient_system_resource"):
-            raise ReplyError(Fault("gave up in the middle of its reply", is_passing=True))
+            raise ReplyError(Fault("gave up in the middle of its reply", is_transient=True))
         text_of(event)  # Whoever reads the event may rely on its shape.
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise ReplyError(Fault("sent something other than a reply", complaint(data))) from None
+        raise ReplyError(Fault("sent something other than a reply", error_message(data))) from None
     return event

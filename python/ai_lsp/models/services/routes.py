@@ -35,8 +35,8 @@ _NO_SUCH_ROUTE = re.compile(r"chat|does not support insert|infill is not support
 
 
 @dataclass(frozen=True)
-class Question:
-    """`prefix` stops short of the cursor by `typed`."""
+class RouteInput:
+    """What a route makes its request from. `prefix` stops short of the cursor by `typed`."""
 
     endpoint: Endpoint
     request: InfillRequest
@@ -48,14 +48,14 @@ class Question:
 @dataclass(frozen=True)
 class Route:
     # Gives the address and the body.
-    ask: Callable[[Question], tuple[str, dict[str, Any]]]
+    ask: Callable[[RouteInput], tuple[str, dict[str, Any]]]
     healing: Literal["none", "matched", "forced"] = "none"
     # Asks the service, where it would take this route for a model that is no good at it.
     suits: Callable[[Endpoint, ServiceClient, Deadline], Awaitable[bool]] | None = None
 
 
 def routes_of(endpoint: Endpoint) -> tuple[Route, ...]:
-    """The best first. Each next one is for a service or a model that lacks the one before."""
+    """The routes to try, the best first. Each is for a service that lacks the one before."""
     routes = _ROUTES[endpoint.provider]
     is_chat_model = _CHAT_MODEL.search(endpoint.model) and not template_for(endpoint.model)
     return routes[::-1] if is_chat_model and _CHAT in routes else routes
@@ -69,6 +69,7 @@ def lacks_route(fault: Fault) -> bool:
 
 
 def as_text(code: str, model: str) -> str:
+    """The code with each special token's spelling broken by `SEPARATOR`."""
     spellings = [_HOLE]
     if template := template_for(model):
         spellings += [*template.stops, *(marker.strip() for marker, _ in template.parts)]
@@ -76,47 +77,47 @@ def as_text(code: str, model: str) -> str:
     return re.sub(pattern, lambda match: match[0][0] + SEPARATOR + match[0][1:], code)
 
 
-def _completions(question: Question) -> tuple[str, dict[str, Any]]:
-    prompt, stops = _raw_prompt(question)
-    body = {"prompt": prompt, **_sampling(question, "max_tokens"), **stops}
-    return question.endpoint.url("/completions"), body
+def _completions(given: RouteInput) -> tuple[str, dict[str, Any]]:
+    prompt, stops = _raw_prompt(given)
+    body = {"prompt": prompt, **_sampling(given, "max_tokens"), **stops}
+    return given.endpoint.url("/completions"), body
 
 
-def _chat(question: Question) -> tuple[str, dict[str, Any]]:
-    request, text = question.request, _with_hole(question)
+def _chat(given: RouteInput) -> tuple[str, dict[str, Any]]:
+    request, text = given.request, _with_hole(given)
     messages = [{"role": "system", "content": _INSTRUCTION}, {"role": "user", "content": text}]
-    options = brief_answer(question.endpoint, request.max_tokens, request.temperature)
-    return question.endpoint.url("/chat/completions"), {"messages": messages, **options}
+    options = brief_answer(given.endpoint, request.max_tokens, request.temperature)
+    return given.endpoint.url("/chat/completions"), {"messages": messages, **options}
 
 
-def _llama_infill(question: Question) -> tuple[str, dict[str, Any]]:
-    body = {"input_prefix": question.prefix, "input_suffix": question.suffix, "prompt": ""}
-    return question.endpoint.own_url("/infill"), body | _sampling(question, "n_predict")
+def _llama_infill(given: RouteInput) -> tuple[str, dict[str, Any]]:
+    body = {"input_prefix": given.prefix, "input_suffix": given.suffix, "prompt": ""}
+    return given.endpoint.own_url("/infill"), body | _sampling(given, "n_predict")
 
 
-def _llama_completion(question: Question) -> tuple[str, dict[str, Any]]:
+def _llama_completion(given: RouteInput) -> tuple[str, dict[str, Any]]:
     """For a model that has no infill tokens, so a template would be of no use."""
-    body = {"prompt": question.prefix or "\n", "grammar": grammar(question.typed)}
-    return question.endpoint.own_url("/completion"), body | _sampling(question, "n_predict")
+    body = {"prompt": given.prefix or "\n", "grammar": grammar(given.typed)}
+    return given.endpoint.own_url("/completion"), body | _sampling(given, "n_predict")
 
 
-def _ollama_insert(question: Question) -> tuple[str, dict[str, Any]]:
+def _ollama_insert(given: RouteInput) -> tuple[str, dict[str, Any]]:
     # With no prompt Ollama only loads the model, and with no suffix it chats.
-    body = {"prompt": question.prefix or "\n", "suffix": question.suffix or "\n"}
-    options = _sampling(question, "num_predict")
-    return question.endpoint.own_url("/api/generate"), {**body, "options": options}
+    body = {"prompt": given.prefix or "\n", "suffix": given.suffix or "\n"}
+    options = _sampling(given, "num_predict")
+    return given.endpoint.own_url("/api/generate"), {**body, "options": options}
 
 
-def _ollama_raw(question: Question) -> tuple[str, dict[str, Any]]:
-    prompt, stops = _raw_prompt(question)
-    body = {"prompt": prompt, "raw": True, "options": _sampling(question, "num_predict") | stops}
-    return question.endpoint.own_url("/api/generate"), body
+def _ollama_raw(given: RouteInput) -> tuple[str, dict[str, Any]]:
+    prompt, stops = _raw_prompt(given)
+    body = {"prompt": prompt, "raw": True, "options": _sampling(given, "num_predict") | stops}
+    return given.endpoint.own_url("/api/generate"), body
 
 
-def _ollama_chat(question: Question) -> tuple[str, dict[str, Any]]:
-    body = {"system": _INSTRUCTION, "prompt": _with_hole(question), "think": False}
-    options = _sampling(question, "num_predict")
-    return question.endpoint.own_url("/api/generate"), {**body, "options": options}
+def _ollama_chat(given: RouteInput) -> tuple[str, dict[str, Any]]:
+    body = {"system": _INSTRUCTION, "prompt": _with_hole(given), "think": False}
+    options = _sampling(given, "num_predict")
+    return given.endpoint.own_url("/api/generate"), {**body, "options": options}
 
 
 async def _ollama_continues_text(
@@ -134,37 +135,37 @@ async def _ollama_continues_text(
     return not (wraps_prompt or converses or card.get("remote_host"))
 
 
-def _deepseek_infill(question: Question) -> tuple[str, dict[str, Any]]:
-    return question.endpoint.own_url("/beta/completions"), _with_suffix(question)
+def _deepseek_infill(given: RouteInput) -> tuple[str, dict[str, Any]]:
+    return given.endpoint.own_url("/beta/completions"), _with_suffix(given)
 
 
-def _codestral_infill(question: Question) -> tuple[str, dict[str, Any]]:
-    return question.endpoint.url("/fim/completions"), _with_suffix(question)
+def _codestral_infill(given: RouteInput) -> tuple[str, dict[str, Any]]:
+    return given.endpoint.url("/fim/completions"), _with_suffix(given)
 
 
-def _with_suffix(question: Question) -> dict[str, Any]:
-    texts = {"prompt": question.prefix or "\n", "suffix": question.suffix}
-    return texts | _sampling(question, "max_tokens")
+def _with_suffix(given: RouteInput) -> dict[str, Any]:
+    texts = {"prompt": given.prefix or "\n", "suffix": given.suffix}
+    return texts | _sampling(given, "max_tokens")
 
 
-def _with_hole(question: Question) -> str:
-    request = question.request
+def _with_hole(given: RouteInput) -> str:
+    request = given.request
     extent = "the rest of the line" if request.single_line else "at most one block"
-    code = question.prefix + _HOLE + question.suffix
+    code = given.prefix + _HOLE + given.suffix
     return f"File {request.name} ({request.language}). Write {extent}.\n\n{code}"
 
 
-def _raw_prompt(question: Question) -> tuple[str, dict[str, Any]]:
-    if template := template_for(question.endpoint.model):
-        prompt = template.layout.format(prefix=question.prefix, suffix=question.suffix)
+def _raw_prompt(given: RouteInput) -> tuple[str, dict[str, Any]]:
+    if template := template_for(given.endpoint.model):
+        prompt = template.layout.format(prefix=given.prefix, suffix=given.suffix)
         return prompt, {"stop": list(template.stops[:_MOST_STOPS])}
-    return question.prefix or "\n", {}
+    return given.prefix or "\n", {}
 
 
-def _sampling(question: Question, limit: str) -> dict[str, Any]:
+def _sampling(given: RouteInput, limit: str) -> dict[str, Any]:
     # Writing the typed text again takes at most a token for each character.
-    tokens = question.request.max_tokens + len(question.typed)
-    return {limit: tokens, "temperature": question.request.temperature}
+    tokens = given.request.max_tokens + len(given.typed)
+    return {limit: tokens, "temperature": given.request.temperature}
 
 
 _CHAT = Route(_chat)

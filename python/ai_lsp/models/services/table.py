@@ -6,7 +6,7 @@ from ai_lsp.settings.schema import Provider
 
 
 @dataclass(frozen=True)
-class ProviderFacts:
+class ProviderInfo:
     title: str
     address: str = ""
     model: str = ""
@@ -16,15 +16,15 @@ class ProviderFacts:
     key_variables: tuple[str, ...] = ("AI_LSP_API_KEY",)
 
 
-def _hosted(title: str, address: str, model: str, chat_model: str, *keys: str) -> ProviderFacts:
-    return ProviderFacts(title, address, model, chat_model, needs_key=True, key_variables=keys)
+def _hosted(title: str, address: str, model: str, chat_model: str, *keys: str) -> ProviderInfo:
+    return ProviderInfo(title, address, model, chat_model, needs_key=True, key_variables=keys)
 
 
-PROVIDERS: dict[Provider, ProviderFacts] = {
-    "embedded": ProviderFacts("Embedded model", key_variables=()),
-    "llama-server": ProviderFacts("llama-server", "http://127.0.0.1:8080/v1"),
-    "ollama": ProviderFacts("Ollama", "http://127.0.0.1:11434/v1", "qwen2.5-coder:1.5b-base"),
-    "openai-compatible": ProviderFacts("OpenAI-compatible service"),
+PROVIDERS: dict[Provider, ProviderInfo] = {
+    "embedded": ProviderInfo("Embedded model", key_variables=()),
+    "llama-server": ProviderInfo("llama-server", "http://127.0.0.1:8080/v1"),
+    "ollama": ProviderInfo("Ollama", "http://127.0.0.1:11434/v1", "qwen2.5-coder:1.5b-base"),
+    "openai-compatible": ProviderInfo("OpenAI-compatible service"),
     "deepseek": _hosted(
         "DeepSeek",
         "https://api.deepseek.com",

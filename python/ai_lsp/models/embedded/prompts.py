@@ -5,24 +5,58 @@ infill prompt, what the user has just typed goes after the last marker, as the b
 answer. So a keystroke changes only the prompt's end, and the suffix is not read again.
 """
 
+import math
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ai_lsp.models import healing
-from ai_lsp.models.engine import Engine
+from ai_lsp.models.embedded.engine import Engine
+from ai_lsp.models.healing import Token
 from ai_lsp.models.templates import TEMPLATES, Template
-from ai_lsp.models.tokenizer import Tokenizer
 from ai_lsp.models.window import Window
 
 # An overlong prefix loses its beginning in steps, so that most keystrokes leave that alone.
 _TRIM_STEPS = 8
+# A prompt has up to three texts.
+_REMEMBERED = 4
+_MOST_STEPS_BACK = 200
 
 
 @dataclass(frozen=True)
 class Prompt:
-    """The model is to write `typed` first, which the tokens stop short of."""
+    """A prompt's tokens. They stop short of `typed`, which the model is to write first."""
 
     tokens: list[int]
     typed: str
+
+
+class Tokenizer:
+    """The engine's tokenizer, asked only about the end of a text that it has seen before."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._recent: deque[tuple[bytes, Sequence[Token]]] = deque(maxlen=_REMEMBERED)
+
+    async def tokens(self, text: str, deadline: float) -> Sequence[Token]:
+        encoded = text.encode()
+        tokens = next((tokens for known, tokens in self._recent if known == encoded), None)
+        if tokens is None:
+            heads = (_reusable_head(known, tokens, encoded) for known, tokens in self._recent)
+            length, head = max(heads, key=lambda each: each[0], default=(0, ()))
+            tokens = [*head, *await self._ask(encoded[length:], deadline)]
+            # Some tokenizers put a blank before every text.
+            if head and _joined(tokens) != encoded:
+                tokens = await self._ask(encoded, deadline)
+        if (encoded, tokens) in self._recent:
+            self._recent.remove((encoded, tokens))
+        self._recent.append((encoded, tokens))
+        return tokens
+
+    async def _ask(self, text: bytes, deadline: float) -> list[Token]:
+        body = {"content": text.decode(), "parse_special": False, "with_pieces": True}
+        reply = await self._engine.post("/tokenize", body, deadline)
+        return [Token(token["id"], _bytes(token["piece"])) for token in reply["tokens"]]
 
 
 @dataclass(frozen=True)
@@ -76,6 +110,33 @@ async def _layout(
 
 
 def _last(tokens: list[int], budget: int) -> list[int]:
+    """The last tokens that fit the budget, cut at a whole step."""
     step = max(1, budget // _TRIM_STEPS)
     excess = max(0, len(tokens) - budget)
-    return tokens[excess + -excess % step :]
+    return tokens[math.ceil(excess / step) * step :]
+
+
+def _reusable_head(
+    known: bytes, tokens: Sequence[Token], text: bytes
+) -> tuple[int, Sequence[Token]]:
+    """The tokens that `text` begins with too, and their length.
+
+    They end between a letter and a blank, where no tokenizer merges.
+    """
+    if _joined(tokens) == known:
+        end = len(known)
+        for count in range(len(tokens) - 1, max(0, len(tokens) - _MOST_STEPS_BACK), -1):
+            end -= len(tokens[count].content)
+            is_gap = known[end - 1 : end].isalpha() and known[end : end + 1].isspace()
+            if is_gap and text.startswith(known[: end + 1]):
+                return end, tokens[:count]
+    return 0, ()
+
+
+def _joined(tokens: Sequence[Token]) -> bytes:
+    return b"".join(token.content for token in tokens)
+
+
+def _bytes(piece: str | list[int]) -> bytes:
+    """A token that holds part of a character comes as a list of bytes."""
+    return piece.encode() if isinstance(piece, str) else bytes(piece)

@@ -1,21 +1,25 @@
-"""Ghost text from a model that runs on this machine, in a child process."""
+"""The models for ghost text and for tasks that run on this machine, each in its own engine."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
 from ai_lsp.models import healing
 from ai_lsp.models.base import InfillRequest, Piece
-from ai_lsp.models.engine import Engine
-from ai_lsp.models.prompts import Prompt, PromptBuilder
+from ai_lsp.models.chat import Message, Reply, Tool
+from ai_lsp.models.embedded.engine import Engine
+from ai_lsp.models.embedded.prompts import Prompt, PromptBuilder
+from ai_lsp.models.services.messages import assemble, conversation
 from ai_lsp.models.templates import heading
 from ai_lsp.models.window import Windows
 
 _RIVALS = 32
 # What the model spends on writing the typed text again does not count against `max_tokens`.
 _ECHO_TOKENS = 16
+# A small model may never stop by itself.
+_REPLY_SHARE_OF_CONTEXT = 4
 
 
 class EmbeddedModel:
@@ -96,3 +100,29 @@ class EmbeddedModel:
             "return_progress": True,
         }
         return self._engine.events("/completion", body | options, deadline)
+
+
+class EmbeddedChat:
+    is_remote = False
+
+    def __init__(self, engine: Engine, timeout: float) -> None:
+        self._engine, self._timeout = engine, timeout
+
+    @property
+    def description(self) -> str:
+        return f"{self._engine.model_name}, on this machine"
+
+    async def ask(self, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> Reply:
+        deadline = asyncio.get_running_loop().time() + self._timeout
+        body = conversation(messages, tools) | {
+            "max_tokens": await self._engine.context_tokens(deadline) // _REPLY_SHARE_OF_CONTEXT,
+            "temperature": 0,
+            "stream_options": {"include_usage": True},
+            # The engine notices that we have left when it next writes to us.
+            "return_progress": True,
+        }
+        async with aclosing(self._engine.events("/v1/chat/completions", body, deadline)) as events:
+            return assemble([event async for event in events], body)
+
+    async def close(self) -> None:
+        await self._engine.close()

@@ -13,8 +13,8 @@ from math import ceil
 from typing import Any, Protocol, TypeVar
 
 from ai_lsp.domain.errors import ModelError
-from ai_lsp.models import catalog
-from ai_lsp.models.engine_process import EngineLostError, EngineProcess
+from ai_lsp.models.embedded import catalog
+from ai_lsp.models.embedded.engine_process import EngineLostError, EngineProcess
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.backoff import Backoff
 
@@ -79,7 +79,7 @@ class LocalEngine:
         event = await self._first_event(events, deadline)
         async with contextlib.aclosing(events):
             while event:
-                self._heard()
+                self._note_answer()
                 yield event
                 event = await self._watch(lambda: anext(events, None), deadline)
 
@@ -117,7 +117,7 @@ class LocalEngine:
         async with contextlib.aclosing(events):
             with contextlib.suppress(ModelError):  # The next request will meet the same fault.
                 await first
-                self._heard()
+                self._note_answer()
 
     async def _unload_when_idle(self, start: asyncio.Task[EngineProcess]) -> None:
         await asyncio.wait([start])
@@ -127,7 +127,7 @@ class LocalEngine:
         self._unloading = None
         await self.close()
 
-    def _heard(self) -> None:
+    def _note_answer(self) -> None:
         self._silent_seconds = 0.0
         self._backoff.succeeded()
 
@@ -155,6 +155,7 @@ class LocalEngine:
             raise
 
     async def _watch(self, step: Callable[[], Awaitable[_Result]], deadline: float) -> _Result:
+        """Awaits one step of a request, and ends an engine that has died or hangs."""
         start, limit = self._start, self._settings.model_timeout
         hung_at = asyncio.get_running_loop().time() + limit - self._silent_seconds
         try:
@@ -192,6 +193,6 @@ class LocalEngine:
 
 
 def _default_threads() -> int:
-    """Where there are cores to spare, one is left to the editor and the checkers."""
+    """The usable cores, less one for the editor and the checkers where there are enough."""
     cores = catalog.usable_cores()
     return min(cores - 1 if cores > 3 else cores, _MOST_THREADS)

@@ -20,7 +20,7 @@ from ai_lsp.system import processes
 
 _CONTEXT_TOKENS = 4096
 _LOAD_SECONDS = 300
-_LAST_WORDS_SECONDS = 1
+_EXIT_SECONDS = 1
 _LOG_PREFIX = re.compile(r"\x1b\[[\d;]*m|^[\d.]+ [A-Z] ")
 # Threads that spin at a barrier starve each other when they share cores with the editor.
 _NO_SPINNING = {"OMP_WAIT_POLICY": "PASSIVE"}
@@ -108,7 +108,7 @@ class EngineProcess:
 
     async def _lost(self, error: httpx2.HTTPError) -> EngineLostError:
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._process.wait(), _LAST_WORDS_SECONDS)
+            await asyncio.wait_for(self._process.wait(), _EXIT_SECONDS)
         status = self._process.returncode
         if status is None:
             return EngineLostError(f"The model's engine broke off: {cause_of(error)}.")

@@ -13,8 +13,8 @@ import filelock
 
 from ai_lsp.domain.errors import ModelError
 from ai_lsp.domain.progress import Progress
-from ai_lsp.models import catalog
-from ai_lsp.models.hub import HubFile, RefusedError, Repository, partial_path
+from ai_lsp.models.embedded import catalog
+from ai_lsp.models.embedded.hub import HubFile, RefusedError, Repository, partial_path
 from ai_lsp.system import processes
 
 _PREFERRED_QUANTIZATIONS = ("q8_0", "q4_k_m", "")
@@ -98,10 +98,8 @@ def _choose_gguf(files: list[HubFile], quantization: str) -> HubFile | None:
         if file.path.endswith(".gguf")
         and not any(mark in file.path for mark in ("mmproj", "imatrix", "-of-0"))
     ]
-    wishes = [quantization.lower()] if quantization else _PREFERRED_QUANTIZATIONS
-    return next(
-        (file for wish in wishes for file in whole_models if wish in file.path.lower()), None
-    )
+    wanted = [quantization.lower()] if quantization else _PREFERRED_QUANTIZATIONS
+    return next((file for tag in wanted for file in whole_models if tag in file.path.lower()), None)
 
 
 def _require_llama(name: str, config: Path) -> None:
@@ -154,18 +152,18 @@ async def _convert(name: str, folder: Path, progress: Progress) -> Path:
     command = [sys.executable, "-P", str(program), str(folder), str(output)]
     process = await processes.spawn(command, stderr=STDOUT)
     assert process.stdout
-    complaint, reported = "the conversion was ended", -1.0
+    last_error, reported = "the conversion was ended", -1.0
     try:
         async for line in process.stdout:
             try:
                 share = round(float(line), 2)
             except ValueError:
-                complaint = line.decode(errors="replace").strip()
+                last_error = line.decode(errors="replace").strip()
                 continue
             if share != reported:
                 progress(f"Converting {name}", reported := share)
         if await process.wait():
-            raise ModelError(f"Cannot convert {name} to GGUF: {complaint}.")
+            raise ModelError(f"Cannot convert {name} to GGUF: {last_error}.")
     finally:
         await processes.end(process)
     return output
