@@ -1,7 +1,7 @@
 """What reaches the model from beyond its window, and what never does."""
 
 from ai_lsp.agents.retrieval import RetrievalAgent
-from ai_lsp.completion.review import survey
+from ai_lsp.completion.cursor import analyze_cursor
 from ai_lsp.languages.registry import language_id
 from tests.support.cursors import context_at
 from tests.support.projects import python_project
@@ -20,7 +20,9 @@ LINE = FILES["report.py"].splitlines()[1]
 
 async def notes_at(user, source, seconds=60, name="a.py"):
     path = user.root / name
-    cursor = survey(context_at(source, language_id(path), path), user.checkers)
+    cursor = analyze_cursor(
+        context_at(source, language_id(path), path), user.root, user.checkers.settings
+    )
     agent = RetrievalAgent(user.checkers, user.index, seconds)
     return await agent.retrieve(cursor.context, cursor.intent, cursor.constraints)
 

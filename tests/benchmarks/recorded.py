@@ -19,7 +19,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from ai_lsp.completion.replay import Recording, replay
+from ai_lsp.completion.review import Recording, replay
 from ai_lsp.domain.completion import Silence
 from ai_lsp.languages.registry import syntax_for
 from ai_lsp.settings.schema import Settings

@@ -1,6 +1,6 @@
-"""Drafts, quiet and second tries: which candidate is shown, if any."""
+"""Drafts, quiet and retries: which candidate is shown, if any."""
 
-from ai_lsp.completion.offers import Effort, Source
+from ai_lsp.completion.offers import Effort, Origin
 from ai_lsp.domain.errors import ModelError
 from tests.support.projects import python_project
 from tests.support.scripted_model import token, typist
@@ -14,7 +14,7 @@ BEGUN = "import logging\nlogger = $0\n"
 async def test_a_sure_draft_asks_no_model_and_is_checked(tmp_path):
     async with typist(python_project(tmp_path, HABIT), ["None"], indexed=True) as user:
         assert await user.sees(BEGUN) == ["logging.getLogger(__name__)"]
-        assert user.answer[0].source is Source.DRAFT
+        assert user.answer[0].origin is Origin.DRAFT
         assert user.answer[0].judged.verdict.status == "PASS"
         assert not user.model.requests
 
@@ -84,7 +84,7 @@ async def test_an_invented_member_is_written_again_among_the_real_ones(tmp_path)
         assert len(user.model.requests) == 1
 
 
-async def test_a_held_text_gives_way_to_its_likeliest_rival(tmp_path):
+async def test_a_held_text_gives_way_to_its_likeliest_alternative(tmp_path):
     def model(request):
         if request.before.endswith("return "):
             return [token("words", 0.5, text=0.3), token("\n")]

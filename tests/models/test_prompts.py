@@ -103,12 +103,12 @@ def test_healing_loses_nothing_wherever_tokens_cut_characters(text, size):
     assert b"".join(token.content for token in final).decode() + typed == text
 
 
-def test_rivals_that_contradict_the_typed_text_cause_no_doubt():
+def test_alternatives_that_contradict_the_typed_text_cause_no_doubt():
     def token(text, probability):
         return {"id": text, "token": text, "logprob": math.log(probability)}
 
-    rivals = [token(" if", 0.9), token(" return", 0.03), token(" result", 0.01)]
-    piece = Echo(" re").strip(" return", rivals[1] | {"top_logprobs": rivals})
+    alternatives = [token(" if", 0.9), token(" return", 0.03), token(" result", 0.01)]
+    piece = Echo(" re").strip(" return", alternatives[1] | {"top_logprobs": alternatives})
     assert (piece.text, math.exp(piece.logprob)) == ("turn", pytest.approx(0.75))
 
 

@@ -15,8 +15,8 @@ from tests.support.cursors import context_at
 from tests.support.projects import open_checkers
 
 
-def token(text, probability=1.0, /, **rivals):
-    return Piece(text, math.log(probability), rivals=tuple(rivals.items()))
+def token(text, probability=1.0, /, **alternatives):
+    return Piece(text, math.log(probability), alternatives=tuple(alternatives.items()))
 
 
 class ScriptedModel:

@@ -8,9 +8,9 @@ from pathlib import Path
 from ai_lsp.checkers import Checkers
 from ai_lsp.cli.arguments import Location, add_model_flags, model_flags
 from ai_lsp.cli.output import Exit, TerminalProgress, shown, verdict_fields
-from ai_lsp.completion.limits import TOO_LARGE
+from ai_lsp.completion.cursor import TOO_LARGE
 from ai_lsp.completion.pipeline import Pipeline
-from ai_lsp.completion.report import describe_hold
+from ai_lsp.completion.reports import describe_hold
 from ai_lsp.domain.completion import CompletionContext, Judged, Silence
 from ai_lsp.domain.positions import line_ending
 from ai_lsp.languages.registry import language_id

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ai_lsp.cli.output import Exit, TerminalProgress, shown, verdict_fields
-from ai_lsp.completion.replay import Recording, replay
+from ai_lsp.completion.review import Recording, replay
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.positions import LINE_END
 from ai_lsp.settings.sources import load_settings

@@ -1,92 +1,146 @@
 """The draft: how the workspace's own lines go on after the text that is being typed.
 
-Each line that agrees votes for its ending, with a weight that grows with the agreement. The
-weights are odds against "something else", fitted on the benchmark's tuning packages.
+Each line that agrees with the cursor's line votes for its ending. A vote weighs more the longer
+the agreement, the nearer the line, and if its neighbours are the cursor's too.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.index.workspace import WorkspaceIndex
 
-_REACH = 80_000
-_LONGEST_LINE = 200
-_LONGEST_NEIGHBOUR = 40
-_HALF_NEAR_LINES = 20
+_MAX_CHARACTERS_EACH_WAY = 80_000
+_MAX_LINE_LENGTH = 200
+_MAX_NEIGHBOUR_LENGTH = 40
+_LINES_AT_HALF_NEARNESS = 20
 
-_PER_CHARACTER = 0.0045
-_AT_LINE_START = 5.0
-_IN_ANOTHER_FILE = 0.67
-_NEARBY = 2.5
-_SAME_ABOVE, _SAME_BELOW = 0.8, 0.7  # Powers of the neighbouring line's length.
-_CONSENSUS = 1.5
+
+@dataclass(frozen=True)
+class DraftWeights:
+    """What a vote weighs. The defaults are fitted by tests/benchmarks/suggestions/draft.py."""
+
+    per_character: float = 0.0045
+    from_line_start: float = 5.0
+    other_file: float = 0.67
+    nearness: float = 2.5
+    same_above_power: float = 0.8
+    same_below_power: float = 0.7
+    consensus_power: float = 1.5
+
+
+class Vote(NamedTuple):
+    """So many `lines` have the same `shared` characters as the cursor's, and then `ending`."""
+
+    ending: str
+    shared: int
+    lines: int = 1
+    is_from_line_start: bool = True
+    is_in_other_file: bool = False
+    nearness: float = 0.0  # It is 1 beside the cursor, and falls towards 0.
+    # The length of the line above or below, if the cursor has the same one.
+    same_above: int = 0
+    same_below: int = 0
 
 
 def draft_odds(context: CompletionContext, index: WorkspaceIndex | None) -> dict[str, float]:
-    """Endings of the cursor's line. An empty one says that the line ends here."""
-    stem, rest = context.prefix.lstrip(), context.suffix.strip()
-    if len(stem) > _LONGEST_LINE:
-        return {}
-    above = _filled(context.above[-_REACH:].split("\n"))
-    below = _filled(context.below[:_REACH].split("\n"))
-    votes: dict[str, float] = defaultdict(float)
-    for ending, weight in _in_this_file(stem, above, below):
-        votes[ending] += weight
+    """Endings of the cursor's line, each with its odds. An empty one says that the line ends."""
+    return tally(collect_votes(context, index), DraftWeights())
+
+
+def collect_votes(context: CompletionContext, index: WorkspaceIndex | None) -> list[Vote]:
+    """The votes for endings that fit the rest of the line and do not repeat a neighbour."""
+    typed, suffix = context.prefix.lstrip(), context.suffix.strip()
+    if len(typed) > _MAX_LINE_LENGTH:
+        return []
+    above = _stripped_lines(context.above[-_MAX_CHARACTERS_EACH_WAY:])
+    below = _stripped_lines(context.below[:_MAX_CHARACTERS_EACH_WAY])
+    votes = list(_votes_of_this_file(typed, above, below))
     if index:
-        for ending, weight in _in_other_files(context, above[-1] if above else "", index):
-            votes[ending] += weight
-    is_auto_closed = not rest.strip(")]}\"'`")
-    neighbours = (*above[-1:], *below[:1])
-    return {
-        ending: weight**_CONSENSUS
-        for ending, weight in votes.items()
-        if stem + ending not in neighbours and (is_auto_closed or ending.endswith(rest))
-    }
+        votes += _votes_of_other_files(context, above[-1] if above else "", index)
+    is_auto_closed = not suffix.strip(")]}\"'`")
+    neighbours = above[-1:] + below[:1]
+    return [
+        vote
+        for vote in votes
+        if typed + vote.ending not in neighbours
+        and (is_auto_closed or vote.ending.endswith(suffix))
+    ]
 
 
-def _in_this_file(stem: str, above: list[str], below: list[str]) -> Iterator[tuple[str, float]]:
-    """Here a line may also agree in its middle, from the last word on."""
-    lines, cursor = ["", *above, "", *below, ""], len(above) + 1
-    previous, following = lines[cursor - 1], lines[cursor + 1]
-    found = re.search(r"\w+\W*\Z", stem)
-    last_word = found[0] if found else stem
+def tally(votes: Iterable[Vote], weights: DraftWeights) -> dict[str, float]:
+    """Each ending's odds against an ending that has no vote."""
+    totals: dict[str, float] = defaultdict(float)
+    for vote in votes:
+        weight = weights.per_character * (1 + vote.shared) * vote.lines
+        weight *= weights.nearness**vote.nearness
+        weight *= (1 + vote.same_above) ** weights.same_above_power
+        weight *= (1 + vote.same_below) ** weights.same_below_power
+        if vote.is_from_line_start:
+            weight *= weights.from_line_start
+        if vote.is_in_other_file:
+            weight *= weights.other_file
+        totals[vote.ending] += weight
+    return {ending: total**weights.consensus_power for ending, total in totals.items()}
+
+
+def _votes_of_this_file(typed: str, above: list[str], below: list[str]) -> Iterator[Vote]:
+    """The votes of lines that begin like the cursor's, or have its last word in their middle."""
+    lines, cursor_row = ["", *above, "", *below, ""], len(above) + 1
+    found = re.search(r"\w+\W*\Z", typed)
+    last_word = found[0] if found else typed
     for row, line in enumerate(lines):
-        if last_word not in line or not 0 < len(line) <= _LONGEST_LINE:
+        if last_word not in line or not 0 < len(line) <= _MAX_LINE_LENGTH:
             continue
-        weight = _likeness(lines[row - 1], previous) ** _SAME_ABOVE
-        weight *= _likeness(lines[row + 1], following) ** _SAME_BELOW
-        if not stem and weight == 1:
+        same_above = _length_if_same(lines[row - 1], lines[cursor_row - 1])
+        same_below = _length_if_same(lines[row + 1], lines[cursor_row + 1])
+        if not typed and not same_above and not same_below:
             continue
-        weight *= _PER_CHARACTER * _NEARBY ** (1 / (1 + abs(row - cursor) / _HALF_NEAR_LINES))
-        if line.startswith(stem):
-            yield line[len(stem) :], weight * (1 + len(stem)) * _AT_LINE_START
+        is_from_line_start = line.startswith(typed)
+        if is_from_line_start:
+            end = shared = len(typed)
         elif len(last_word) > 1:
             end = line.find(last_word) + len(last_word)
-            yield line[end:], weight * (1 + _shared_ending(line[:end], stem))
+            shared = _common_suffix_length(line[:end], typed)
+        else:
+            continue
+        yield Vote(
+            line[end:],
+            shared,
+            is_from_line_start=is_from_line_start,
+            nearness=1 / (1 + abs(row - cursor_row) / _LINES_AT_HALF_NEARNESS),
+            same_above=same_above,
+            same_below=same_below,
+        )
 
 
-def _in_other_files(
+def _votes_of_other_files(
     context: CompletionContext, previous: str, index: WorkspaceIndex
-) -> Iterator[tuple[str, float]]:
-    stem = context.prefix.lstrip()
-    weight = _PER_CHARACTER * (1 + len(stem)) * _AT_LINE_START * _IN_ANOTHER_FILE
-    for each in index.continuations(stem, context.language, previous, excluding=context.path):
-        votes = each.after_previous * _likeness(previous, previous) ** _SAME_ABOVE
-        votes += each.count - each.after_previous if stem else 0
-        if votes:
-            yield each.line[len(stem) :], weight * votes
+) -> Iterator[Vote]:
+    """The votes of the indexed lines that begin like the cursor's."""
+    typed = context.prefix.lstrip()
+    same_above = min(len(previous), _MAX_NEIGHBOUR_LENGTH)
+    for found in index.continuations(typed, context.language, previous, excluding=context.path):
+        vote = Vote(found.line[len(typed) :], len(typed), is_in_other_file=True)
+        if found.after_previous:
+            yield vote._replace(lines=found.after_previous, same_above=same_above)
+        if typed and found.count > found.after_previous:
+            yield vote._replace(lines=found.count - found.after_previous)
 
 
-def _shared_ending(one: str, other: str) -> int:
-    pairs = enumerate(zip(reversed(one), reversed(other), strict=False))
-    return next((count for count, (a, b) in pairs if a != b), min(len(one), len(other)))
+def _common_suffix_length(one: str, other: str) -> int:
+    length = 0
+    while length < min(len(one), len(other)) and one[-1 - length] == other[-1 - length]:
+        length += 1
+    return length
 
 
-def _likeness(neighbour: str, ours: str) -> int:
-    return 1 + min(len(ours), _LONGEST_NEIGHBOUR) if neighbour == ours else 1
+def _length_if_same(neighbour: str, ours: str) -> int:
+    return min(len(ours), _MAX_NEIGHBOUR_LENGTH) if neighbour == ours else 0
 
 
-def _filled(lines: list[str]) -> list[str]:
-    return list(filter(None, map(str.strip, lines)))
+def _stripped_lines(text: str) -> list[str]:
+    return [stripped for line in text.split("\n") if (stripped := line.strip())]

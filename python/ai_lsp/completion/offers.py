@@ -8,6 +8,8 @@ from ai_lsp.domain.verdicts import Status, Verdict
 
 
 class Effort(Enum):
+    """How far the pipeline goes to find a suggestion."""
+
     RECALL = auto()  # Only what is left of a suggestion that is being typed through.
     DRAFT = auto()  # Also the workspace's own lines, but no model.
     AUTOMATIC = auto()  # Also the model. What is probably wrong is not offered.
@@ -15,15 +17,18 @@ class Effort(Enum):
     SEVERAL = auto()  # The best few, to cycle through.
 
     @property
-    def has_model(self) -> bool:
+    def uses_model(self) -> bool:
         return self not in (Effort.RECALL, Effort.DRAFT)
 
     @property
-    def is_asked(self) -> bool:
+    def is_explicit(self) -> bool:
+        """Whether the user asked with a command, and not just by typing."""
         return self in (Effort.BEST, Effort.SEVERAL)
 
 
-class Source(StrEnum):
+class Origin(StrEnum):
+    """Where a suggestion came from, in the words of the statistics."""
+
     MODEL = "model"
     CACHED = "earlier reply"
     DRAFT = "draft"
@@ -35,7 +40,7 @@ class Offer:
     """A suggestion that may be shown. It was checked with `missing_import` in place."""
 
     judged: Judged
-    source: Source
+    origin: Origin
     missing_import: str = ""
 
 
@@ -44,4 +49,5 @@ Answer = list[Offer] | Judged | Silence
 
 
 def failure(cause: str) -> Judged:
+    """The HOLD for a request that failed before there was anything to check."""
     return Judged(Suggestion(""), Verdict(Status.HOLD, (cause,)))

@@ -1,6 +1,6 @@
-"""Finding the real name behind one that a model made up.
+"""Finds the real name behind one that a model made up.
 
-A match is clear only if the two differ as a slip does. Names that are one letter apart by
+A match is clear only if the two differ as a typo does. Names that are one letter apart by
 substitution, as `get_x` and `set_x` are, mean different things and never match.
 """
 
@@ -13,18 +13,22 @@ from ai_lsp.checkers import Checkers
 from ai_lsp.domain.completion import CompletionContext, Judged, Suggestion
 from ai_lsp.domain.errors import CheckerError
 
-_SHORTEST_SLIP = 4
-_REACH = 200
+_MIN_TYPO_LENGTH = 4
+_MAX_PRECEDING_LENGTH = 200
 
 
 @dataclass(frozen=True)
 class UnknownName:
-    """`word` ends at `end` of the suggestion's text. The user has `typed` its beginning."""
+    """A name in a suggestion that the checker does not know.
+
+    `word` comes after `preceding`, and ends at `end` of the suggestion's text. The user has
+    `typed` its beginning.
+    """
 
     word: str
     typed: str
     end: int
-    follows: str
+    preceding: str
 
     @classmethod
     def in_hold(cls, context: CompletionContext, held: Judged) -> Self | None:
@@ -34,7 +38,7 @@ class UnknownName:
         end = fault.place.end - context.offset
         if not 0 < end <= len(held.suggestion.text):
             return None
-        written = (context.prefix + held.suggestion.text[:end])[-_REACH:]
+        written = (context.prefix + held.suggestion.text[:end])[-_MAX_PRECEDING_LENGTH:]
         found = re.search(r"[^\W\d]\w*\Z", written)
         if not found or not re.search(rf"[`'\"]{found[0]}[`'\"]", fault.message):
             return None
@@ -46,9 +50,10 @@ class UnknownName:
 
     @property
     def is_member(self) -> bool:
-        return self.follows.endswith(".") and not self.follows.endswith("...")
+        return self.preceding.endswith(".") and not self.preceding.endswith("...")
 
     def replaced(self, suggestion: Suggestion, name: str) -> Suggestion:
+        """The suggestion with `name` in place of the unknown one."""
         text = suggestion.text
         return Suggestion(
             text[: self.start] + name[len(self.typed) :] + text[self.end :], suggestion.replaces
@@ -70,15 +75,17 @@ class UnknownName:
         return [] if self.word in names else names
 
     def clear_match(self, names: Sequence[str]) -> str | None:
+        """The one real name that differs only in case or underscores, else only by a typo."""
         word = self.word
-        if not re.search(r"\b(self|this|cls)\.\Z", self.follows):
+        is_own_member = re.search(r"\b(self|this|cls)\.\Z", self.preceding)
+        if not is_own_member:
             names = [name for name in names if name.startswith("_") == word.startswith("_")]
         # Outside a type's members, `user` and `User` are a value and its class.
         if not self.is_member:
             names = [name for name in names if name[0] == word[0]]
-        matches = [name for name in names if _folded(name) == _folded(word)] or [
-            name for name in names if _is_slip(_folded(word), _folded(name))
-        ]
+        matches = [name for name in names if _folded(name) == _folded(word)]
+        if not matches:
+            matches = [name for name in names if _is_typo(_folded(word), _folded(name))]
         return matches[0] if len(matches) == 1 else None
 
 
@@ -86,10 +93,10 @@ def _folded(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def _is_slip(word: str, name: str) -> bool:
-    """One letter too many or too few, or two swapped, anywhere but at the beginning."""
+def _is_typo(word: str, name: str) -> bool:
+    """Whether a letter is added, dropped or swapped with the next, anywhere but at the start."""
     short, long = sorted((word, name), key=len)
-    if len(short) < _SHORTEST_SLIP or word[0] != name[0]:
+    if len(short) < _MIN_TYPO_LENGTH or word[0] != name[0]:
         return False
     if len(short) == len(long):
         swaps = (

@@ -21,7 +21,7 @@ class InfillRequest:
     notes: tuple[str, ...] = ()
     # The text must begin with one of these, as the end of a word. Only the embedded model obeys.
     choices: tuple[str, ...] = ()
-    # Only a service obeys: the embedded model's other opinions come as `Piece.rivals`.
+    # Only a service obeys: the embedded model's other opinions come as `Piece.alternatives`.
     temperature: float = 0.0
 
 
@@ -34,7 +34,7 @@ class Piece:
     # Marks an empty last piece: the model had not finished when it reached `max_tokens`.
     cut_short: bool = False
     # The other texts that the model weighed here, with their probabilities, the likeliest first.
-    rivals: tuple[tuple[str, float], ...] = ()
+    alternatives: tuple[tuple[str, float], ...] = ()
 
 
 class CompletionModel(Protocol):

@@ -45,7 +45,7 @@ def grammar(typed: str, choices: Sequence[str] = ()) -> str:
 class Echo:
     """Removes what the user has typed already from the start of the model's text.
 
-    Probabilities are given the grammar: rivals that it forbids are no reason for doubt.
+    Probabilities are given the grammar: alternatives that it forbids are no reason for doubt.
     """
 
     def __init__(self, typed: str, choices: Sequence[str] = ()) -> None:
@@ -53,20 +53,20 @@ class Echo:
         self._words = [typed + choice for choice in choices]
 
     def strip(self, text: str, choice: dict[str, Any] | None) -> Piece:
-        """`choice` is the engine's account of the token and of its likeliest rivals."""
+        """`choice` is the engine's account of the token and of its likeliest alternatives."""
         due = len(self._typed[len(self._written) :])
         piece = Piece(text[due:])
         if choice:
-            rivals = [
-                (rival["token"][due:], math.exp(rival["logprob"]))
-                for rival in choice["top_logprobs"]
-                if rival["id"] != choice["id"] and self._allows(self._written + rival["token"])
+            alternatives = [
+                (other["token"][due:], math.exp(other["logprob"]))
+                for other in choice["top_logprobs"]
+                if other["id"] != choice["id"] and self._allows(self._written + other["token"])
             ]
             own = max(math.exp(choice["logprob"]), sys.float_info.min)
             is_free = not due and not any(word.startswith(self._written) for word in self._words)
-            total = 1.0 if is_free else own + sum(weight for _, weight in rivals)
-            shares = tuple((rival, weight / total) for rival, weight in rivals)
-            piece = Piece(piece.text, math.log(own / total), rivals=shares)
+            total = 1.0 if is_free else own + sum(weight for _, weight in alternatives)
+            shares = tuple((token, weight / total) for token, weight in alternatives)
+            piece = Piece(piece.text, math.log(own / total), alternatives=shares)
         self._written += text
         return piece
 

@@ -5,14 +5,10 @@ from functools import cached_property
 from pathlib import Path
 
 from ai_lsp.checkers import Checkers
-from ai_lsp.completion.pipeline import Pipeline
 from ai_lsp.gate.gate import Gate
 from ai_lsp.index.workspace import WorkspaceIndex
-from ai_lsp.models.base import CompletionModel
 from ai_lsp.settings.consent import downloads_allowed
 from ai_lsp.settings.schema import Settings
-
-Assembly = Callable[[CompletionModel, Checkers, WorkspaceIndex | None], Pipeline]
 
 
 class Folder:
@@ -44,11 +40,6 @@ class Folder:
             if path.is_relative_to(self._root):
                 self.index.update(path, text)
         self.index.start()
-
-    def assemble(
-        self, model: CompletionModel, index: WorkspaceIndex | None, assembly: Assembly | None
-    ) -> Pipeline:
-        return (assembly or Pipeline)(model, self.checkers, index)
 
     async def close(self) -> None:
         if self.index:

@@ -8,10 +8,9 @@ from collections.abc import Callable
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from ai_lsp.completion.offers import Answer, Effort, Source, failure
+from ai_lsp.completion.offers import Answer, Effort, Origin, failure
 from ai_lsp.completion.pipeline import Pipeline
-from ai_lsp.completion.report import describe_hold
-from ai_lsp.completion.statistics import Statistics
+from ai_lsp.completion.reports import Statistics, describe_hold
 from ai_lsp.domain.completion import Judged, Silence
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.server.documents import Document, Documents
@@ -58,7 +57,7 @@ class GhostText:
         answer = await self._answer(pipeline, slot, effort)
         if self._documents.get(document.uri) is not document:
             answer = Silence("The file changed before the suggestion was ready.")
-        if not (effort.has_model or isinstance(answer, list)):
+        if not effort.uses_model and not isinstance(answer, list):
             self.show_readiness(document)
             return []
         self.statistics.answered(answer, time.monotonic() - began)
@@ -106,12 +105,12 @@ class GhostText:
         return True
 
     def _effort(self, trigger: types.InlineCompletionTriggerKind) -> Effort:
-        is_asked = trigger == types.InlineCompletionTriggerKind.Invoked
-        if self._workspaces.settings.trigger == "manual" and not is_asked:
+        is_explicit = trigger == types.InlineCompletionTriggerKind.Invoked
+        if self._workspaces.settings.trigger == "manual" and not is_explicit:
             return Effort.RECALL
         if self._downloads.model_missing_because:
             return Effort.DRAFT
-        return Effort.SEVERAL if is_asked else Effort.AUTOMATIC
+        return Effort.SEVERAL if is_explicit else Effort.AUTOMATIC
 
     def _take_over(self) -> None:
         """Only the newest request matters, whether or not the editor cancels the older one."""
@@ -120,14 +119,14 @@ class GhostText:
             older.cancel()
 
     async def _answer(self, pipeline: Pipeline, slot: Slot, effort: Effort) -> Answer:
-        if effort.has_model:
+        if effort.uses_model:
             self._status.show("working", "Looking for a suggestion.")
         abilities = self._server.client_capabilities.workspace
         try:
             may_import = bool(abilities and abilities.apply_edit)
             return await pipeline.answer(slot.context, effort, may_import=may_import)
         except asyncio.CancelledError:
-            if self._running is asyncio.current_task() and effort.has_model:
+            if self._running is asyncio.current_task() and effort.uses_model:
                 self._status.show("idle", "The editor withdrew its request.")
             raise
         except Exception as error:
@@ -144,7 +143,9 @@ class GhostText:
             root = self._workspaces.root_of(slot.document.path)
             self.last_held = describe_hold(slot.context, answer, root)
             return []
-        best, is_draft = answer[0].judged, answer[0].source is Source.DRAFT
-        reason = f"{best.verdict.reason} {_DRAFTED * is_draft}".rstrip()
+        best = answer[0].judged
+        reason = best.verdict.reason
+        if answer[0].origin is Origin.DRAFT:
+            reason = f"{reason} {_DRAFTED}"
         self._status.show(best.verdict.status, reason, best.suggestion.text)
         return [slot.item(offer) for offer in answer]

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ai_lsp.completion.pipeline import Pipeline
     from ai_lsp.gate.gate import Gate
     from ai_lsp.index.workspace import WorkspaceIndex
-    from ai_lsp.server.folder import Assembly, Folder
+    from ai_lsp.server.folder import Folder
 
 _log = logging.getLogger(__name__)
 
@@ -43,7 +43,6 @@ class Workspaces:
         self._model: CompletionModel | None = None
         self._in_use: dict[Path, Folder] = {}
         self._pipelines: dict[Path, Pipeline] = {}
-        self._assemble: Assembly | None = None
 
     @property
     def model(self) -> CompletionModel:
@@ -61,11 +60,11 @@ class Workspaces:
         return replace(settings, python_interpreter=interpreter)
 
     def gate(self, path: Path) -> Gate:
-        return self._folder(self.root_of(path)).gate
+        return self.folder(self.root_of(path)).gate
 
     def index(self, root: Path) -> WorkspaceIndex | None:
         """Only an open folder is indexed: the root of a stray file may be the whole home."""
-        folder = self._folder(root)
+        folder = self.folder(root)
         if folder.index is None and root in self.folders:
             folder.start_index()
         return folder.index
@@ -73,14 +72,11 @@ class Workspaces:
     def pipeline(self, path: Path) -> Pipeline:
         root = self.root_of(path)
         if root not in self._pipelines:
-            index = self.index(root)
-            self._pipelines[root] = self._folder(root).assemble(self.model, index, self._assemble)
-        return self._pipelines[root]
+            from ai_lsp.completion.pipeline import Pipeline
 
-    def assemble_with(self, assemble: Assembly) -> None:
-        """Lets a benchmark run other pipelines in the real server."""
-        self._assemble = assemble
-        self._drop_pipelines()
+            checkers = self.folder(root).checkers
+            self._pipelines[root] = Pipeline(self.model, checkers, self.index(root))
+        return self._pipelines[root]
 
     def buffer_changed(self, path: Path, text: str | None) -> None:
         """None says that the buffer was closed."""
@@ -114,7 +110,7 @@ class Workspaces:
         for closable in (*self._drop_model(), *self._in_use.values()):
             await closable.close()
 
-    def _folder(self, root: Path) -> Folder:
+    def folder(self, root: Path) -> Folder:
         if root not in self._in_use:
             from ai_lsp.server.folder import Folder
 

@@ -1,7 +1,9 @@
 """How often the rest of a line is suggested exactly, through the real server.
 
-Each row adds one technique to the row above. A suggestion is right if accepting it gives the
-original file. The model's replies are kept on disk, so a run that was stopped resumes quickly.
+It first prints the thresholds that fit the model on the tuning packages, beside the shipped ones.
+Then it measures the shipped pipeline against the token-healed model alone. A suggestion is right
+if accepting it gives the original file. The model's replies are kept on disk, so a run that was
+stopped resumes quickly.
 """
 
 import argparse
@@ -9,28 +11,18 @@ import asyncio
 import json
 import re
 import sys
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from ai_lsp.completion.techniques import Techniques
 from ai_lsp.languages.registry import language_id
-from tests.benchmarks.suggestions import cursors, workbench
+from tests.benchmarks.suggestions import cursors, thresholds, workbench
 from tests.benchmarks.suggestions.command_line import CommandLine
 from tests.benchmarks.suggestions.intervals import percent, points, print_table, times
 from tests.benchmarks.suggestions.workbench import ask
 
-ALONE, HEALED = "The model alone", "Token-healed, alone"
-_ADDED = {
-    "+ fitting and the check": None,
-    "+ the draft": "draft",
-    "+ quiet by probability": "quiet",
-    "+ repair": "repair",
-    "+ guidance after a dot": "guidance",
-    "+ rival tokens": "rivals",
-    "+ the file's surroundings": "surroundings",
-    "+ retrieval (AI LSP)": "retrieval",
-}
-*_, PRODUCT = _ADDED
+HEALED, PRODUCT = "Token-healed, alone", "AI LSP"
+# AI LSP reads furthest, so it goes first and leaves the baseline its reply in the memo.
+_PIPELINES = {PRODUCT: "Pipeline", HEALED: "ModelAlone"}
 
 
 @dataclass
@@ -41,17 +33,15 @@ class Result:
     breaks: bool = False
 
 
-def rows():
-    yield ALONE, {"techniques": None, "heals": False}
-    yield HEALED, {"techniques": None}
-    techniques = {field.name: False for field in fields(Techniques)}
-    for row, added in _ADDED.items():
-        techniques = techniques | ({added: True} if added else {})
-        yield row, {"techniques": techniques}
-
-
 async def main(options):
     await workbench.fetch_tools(options)
+    if options.only != "accuracy":
+        await thresholds.report(options)
+    if options.only != "thresholds":
+        await _report_accuracy(options)
+
+
+async def _report_accuracy(options):
     groups = []
     for package in cursors.packages(options.set):
         if options.package in (None, package.name):
@@ -74,7 +64,7 @@ async def _measure(package, options):
         async with workbench.server(root, options) as client:
             for holes in cursors.stretches(package, options.set)[: options.stretches]:
                 print(f"{package.name}: {holes[0].name}", file=sys.stderr)
-                fresh = {"techniques": None, "remembers": True, "new_window": True}
+                fresh = {"remembers": True, "new_window": True}
                 await ask(client, "benchmark/use", fresh)
                 group = [await _at(client, hole, sources, judge) for hole in holes]
                 groups.append((package.name, group))
@@ -85,15 +75,14 @@ async def _at(client, hole, sources, judge):
     results = {}
     with workbench.opened(client, hole) as position:
         await _refuse_leak(client, hole, sources)
-        # The last row reads furthest, which leaves the others their replies in the memo.
-        for row, choice in reversed(list(rows())):
-            await ask(client, "benchmark/use", choice)
+        for row, pipeline in _PIPELINES.items():
+            await ask(client, "benchmark/use", {"pipeline": pipeline})
             params = client.completion_params(hole.name, position)
             items = (await ask(client, "textDocument/inlineCompletion", params))["items"]
             if re.match("The suggestion failed|The model('s engine| did)", client.status["reason"]):
                 raise SystemExit(client.status["reason"])
             results[row] = _result(hole, items[0]["insertText"] if items else None)
-            if items and not results[row].is_right and row in (HEALED, PRODUCT):
+            if items and not results[row].is_right:
                 errors = await asyncio.to_thread(judge.errors, hole, results[row].shown)
                 results[row].has_own_error, results[row].breaks = errors
     return results
@@ -134,7 +123,7 @@ def _report(groups):
             percent(pairs(lambda results: results[row].breaks, shown(row))),
         )
 
-    names = [row for row, _ in rows()]
+    names = [HEALED, PRODUCT]
     print(f"{sum(len(group) for _, group in groups)} cursors, with 95% intervals\n")
     print_table(
         ("", "Shown", "Exactly right", "Points over the row above", "Right among shown"),
@@ -154,7 +143,7 @@ def _report(groups):
             "A certain error of its own",
             "Any new error",
         ),
-        ((label, *faults(row)) for label, row in ((HEALED, HEALED), ("AI LSP", PRODUCT))),
+        ((row, *faults(row)) for row in names),
     )
     print_table(
         ("Package", "Token-healed: exactly right", "AI LSP: exactly right", "Right among shown"),
@@ -170,6 +159,7 @@ def _report(groups):
 
 def arguments():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=("thresholds", "accuracy"))
     parser.add_argument("--set", choices=cursors.SETS, default="reporting")
     parser.add_argument("--package", help="only this one of the set")
     parser.add_argument("--stretches", type=int, help="only so many in each package")

@@ -62,6 +62,16 @@ def stretches(package, which):
     return found
 
 
+def scattered(package, count):
+    """Holes like those of `stretches`, but anywhere in the package."""
+    chance = random.Random(f"scattered cursors of {package.name}")
+    lines = [(source, line) for source in _sources(package) for line in source.code_lines]
+    return [
+        source.hole(_cursor(source, line, chance), line[1])
+        for source, line in chance.sample(lines, count)
+    ]
+
+
 def function_bodies(package):
     """Holes in a seeded order, each the few lines of code that make a function's body."""
     sources = _sources(package)
@@ -71,7 +81,9 @@ def function_bodies(package):
 
 
 def _sources(package):
-    return [_Source(package, path) for path in package.files() if not _GENERATED.search(str(path))]
+    return [
+        Source(package.root, path) for path in package.files() if not _GENERATED.search(str(path))
+    ]
 
 
 def _cursor(source, line, chance):
@@ -81,9 +93,11 @@ def _cursor(source, line, chance):
     return chance.choice(inside if chance.random() < _INSIDE_A_WORD else others)
 
 
-class _Source:
-    def __init__(self, package, path):
-        self.name, self.text = path.relative_to(package.root).as_posix(), with_lf(read_text(path))
+class Source:
+    """A file, with the spans of its lines of code."""
+
+    def __init__(self, root, path):
+        self.name, self.text = path.relative_to(root).as_posix(), with_lf(read_text(path))
         self._nodes = [syntax_of(path).parse(self.text).root]
         for node in self._nodes:
             self._nodes += node.children

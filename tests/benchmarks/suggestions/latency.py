@@ -1,25 +1,21 @@
 """How long single answers take, from the request's first byte to the response's last."""
 
 import time
-from dataclasses import asdict, replace
 
-from ai_lsp.completion.techniques import Techniques
 from tests.benchmarks.suggestions import workbench
 from tests.benchmarks.suggestions.workbench import ask
 
-# The model's first text is shown if it passes, so that an answer is one request to the engine.
-_MODEL_ONLY = Techniques(draft=False, quiet=False, prefetch=False, guidance=False, rivals=False)
 _TYPED_THROUGH = 3
 
 
 async def measure(client, holes, seconds):
     """Adds to the lists in `seconds`, by kind of answer."""
-    await ask(client, "benchmark/use", {"techniques": None, "new_window": True})
+    await ask(client, "benchmark/use", {"new_window": True})
     for hole in holes:
         with workbench.opened(client, hole):
             # The engine has read up to the previous key, as it has while someone types.
             place = {"uri": client.uri(hole.name), "offset": len(hole.before) - 1}
-            await _use(client, replace(_MODEL_ONLY, retrieval=False))
+            await ask(client, "benchmark/use", {"pipeline": "FirstAttempt"})
             await ask(client, "benchmark/warm", place)
             [warming] = (await ask(client, "benchmark/calls"))[-1:]
             text, elapsed = await _answer(client, hole, "")
@@ -28,7 +24,7 @@ async def measure(client, holes, seconds):
             bare = await ask(client, "benchmark/bare", _bare(call, call["written"]))
             seconds["model"].append((elapsed, bare))
             await _type_through(client, hole, text, seconds)
-            await _use(client, Techniques(prefetch=False))
+            await ask(client, "benchmark/use", {"pipeline": "NoPrefetch"})
             await _draft(client, hole, seconds)
 
 
@@ -59,10 +55,6 @@ async def _answer(client, hole, typed):
     began = time.perf_counter()
     items = (await ask(client, "textDocument/inlineCompletion", params))["items"]
     return items[0]["insertText"] if items else "", time.perf_counter() - began
-
-
-async def _use(client, techniques):
-    await ask(client, "benchmark/use", {"techniques": asdict(techniques)})
 
 
 def _bare(call, tokens):

@@ -4,11 +4,13 @@ import asyncio
 import time
 from contextlib import aclosing
 
-from ai_lsp.completion.offers import Offer, Source
+from ai_lsp.completion.draft import draft_odds
+from ai_lsp.completion.model_output import ModelOutput, probability, text_of
+from ai_lsp.completion.model_requests import RequestOptions
+from ai_lsp.completion.offers import Offer, Origin
 from ai_lsp.completion.pipeline import Pipeline
-from ai_lsp.completion.readings import Steering
-from ai_lsp.completion.review import survey
-from ai_lsp.completion.techniques import Techniques
+from ai_lsp.completion.ranking import Candidates
+from ai_lsp.completion.review import SuggestionChecker
 from ai_lsp.domain.completion import Judged, Silence, Suggestion
 from ai_lsp.domain.verdicts import Status, Verdict
 from ai_lsp.models.embedded.engine import LocalEngine
@@ -24,17 +26,58 @@ class ModelAlone(Pipeline):
 
     async def answer(self, context, effort, *, may_import=False):
         text = ""
-        cursor = survey(context, self._checkers)
-        async with aclosing(self._asker.stream(cursor, Steering())) as pieces:
+        stream = self._requests.stream(self._analyze(context), RequestOptions())
+        async with aclosing(stream) as pieces:
             async for piece in pieces:
                 if "\n" in (text := text + piece.text):
                     break
         if not (line := text.partition("\n")[0].rstrip()):
             return Silence("The model suggested nothing.")
-        return [Offer(Judged(Suggestion(line), Verdict(Status.UNCHECKED, ())), Source.MODEL)]
+        return [Offer(Judged(Suggestion(line), Verdict(Status.UNCHECKED, ())), Origin.MODEL)]
 
     def shown(self, context, offers, effort):
         pass
+
+
+class NoPrefetch(Pipeline):
+    """Leaves the engine idle after an answer, so that the next one is timed by itself."""
+
+    def _prefetch(self, context, suggestion):
+        pass
+
+
+class FirstAttempt(NoPrefetch):
+    """Shows the model's first text if it passes, so that an answer is one request to the engine."""
+
+    async def _search(self, cursor, effort, checker):
+        replies = self._requests.replies
+        reply = replies.find(cursor) or self._requests.start(cursor, only_probable_lines=True)
+        candidates = Candidates(cursor, {}, checker)
+        outcome = await candidates.add(await reply.read(cursor) or ModelOutput())
+        return await candidates.best(1, 0.0, Origin.MODEL) or outcome
+
+
+class Evidence(Pipeline):
+    """Tells what the ranking would be made from, for the fitting of its thresholds."""
+
+    async def gather(self, context):
+        cursor = self._analyze(context)
+        checker = SuggestionChecker(self._checkers, self._index, may_import=True)
+        output = await self._requests.ask(cursor, RequestOptions(), only_probable_lines=True)
+        outcome = await Candidates(cursor, {}, checker).add(output)
+        is_judged = isinstance(outcome, Judged)
+        return {
+            "draft_odds": draft_odds(context, self._index),
+            "line": text_of(output.first_line),
+            "probability": probability(output.first_line),
+            "fitted": outcome.suggestion.text if is_judged else "",
+            "is_held": is_judged and outcome.verdict.held,
+        }
+
+
+PIPELINES = {
+    kind.__name__: kind for kind in (Pipeline, ModelAlone, NoPrefetch, FirstAttempt, Evidence)
+}
 
 
 class Model(EmbeddedModel):
@@ -76,12 +119,12 @@ class MeteredEngine(LocalEngine):
 class Bench:
     def __init__(self, make_engine=MeteredEngine):
         self._make_engine = make_engine
-        self._engine = self._model = None
+        self._engine = self._model = self._pipeline = None
 
     def equip(self, editor):
         add_routes(editor)
         self._editor, on = editor, editor.server.feature
-        editor.workspaces.assemble_with(lambda _, *parts: Pipeline(Model(None, 0), *parts))
+        editor.workspaces.pipeline = lambda path: self._pipeline
 
         @on("benchmark/use")
         async def use(params):
@@ -96,6 +139,13 @@ class Bench:
             index = await self._index()
             return [each.line for each in index.continuations(params["prefix"], params["language"])]
 
+        @on("benchmark/evidence")
+        async def evidence(params):
+            await self._index()
+            await self._use("Evidence")
+            document, offset = editor.documents.get(params["uri"]), params["offset"]
+            return await self._pipeline.gather(document.context(offset, offset))
+
         @on("benchmark/calls")
         def calls(_):
             calls, self._engine.calls = self._engine.calls, []
@@ -107,17 +157,18 @@ class Bench:
             await self._engine.post("/completion", body, asyncio.get_running_loop().time() + 600)
             return time.perf_counter() - began
 
-    async def _use(self, techniques, heals=True, remembers=False, new_window=False):
-        """Starts a pipeline that knows nothing. Without `techniques`, it is the model alone."""
+    async def _use(self, pipeline="Pipeline", heals=True, remembers=False, new_window=False):
+        """Starts a pipeline that knows nothing, from `PIPELINES`."""
         workspaces = self._editor.workspaces
         self._engine = self._engine or self._make_engine(workspaces.settings)
         if new_window or self._model is None:
             engine = RememberingEngine(self._engine) if remembers else self._engine
             self._model = Model(engine, workspaces.settings.model_timeout)
         self._model.heals = heals
-        kind = ModelAlone if techniques is None else Pipeline
-        chosen = Techniques(**techniques or {})
-        workspaces.assemble_with(lambda _, *parts: kind(self._model, *parts, chosen))
+        if self._pipeline:
+            self._pipeline.stop()
+        checkers = workspaces.folder(workspaces.folders[0]).checkers
+        self._pipeline = PIPELINES[pipeline](self._model, checkers, workspaces.index(checkers.root))
 
     async def _warm(self, uri, offset):
         document = self._editor.documents.get(uri)

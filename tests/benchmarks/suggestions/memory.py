@@ -22,7 +22,7 @@ async def measure(options):
         root = Path(folder).resolve()
         lines, largest = _fill(root)
         async with workbench.server(root, options) as client:
-            await ask(client, "benchmark/use", {"techniques": {}})
+            await ask(client, "benchmark/use", {"pipeline": "Pipeline"})
             await ask(client, "benchmark/indexed", {"prefix": "import", "language": "python"})
             name, text = largest.relative_to(root).as_posix(), largest.read_text(encoding="utf-8")
             for cursor in range(200, 200 + _REQUESTS):

@@ -11,13 +11,9 @@ from tests.benchmarks.suggestions.workbench import ask
 
 ALONE, HEALED, PRODUCT = "The model alone", "Token-healed, alone", "AI LSP"
 _ROWS = {
-    ALONE: {"techniques": None, "heals": False},
-    HEALED: {"techniques": None},
-    "+ the check, quiet, second tries and reuse": {
-        "techniques": {"prefetch": False, "draft": False}
-    },
-    "+ fetching ahead": {"techniques": {"draft": False}},
-    f"+ the draft ({PRODUCT})": {"techniques": {}},
+    ALONE: {"pipeline": "ModelAlone", "heals": False},
+    HEALED: {"pipeline": "ModelAlone"},
+    PRODUCT: {"pipeline": "Pipeline"},
 }
 
 

@@ -21,7 +21,9 @@ _INSTALLED = (".venv", "node_modules")
 
 
 def add_model_options(parser):
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-360M")
+    parser.add_argument(
+        "--model", default="HuggingFaceTB/SmolLM2-360M", help="as in the `model` setting"
+    )
     parser.add_argument("--threads", type=int, default=0)
     parser.set_defaults(launcher=LAUNCHER)
 

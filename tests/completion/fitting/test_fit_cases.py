@@ -6,7 +6,7 @@ The cases are model-written and model-labelled. Most follow the bug report in th
 import json
 from pathlib import Path
 
-from ai_lsp.completion.replay import Recording, replay
+from ai_lsp.completion.review import Recording, replay
 from ai_lsp.domain.completion import Silence
 from ai_lsp.settings.schema import Settings
 

@@ -15,7 +15,7 @@ from ai_lsp.models.services.messages import assemble, conversation
 from ai_lsp.models.templates import heading
 from ai_lsp.models.window import Windows
 
-_RIVALS = 32
+_ALTERNATIVES = 32
 # What the model spends on writing the typed text again does not count against `max_tokens`.
 _ECHO_TOKENS = 16
 # A small model may never stop by itself.
@@ -41,7 +41,7 @@ class EmbeddedModel:
         prompt = await self._prompt(request, deadline)
         options = {
             "n_predict": request.max_tokens + _ECHO_TOKENS,
-            "n_probs": _RIVALS,
+            "n_probs": _ALTERNATIVES,
             "grammar": healing.grammar(prompt.typed, request.choices),
         }
         echo = healing.Echo(prompt.typed, request.choices)

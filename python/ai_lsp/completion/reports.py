@@ -1,21 +1,39 @@
-"""What ghost text has done since the backend started. It is kept in memory, and sent nowhere."""
+"""Ghost text written out for people: a held suggestion, and the statistics."""
 
 from collections import Counter, defaultdict, deque
+from pathlib import Path
+from textwrap import indent
 
-from ai_lsp.completion.offers import Answer, Source
-from ai_lsp.domain.completion import Judged, Silence
+from ai_lsp.completion.offers import Answer, Origin
+from ai_lsp.domain.completion import CompletionContext, Judged, Silence
+from ai_lsp.domain.reports import describe_finding
+from ai_lsp.system.workspace import display_path
 
 _LATENCIES_KEPT = 1_000
 _REASONS_LISTED = 8
 _REASONS_KEPT = 200
 
 
+def describe_hold(context: CompletionContext, judged: Judged, root: Path) -> str:
+    """The reason for a HOLD, with the suggestion and its findings."""
+    parts = [f"HOLD: {judged.verdict.reason}"]
+    if judged.suggestion.text:
+        parts += ["The model suggested:", indent(context.prefix + judged.suggestion.text, "    ")]
+    parts += [
+        describe_finding(finding, display_path(finding.place.path, root))
+        for finding in judged.verdict.findings
+    ]
+    return "\n\n".join(parts)
+
+
 class Statistics:
+    """What ghost text has done since the backend started. It stays in memory."""
+
     def __init__(self) -> None:
         self._shown = self._accepted = 0
         self._held: Counter[str] = Counter()
         self._silent: Counter[str] = Counter()
-        self._seconds: dict[Source, deque[float]] = defaultdict(
+        self._seconds: dict[Origin, deque[float]] = defaultdict(
             lambda: deque(maxlen=_LATENCIES_KEPT)
         )
 
@@ -25,8 +43,9 @@ class Statistics:
         elif isinstance(answer, Judged):
             _count(self._held, _cause(answer))
         else:
-            self._seconds[answer[0].source].append(seconds)
-            self._shown += answer[0].source is not Source.RECALLED
+            self._seconds[answer[0].origin].append(seconds)
+            if answer[0].origin is not Origin.RECALLED:
+                self._shown += 1
 
     def accepted(self) -> None:
         self._accepted += 1
@@ -40,19 +59,21 @@ class Statistics:
             lines += [f"{count:6}  {why}" for why, count in reasons.most_common(_REASONS_LISTED)]
         if self._seconds:
             lines += ["", "Time to a suggestion: median, 95th percentile"]
-        for source, seconds in self._seconds.items():
+        for origin, seconds in self._seconds.items():
             ordered = sorted(seconds)
             median, high = (1000 * ordered[int(len(ordered) * at)] for at in (0.5, 0.95))
-            lines.append(f"  {source}: {median:.0f} ms, {high:.0f} ms, of {len(ordered)}")
+            lines.append(f"  {origin}: {median:.0f} ms, {high:.0f} ms, of {len(ordered)}")
         return "\n".join(lines)
 
 
 def _count(reasons: Counter[str], reason: str) -> None:
-    reasons[reason if reason in reasons or len(reasons) < _REASONS_KEPT else "Other reasons."] += 1
+    if reason not in reasons and len(reasons) >= _REASONS_KEPT:
+        reason = "Other reasons."
+    reasons[reason] += 1
 
 
 def _cause(held: Judged) -> str:
     if not held.verdict.findings:
         return held.verdict.reason
-    fault = held.verdict.findings[0]
-    return "syntax error" if fault.is_syntax else f"{fault.checker} {fault.code}"
+    error = held.verdict.findings[0]
+    return "syntax error" if error.is_syntax else f"{error.checker} {error.code}"

@@ -2,24 +2,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ai_lsp.completion.likelihood import forks, head, probability, tail, text_of
+from ai_lsp.completion.model_output import forks, head, probability, tail, text_of
 from ai_lsp.models.base import Piece
 from tests.support.scripted_model import token
 
 RETURN = (token("return", 0.2, result=0.2, re=0.1, print=0.4), token(" x", 0.5))
 
 
-def test_typing_rules_out_rivals():
+def test_typing_rules_out_alternatives():
     assert probability(RETURN) == pytest.approx(0.1)
     assert probability(tail(RETURN, 1)) == pytest.approx(0.2)
     assert probability(tail(RETURN, 3)) == pytest.approx(0.5)
 
 
-def test_rivals_with_the_same_beginning_make_it_likelier():
+def test_alternatives_with_the_same_beginning_make_it_likelier():
     assert probability(head(RETURN, 2)) == pytest.approx(0.5)
 
 
-def test_forks_leave_out_rivals_that_lead_back():
+def test_forks_leave_out_alternatives_that_lead_back():
     assert [text_of(fork) for fork in forks(RETURN)] == ["result", "print"]
 
 
