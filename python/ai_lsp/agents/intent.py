@@ -4,6 +4,7 @@ The answer is silence only where no insertion could help. Whether a suggestion i
 show is for the fitting and the gate to say.
 """
 
+from ai_lsp.syntax.base import Syntax
 import re
 import unicodedata
 from collections.abc import Callable
@@ -18,6 +19,8 @@ from ai_lsp.syntax.lexing import Kind, Opening, Stack, open_at_end
 
 
 class CursorWindowIntentAgent(CompletionAgent[EditIntent]):
+    """Tells the intent by the first rule that applies to the text around the cursor."""
+
     def analyze(self, context: CompletionContext) -> EditIntent:
         window = _Window.around(context)
         rule = next(rule for rule in _RULES if rule.applies(window))
@@ -29,28 +32,28 @@ class CursorWindowIntentAgent(CompletionAgent[EditIntent]):
         return EditIntent(rule.type, rule.confidence, rule.reason, extent)
 
 
-_REACH = 500  # How far back from a place any rule reads.
+_LOOKBACK = 500  # How far back from a place any rule reads.
 
 
 @dataclass(frozen=True)
 class _Window:
     before: str
     rest: str
-    language: str
+    syntax: Syntax
     open: Stack
 
     @classmethod
     def around(cls, context: CompletionContext) -> "_Window":
-        before, language = context.before, context.language
+        before, syntax = context.before, syntax_for(context.language)
         rest = context.suffix.partition("\n")[0]
-        return cls(before, rest, language, open_at_end(before, syntax_for(language).lexicon))
+        return cls(before, rest, syntax, open_at_end(before, syntax.lexicon))
 
     @property
     def line(self) -> str:
         return self.line_before(len(self.before))
 
     def text_before(self, offset: int) -> str:
-        return self.before[max(0, offset - _REACH) : offset]
+        return self.before[max(0, offset - _LOOKBACK) : offset]
 
     def line_before(self, offset: int) -> str:
         return self.text_before(offset).rpartition("\n")[2]
@@ -59,22 +62,7 @@ class _Window:
         return self.open[-1] if self.open and self.open[-1].kind is kind else None
 
 
-_SCRIPT_IMPORT = r"""import[\s{*"']|export\s+(type\s+)?[{*]|\}\s*from\s|.*\brequire\([^)]*$"""
-_IMPORTS = {
-    "python": r"(import|from)\s",
-    "typescript": _SCRIPT_IMPORT,
-    "typescriptreact": _SCRIPT_IMPORT,
-    "javascript": _SCRIPT_IMPORT,
-    "javascriptreact": _SCRIPT_IMPORT,
-    "go": r"import\s",
-    "rust": r"(pub(\(\w+\))?\s+)?use\s",
-    "java": r"import\s",
-    "c": r"#\s*include\b",
-    "cpp": r"#\s*include\b",
-}
 _DOC_COMMENTS = ("/**", "/*!", "///", "//!")
-# Only comments may stand between a docstring and its header, or the start of the file.
-_BEFORE_DOCSTRING = re.compile(r"(?:\A|:)(?:[ \t]*(?:#.*)?\n)*[ \t]*[rRuU]?\Z")
 _CALLEE = re.compile(
     r"(?:(?<![\w.])(?!(?:if|for|while|switch|return|in|not)\Z)\w+|\.\w*|[)\]>!])\Z"
 )
@@ -89,7 +77,7 @@ def _splits_a_word(window: _Window) -> bool:
 
 
 def _joins_words(character: str) -> bool:
-    """Chinese, Japanese and Thai put no spaces between words, so any place may be a boundary."""
+    """Whether it is part of a word. Scripts such as Chinese and Thai may break anywhere."""
     has_no_case = unicodedata.category(character) in ("Lo", "Lm")
     return character == "_" or (character.isalnum() and not has_no_case)
 
@@ -98,16 +86,17 @@ def _in_docstring(window: _Window) -> bool:
     if comment := window.inside(Kind.COMMENT):
         return window.before.startswith(_DOC_COMMENTS, comment.offset)
     string = window.inside(Kind.STRING)
-    if not (string and string.multiline and window.language == "python"):
+    before_docstring = window.syntax.before_docstring
+    if not (string and string.multiline and before_docstring):
         return False
     lead = window.text_before(string.offset)
-    if string.offset > _REACH:
+    if string.offset > _LOOKBACK:
         lead = lead.partition("\n")[2] or lead  # Its first line is only a fragment.
-    return len(window.open) == 1 and bool(_BEFORE_DOCSTRING.search(lead))
+    return len(window.open) == 1 and bool(before_docstring.search(lead))
 
 
 def _in_import(window: _Window) -> bool:
-    pattern = _IMPORTS.get(window.language)
+    pattern = window.syntax.imports.start
     if not pattern or ((string := window.inside(Kind.STRING)) and string.multiline):
         return False
     brackets = [each for each in window.open if each.kind is Kind.BRACKET]
@@ -130,7 +119,7 @@ def _on_empty_line(window: _Window) -> bool:
 
 def _after_header(window: _Window) -> bool:
     line = window.line.rstrip()
-    if window.language == "python" and line.endswith(":"):
+    if window.syntax.has_indented_blocks and line.endswith(":"):
         return not window.open
     bracket = window.inside(Kind.BRACKET)
     return line.endswith(("{", "[")) and bool(bracket and bracket.multiline)

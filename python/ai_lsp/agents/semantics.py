@@ -8,9 +8,8 @@ from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.semantics import PrefixSemantics, Scope
 from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.cursor_tree import parse_to_cursor
-from ai_lsp.syntax.frameworks import framework_of
 from ai_lsp.syntax.outline import outline_at_cursor, outline_of_section
-from ai_lsp.syntax.scopes import scopes_along
+from ai_lsp.syntax.outline import scopes_at_cursor
 from ai_lsp.syntax.sections import finished_sections
 
 # Of a very long file, the beginning has the imports and the end has the names that matter most.
@@ -19,7 +18,7 @@ _LAST_SECTIONS = 64
 
 
 class PrefixSemanticAgent(CompletionAgent[PrefixSemantics]):
-    """Reports only the language where there is no grammar for it."""
+    """Parses the text before the cursor. Without a grammar, it reports only the language."""
 
     def analyze(self, context: CompletionContext) -> PrefixSemantics:
         before, language = context.before, context.language
@@ -34,13 +33,11 @@ class PrefixSemanticAgent(CompletionAgent[PrefixSemantics]):
         outlines.append(outline_at_cursor(tree, syntax))
         names = [name for outline in outlines for name in outline.names]
         imports = tuple(dict.fromkeys(each for outline in outlines for each in outline.imports))
+        frameworks = syntax.frameworks_of((each.module for each in imports), context.path)
         return PrefixSemantics(
             language,
-            scopes=tuple(
-                Scope(kind, name, tree.line_start(first))
-                for kind, name, first in scopes_along(tree.path)
-            ),
+            scopes=tuple(scopes_at_cursor(tree, syntax)),
             names=tuple(dict.fromkeys(reversed(names))),
             imports=imports,
-            framework=framework_of(language, imports, context.path),
+            framework=frameworks[0].name if frameworks else None,
         )

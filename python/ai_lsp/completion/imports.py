@@ -5,15 +5,9 @@ from pathlib import Path
 
 from ai_lsp.index.workspace import WorkspaceIndex
 from ai_lsp.languages.registry import syntax_for
-from ai_lsp.syntax.imports import imports_of
 from ai_lsp.syntax.tree import text_of
 
 _HEAD_CHARACTERS = 20_000
-# Their names are far more often a variable that is missing.
-_UNLIKELY_MODULES = frozenset(
-    {"array", "cmd", "code", "email", "html", "numbers", "parser", "profile", "queue", "resource"}
-    | {"select", "site", "stat", "string", "test", "this", "token", "trace", "antigravity"}
-)
 
 
 def only_import(
@@ -21,16 +15,15 @@ def only_import(
 ) -> str | None:
     """The one statement that can be meant by `name`, which the text `following` comes after."""
     known = {each.text for each in index.imports_of(name, into=path)} if index else set()
-    is_module = name in sys.stdlib_module_names and name not in _UNLIKELY_MODULES
-    if not known and language == "python" and is_module and following.startswith("."):
-        return f"import {name}"
+    if not known:
+        return syntax_for(language).imports.standard_import(name, following)
     return known.pop() if len(known) == 1 else None
 
 
 def import_line(text: str, language: str) -> int:
     """The line, from 0, below the file's leading imports, else below its header."""
-    head = text[:_HEAD_CHARACTERS]
-    if (tree := syntax_for(language).parse(head)) is None:
+    head, syntax = text[:_HEAD_CHARACTERS], syntax_for(language)
+    if (tree := syntax.parse(head)) is None:
         return 0
     lines, line, has_code = head.split("\n"), 0, False
     for node in tree.root.named_children:
@@ -43,7 +36,7 @@ def import_line(text: str, language: str) -> int:
             continue
         parts = [node, *node.named_children]
         is_prologue = [part.type for part in parts] == ["expression_statement", "string"]
-        is_import = any(imports_of(part, language) for part in parts)
+        is_import = any(syntax.imports.read(part) for part in parts)
         if below >= len(lines) or node.has_error or not (is_prologue or is_import):
             break
         line, has_code = below, True

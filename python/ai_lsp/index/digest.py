@@ -6,25 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ai_lsp.index.definitions import survey
-from ai_lsp.index.imports import bindings_of, offer
-from ai_lsp.index.results import Kind
-from ai_lsp.languages.registry import language_id, syntax_for
+from ai_lsp.languages.registry import language_for, language_id, languages, syntax_for, syntax_of
+from ai_lsp.syntax.nodes import DefinitionKind
 
 MAX_FILE_SIZE = 512 * 1024
 _LONGEST_LINE = 200
 _MINIFIED_LINE = 1_000
 _SNIPPET_LINES = 8
 
-# Languages of one family share their lines and names. Data and prose are not indexed.
-_FAMILIES = {
-    "python": 1,
-    "go": 3,
-    "rust": 4,
-    "java": 5,
-    "c": 6,
-    "cpp": 6,
-    "shellscript": 7,
-} | dict.fromkeys(("typescript", "typescriptreact", "javascript", "javascriptreact"), 2)
 _GENERATED_NAME = re.compile(r"[.\-](min|bundle|generated|gen|pb)\.\w+$|_pb2(_grpc)?\.pyi?$")
 _GENERATED_MARK = re.compile(
     r"""^\s*(\#|//|/?\*|"{3}).*
@@ -45,12 +34,12 @@ class Digest(NamedTuple):
 
 
 def family_of(language: str) -> int:
-    """0 for a language that is not indexed."""
-    return _FAMILIES.get(language, 0)
+    """A number that the dialects of one language share. 0 for what is not indexed."""
+    return languages().index(language_for(language)) + 1 if syntax_for(language).is_code else 0
 
 
 def is_source(path: Path) -> bool:
-    return bool(family_of(language_id(path))) and not _GENERATED_NAME.search(path.name)
+    return syntax_of(path).is_code and not _GENERATED_NAME.search(path.name)
 
 
 def key_of(line: str) -> int:
@@ -58,7 +47,7 @@ def key_of(line: str) -> int:
 
 
 def lines_to_index(text: str) -> list[str]:
-    """None of a text that is blank, too long or not written by a person."""
+    """The text's lines, or none if it is blank, too long or not written by a person."""
     if len(text) > MAX_FILE_SIZE or "\0" in text or not text.strip():
         return []
     text = storable(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -69,18 +58,16 @@ def lines_to_index(text: str) -> list[str]:
 
 
 def storable(text: str) -> str:
-    """An editor can send half of a surrogate pair, which SQLite refuses."""
+    """The text without lone surrogates, which an editor can send and SQLite refuses."""
     return text.encode(errors="replace").decode()
 
 
 def digest(path: Path, text: str) -> Digest | None:
     if not (lines := lines_to_index(text)):
         return None
-    language = language_id(path)
-    family = family_of(language)
-    definitions, imports = _symbols(path, "\n".join(lines), language)
+    definitions, imports = _symbols(path, "\n".join(lines))
     tables = {
-        "lines": _lines(lines, family),
+        "lines": _lines(lines, family_of(language_id(path))),
         "snippets": _snippets(lines),
         "definitions": definitions,
         "imports": imports,
@@ -105,21 +92,21 @@ def _snippets(lines: list[str]) -> list[Row]:
     ]
 
 
-def _symbols(path: Path, text: str, language: str) -> tuple[list[Row], list[Row]]:
-    if (tree := syntax_for(language).parse(text)) is None:
+def _symbols(path: Path, text: str) -> tuple[list[Row], list[Row]]:
+    """The rows of `definitions`, and of `imports`: those that the file makes, and offers."""
+    syntax = syntax_of(path)
+    if (tree := syntax.parse(text)) is None:
         return [], []
-    found, nodes = survey(tree.root, tree.source, language, path)
-    used = dict.fromkeys(each for node in nodes for each in bindings_of(node, language, path))
-    offered = dict.fromkeys(
-        offer(
-            each.name, each.export, each.signature.startswith(("type", "interface")), language, path
-        )
+    found, imported = survey(tree, syntax, path)
+    used = [syntax.imports.resolve(each, path) for each in imported if each.name and each.template]
+    offered = [
+        syntax.imports.offer(each.name, each.lead + each.signature, path)
         for each in found
-        if not each.owner and each.kind is not Kind.CALL
-    )
+        if not each.owner and each.kind is not DefinitionKind.CALL
+    ]
     definitions: list[Row] = [
         (each.name, each.kind.value, each.signature, each.line, each.owner, each.role)
         for each in found
     ]
-    imports: list[Row] = [(*each, 1) for each in used]
-    return definitions, imports + [(*each, 0) for each in offered if each]
+    imports: list[Row] = [(*each, 1) for each in dict.fromkeys(used) if each]
+    return definitions, imports + [(*each, 0) for each in dict.fromkeys(offered) if each]

@@ -1,17 +1,9 @@
 """What the index answers with. Lines are counted from 0."""
 
+from ai_lsp.syntax.nodes import DefinitionKind
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-
-
-class Kind(StrEnum):
-    FUNCTION = "function"
-    METHOD = "method"
-    CLASS = "class"
-    TYPE = "type"
-    VARIABLE = "variable"
-    CALL = "call"  # A call that defines something for a framework, as a route does.
 
 
 @dataclass(frozen=True)
@@ -19,7 +11,7 @@ class Definition:
     """`owner` is what encloses it. `role` is what it is to a framework: "Django model"."""
 
     name: str
-    kind: Kind
+    kind: DefinitionKind
     signature: str
     path: Path
     line: int

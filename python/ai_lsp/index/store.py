@@ -14,8 +14,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ai_lsp.index.digest import Digest, family_of, key_of, storable
-from ai_lsp.index.imports import Binding, statements
-from ai_lsp.index.results import Continuation, Definition, ImportStatement, Kind, Snippet
+from ai_lsp.syntax.imports import MODULE, ImportedName
+from ai_lsp.syntax.nodes import DefinitionKind
+from ai_lsp.languages.registry import syntax_of
+from collections import defaultdict
+from collections.abc import Iterable
+from ai_lsp.index.results import Continuation, Definition, ImportStatement, Snippet
 from ai_lsp.languages.registry import language_id
 
 _ROW_BITS = 20
@@ -38,7 +42,7 @@ CREATE INDEX lines_by_previous ON lines (previous);
 CREATE TABLE definitions (name, kind, signature, line, owner, role);
 CREATE INDEX definitions_by_name ON definitions (name);
 CREATE INDEX definitions_by_role ON definitions (role, name) WHERE role != '';
-CREATE TABLE imports (name, origin, template, module, anchor, uses);
+CREATE TABLE imports (module, name, template, origin, anchor, uses);
 CREATE INDEX imports_by_name ON imports (name);
 CREATE VIRTUAL TABLE snippets USING fts5 (
     line UNINDEXED, text, detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'"
@@ -50,7 +54,7 @@ _COLUMNS = {
     "lines": "family, text, previous",
     "snippets": "line, text",
     "definitions": "name, kind, signature, line, owner, role",
-    "imports": "name, origin, template, module, anchor, uses",
+    "imports": "module, name, template, origin, anchor, uses",
 }
 # Joined to a table called `t`. CROSS makes SQLite begin with that table's index.
 _VISIBLE = f"""CROSS JOIN files ON version = t.rowid >> {_ROW_BITS} AND version != :excluded
@@ -69,7 +73,7 @@ class Store:
         self._snippets = 0
 
     def write(self, path: Path, digest: Digest) -> Iterator[None]:
-        """Takes a millisecond or so a step. Hiding the path meanwhile makes it void."""
+        """Stores a file, in steps of about a millisecond. Hiding it meanwhile makes this void."""
         self.hide(path)
         version = self._versions[path] = next(self._numbers)
         self._paths[version] = path
@@ -94,7 +98,7 @@ class Store:
             self._hidden.append(version)
 
     def erase_hidden(self) -> Iterator[None]:
-        """Not while a `write` is under way."""
+        """Deletes the rows of hidden files, in steps. No `write` may be under way."""
         while self._hidden:
             version = self._hidden.pop()
             sizes, first = self._sizes.pop(version), version << _ROW_BITS
@@ -125,7 +129,7 @@ class Store:
             ORDER BY sum(uses) DESC LIMIT {_MOST_RESULTS}""",
             self._scope(language_id(into) if into else None) | {"name": storable(name)},
         )
-        found = statements(((Binding(*row[:5]), row[-1]) for row in rows), into)
+        found = _statements(((ImportedName(*row[:5]), row[-1]) for row in rows), into)
         return [each for each in found if each.count or len(found) == 1]
 
     def continuations(
@@ -147,7 +151,7 @@ class Store:
     def similar(
         self, text: str, language: str, excluding: Path | None, limit: int
     ) -> list[Snippet]:
-        """Rare words choose the candidates; then all words score them."""
+        """The snippets most like `text`. Rare words choose the candidates; all words score them."""
         scope = self._scope(language, excluding)
         words = list(dict.fromkeys(reversed(_WORD.findall(text[-2_000:].lower()))))[:_MOST_WORDS]
         weights, votes = dict[str, float](), Counter[int]()
@@ -176,7 +180,7 @@ class Store:
             values,
         )
         return [
-            Definition(name, Kind(kind), signature, self._paths[version], *rest)
+            Definition(name, DefinitionKind(kind), signature, self._paths[version], *rest)
             for name, kind, signature, version, *rest in rows
         ]
 
@@ -193,6 +197,23 @@ class Store:
             "family": (family_of(language) or -1) if language else 0,
             "excluded": self._versions.get(excluding, 0) if excluding else 0,
         }
+
+
+def _statements(
+    uses: Iterable[tuple[ImportedName, int]], into: Path | None
+) -> list[ImportStatement]:
+    """One statement for each origin, in its commonest spelling, the commonest first."""
+    spellings = defaultdict[str, Counter[str]](Counter)
+    for imported, count in uses:
+        module = syntax_of(into).imports.module_from(imported, into) if into else imported.module
+        if module is not None:
+            spellings[imported.origin][imported.template.replace(MODULE, module)] += count
+    found = []
+    for texts in spellings.values():
+        # Where some import a class for its type alone, the plain import serves every use.
+        plain = [text for text in texts if "type" not in text.split()]
+        found.append(ImportStatement(max(plain or texts, key=texts.__getitem__), texts.total()))
+    return sorted(found, key=lambda each: -each.count)
 
 
 def _range_of(beginning: str) -> dict[str, object]:

@@ -1,16 +1,9 @@
 """How each family of models wants to be asked for the text between a prefix and a suffix."""
 
+from ai_lsp.languages.registry import syntax_for
 import re
 from dataclasses import dataclass
 from string import Formatter
-
-_COMMENT_STARTS = {
-    "#": ("python", "yaml", "shellscript"),
-    "//": (
-        *("typescript", "typescriptreact", "javascript", "javascriptreact"),
-        *("jsonc", "go", "rust", "java", "c", "cpp"),
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -68,7 +61,5 @@ def heading(name: str, language: str) -> str:
 
 def comment(text: str, language: str) -> str:
     """One whole line, or nothing where the language's comments are unknown."""
-    for start, languages in _COMMENT_STARTS.items():
-        if language in languages:
-            return f"{start} {''.join(filter(str.isprintable, text))}\n"
-    return ""
+    mark = syntax_for(language).comment_mark
+    return f"{mark} {''.join(filter(str.isprintable, text))}\n" if mark else ""

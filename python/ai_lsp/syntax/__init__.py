@@ -1,1 +1,1 @@
-"""What tree-sitter can tell about unfinished code. It knows no types."""
+"""The lexer, and helpers for trees of unfinished code. Each language brings its own tables."""

@@ -3,6 +3,8 @@
 Nothing is appended before the place where the writing stopped, and no mistake is mended.
 """
 
+from collections.abc import Iterator
+from ai_lsp.syntax.base import Continuation
 import math
 import re
 from dataclasses import dataclass
@@ -38,15 +40,28 @@ def close(text: str, stop: int, syntax: Syntax, ending: str = "") -> Closed:
     if stack and stack[-1].kind is Kind.COMMENT and not stack[-1].multiline:
         code_end, stack = stack[-1].offset, stack[:-1]
     code = text[:code_end].rstrip()
-    left_open = _unsupplied(text, end, stack, syntax)
+    left_open = _unclosed_below(text, end, stack, syntax)
     if not stack or stack[-1].kind is Kind.BRACKET:
-        addition = _operand(code, text[end:], syntax, bool(left_open or ending))
+        addition = _missing_operand(code, text[end:], syntax, bool(left_open or ending))
     addition += closers(left_open) + ending
     if addition and code_end < end:
         addition = "\n" + addition
-    if syntax.id == "python" and left_open == stack:
-        addition += _rest_of_python_statement(code, addition, text[end:], syntax)
+    if left_open == stack:
+        addition += syntax.rest_of_statement(code, addition, text[end:])
     return closed.with_addition(end, addition)
+
+
+def continuations(text: str, start: int, stop: int, syntax: Syntax) -> Iterator[Continuation]:
+    """Each way in which `text[start:stop]` may go on, if it reads as a mistake until it does."""
+    # The editor closes a bracket before the last operand in it is typed, as in `map(item =>)`.
+    operator = _AWAITS_OPERAND.search(text, max(0, stop - 80), stop)
+    if operator and _NEXT_ITEM.match(text, stop):
+        stack = open_at_end(text[:stop], syntax.lexicon)
+        if not stack or stack[-1].kind is Kind.BRACKET:
+            yield Continuation(PLACEHOLDER)
+            if otherwise := {"?": " :", "if": " else"}.get(operator[1]):
+                yield Continuation(PLACEHOLDER + otherwise + PLACEHOLDER)
+    yield from syntax.continuations(text, start, stop)
 
 
 def line_end(text: str, offset: int) -> int:
@@ -62,9 +77,13 @@ _DANGLING = re.compile(
     r"(?:[=&|?*%^~]|=>|(?<!\+)\+|(?<!-)-|\s[<>/]"
     r"|(?<![\w.$])(?:and|or|not|in|is|if|else|await|new|typeof|instanceof|extends))$"
 )
+_AWAITS_OPERAND = re.compile(
+    r"([=:&|?*%^~]|=>|\.\.\.|\s[-+<>/]"
+    r"|(?<![\w.$])(?:and|or|not|in|is|if|else|await|new|typeof)) *\Z"
+)
+_NEXT_ITEM = re.compile(r" *[)\]},;]")
 _NEXT_CODE = re.compile(r"^([ \t]*)(?!#|//)(\S.*)", re.MULTILINE)
 _INDENTATION = re.compile(r"[ \t]*")
-_PYTHON_HEADER = re.compile(r"(?:async +)?(?:if|elif|else|for|while|with|try|except|def|class)\b")
 
 
 def _closed_within_line(closed: Closed, stop: int, syntax: Syntax) -> Closed:
@@ -85,31 +104,31 @@ def _closed_within_line(closed: Closed, stop: int, syntax: Syntax) -> Closed:
     return closed
 
 
-def _unsupplied(text: str, end: int, stack: Stack, syntax: Syntax) -> Stack:
+def _unclosed_below(text: str, end: int, stack: Stack, syntax: Syntax) -> Stack:
     """The innermost openings that the text after `end` does not close.
 
     Indentation says which may have been abandoned, and the closers below decide among those.
     """
-    indentation, following = _next_code(text[end:])
+    indentation, following = next_code(text[end:])
     kept = len(stack)
     while kept:
         opening = stack[kept - 1]
         holds_prose = opening.kind in (Kind.STRING, Kind.COMMENT)
-        if not holds_prose and indentation > _indentation_at(text, opening.offset):
+        if not holds_prose and indentation > len(margin_at(text, opening.offset)):
             break
         kept -= 1
     if not following or kept == len(stack):
         return stack[kept:]
-    reaches = {}
+    distances = {}
     for depth in reversed(range(kept, len(stack) + 1)):
-        reaches[depth] = _reach(text, end, stack[:depth], syntax)
-        if reaches[depth] == math.inf:
+        distances[depth] = _first_fault(text, end, stack[:depth], syntax)
+        if distances[depth] == math.inf:
             break
-    return stack[max(sorted(reaches), key=reaches.__getitem__) :]
+    return stack[max(sorted(distances), key=distances.__getitem__) :]
 
 
-def _reach(text: str, start: int, stack: Stack, syntax: Syntax) -> float:
-    """How far the text reads without a fault when `stack` is open at `start`."""
+def _first_fault(text: str, start: int, stack: Stack, syntax: Syntax) -> float:
+    """The offset of the first fault, if `stack` is open at `start`. Infinite without one."""
     for step in steps(text, syntax.lexicon, start, stack=stack):
         if step.fault:
             return step.start
@@ -117,53 +136,23 @@ def _reach(text: str, start: int, stack: Stack, syntax: Syntax) -> float:
     return len(text) if any(opening.multiline for opening in stack) else math.inf
 
 
-def _operand(code: str, below: str, syntax: Syntax, abandoned: bool) -> str:
-    indentation, _ = _next_code(below)
-    if syntax.id == "python":
-        if code.endswith("\\") and indentation <= _indentation_at(code, len(code)):
-            return "\n" + PLACEHOLDER
-        # Outside brackets, a Python line cannot be continued.
-        lacks_operand = abandoned
-    else:
-        lacks_operand = abandoned or indentation < _indentation_at(code, len(code))
-    return PLACEHOLDER if lacks_operand and _DANGLING.search(code[-12:]) else ""
+def _missing_operand(code: str, below: str, syntax: Syntax, is_abandoned: bool) -> str:
+    """A placeholder, if `code` ends in an operator and the text below does not go on with it."""
+    indentation, own_indentation = next_code(below)[0], len(margin_at(code, len(code)))
+    if not syntax.has_indented_blocks:
+        is_abandoned = is_abandoned or indentation < own_indentation
+    elif code.endswith("\\") and indentation <= own_indentation:
+        return "\n" + PLACEHOLDER
+    return PLACEHOLDER if is_abandoned and _DANGLING.search(code[-12:]) else ""
 
 
-def _rest_of_python_statement(code: str, addition: str, below: str, syntax: Syntax) -> str:
-    start = line_start(code, len(code))
-    while start and (stack := open_at_end(code[:start], syntax.lexicon)):
-        start = line_start(code, stack[0].offset)
-    statement = (code[start:] + addition).lstrip()
-    margin = code[start : start + _indentation_at(code, start)]
-    indentation, following = _next_code(below)
-    if statement.startswith("@"):
-        decorates = indentation == len(margin) and re.match(r"@|(async|def|class)\b", following)
-        return "" if decorates else f"\n{margin}def _(): pass"
-    has_colon = statement.endswith(":")
-    if not has_colon and (
-        not _PYTHON_HEADER.match(statement) or _has_inline_body(statement, syntax)
-    ):
-        return ""
-    if indentation > len(margin):
-        # Above its finished body, a header without a colon is a mistake, unless it runs on.
-        return ":" if addition and not has_colon else ""
-    body = "case _: pass" if statement.startswith("match") else "pass"
-    return f"{'' if has_colon else ':'}\n{margin} {body}"
-
-
-def _has_inline_body(statement: str, syntax: Syntax) -> bool:
-    colons = re.finditer(r":(?!=)", statement)
-    return statement.endswith("\\") or any(
-        not open_at_end(statement[: colon.start()], syntax.lexicon) for colon in colons
-    )
-
-
-def _next_code(below: str) -> tuple[int, str]:
+def next_code(below: str) -> tuple[int, str]:
     """The indentation and text of the next line that holds code."""
     found = _NEXT_CODE.search(below)
     return (len(found[1]), found[2]) if found else (-1, "")
 
 
-def _indentation_at(text: str, offset: int) -> int:
+def margin_at(text: str, offset: int) -> str:
+    """The indentation of the line that holds `offset`."""
     found = _INDENTATION.match(text, line_start(text, offset))
-    return len(found[0]) if found else 0
+    return found[0] if found else ""

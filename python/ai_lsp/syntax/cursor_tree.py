@@ -4,6 +4,7 @@ Left to itself, tree-sitter often turns the whole enclosing definition into one 
 is given an ending first. Where none fits, it is cut back to an earlier place in the same scope.
 """
 
+from ai_lsp.syntax.closing import line_start, margin_at
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,7 +19,6 @@ from ai_lsp.syntax.tree import Tree
 
 _MOST_ATTEMPTS = 8
 _PLACEHOLDER = "x"
-_INDENT = re.compile(r"[ \t]*")
 _FIRST_BRANCH = re.compile(r"\s\?\s[^:;]*$")
 _ENDS_A_VALUE = re.compile(r"[\w)\]}\"'`]")
 
@@ -35,7 +35,7 @@ class CursorTree:
     def line_start(self, node: Node) -> int:
         """The offset, in the whole file, of the line on which `node` starts."""
         offset = self.excerpt.source_offset(self.tree.offset(node.start_byte))
-        return self.excerpt.source.rfind("\n", 0, offset) + 1
+        return line_start(self.excerpt.source, offset)
 
 
 def parse_to_cursor(before: str, start: int, syntax: Syntax) -> CursorTree | None:
@@ -66,12 +66,10 @@ def _readings(excerpt: Excerpt, syntax: Syntax) -> Iterator[tuple[str, str]]:
         if attempt:
             continue
         # The cursor may be in a header that needs a body, or a statement that needs its end.
-        if syntax.id == "python":
-            yield head, "".join([*endings, ": pass"])
-        else:
-            block = [*(each.opener for each in reversed(stack)), "{"].index("{")
-            for filler in (";", " {}"):
-                yield head, "".join([*endings[:block], filler, *endings[block:]])
+        openers = [] if syntax.has_indented_blocks else [each.opener for each in reversed(stack)]
+        block = openers.index("{") if "{" in openers else len(endings)
+        for filler in syntax.statement_endings:
+            yield head, "".join([*endings[:block], filler, *endings[block:]])
 
 
 def _ending(source: str, stack: Stack, depth: int) -> str:
@@ -83,6 +81,7 @@ def _ending(source: str, stack: Stack, depth: int) -> str:
 
 
 def _cuts(before: str, syntax: Syntax) -> Iterator[int]:
+    """The places at which to end the text, the nearest to the cursor first."""
     stack = open_at_end(before, syntax.lexicon)
     # A comment belongs to no block, so the placeholder takes its place.
     yield stack[-1].offset if stack and not stack[-1].closer else len(before)
@@ -96,18 +95,12 @@ def _cuts(before: str, syntax: Syntax) -> Iterator[int]:
 
 def _code_start(text: str, offset: int) -> int:
     """Where the indentation of the line at `offset` ends."""
-    start = text.rfind("\n", 0, offset) + 1
-    indent = _INDENT.match(text, start)
-    return indent.end() if indent else start
+    return line_start(text, offset) + len(margin_at(text, offset))
 
 
 def _with_placeholder(head: str, syntax: Syntax) -> str:
-    if syntax.id != "python" and head.endswith(("}", ";")):
-        return f"{head}\n{_PLACEHOLDER}"
-    if syntax.id == "python" and head.endswith(":\n"):
-        # The editor has not indented the body yet.
-        header = head[head.rfind("\n", 0, -1) + 1 :]
-        return f"{head}{header[: _code_start(header, 0)]} {_PLACEHOLDER}"
+    if gap := syntax.gap_before_statement(head):
+        return head + gap + _PLACEHOLDER
     return head if _ENDS_A_VALUE.match(head[-1:]) else head + _PLACEHOLDER
 
 

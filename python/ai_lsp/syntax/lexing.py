@@ -1,4 +1,4 @@
-"""Which brackets, strings, comments and JSX elements are open at a place in unfinished code.
+"""Which brackets, strings, comments and elements of markup are open at a place in unfinished code.
 
 Any text is accepted. A one-line string ends with its line, and a wrong closer is stepped over.
 """
@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from ai_lsp.syntax.lexing_table import ELEMENT, Construct, Kind, Lexicon
+from ai_lsp.syntax.lexicon import Construct, Kind, Lexicon
 
 __all__ = ["Kind", "Opening", "Stack", "Step", "closers", "open_at_end", "steps"]
 
@@ -85,12 +85,13 @@ def steps(
         start = match.end()
         name = match.lastgroup or "skip"
         if name in held:
-            is_operator = held[name].starts_operand and not _expects_operand(text, match.start())
+            opens_if = held[name].opens_if
+            is_operator = opens_if is not None and not opens_if(text, match.start())
             if not is_operator and len(stack) < _DEEPEST:
                 stack = (*stack, _opening(held[name], match))
                 yield Step(match.start(), start, stack)
         elif name != "skip":
-            stack, fault = _ended(stack, name, match[0])
+            stack, fault = _ended(stack, name, match[0], lexicon)
             if name == "newline":
                 start = match.start()  # It may end the enclosing construct too.
             yield Step(match.start(), start, stack, fault)
@@ -105,11 +106,6 @@ class _Chunk(NamedTuple):
 _CHUNK_LENGTH = 2048
 _DEEPEST = 200  # Each step copies the stack. Only generated text nests deeper.
 _RECENT: deque[tuple[Lexicon, list[_Chunk]]] = deque(maxlen=4)
-_TRAILING_COMMENT = re.compile(r"(?<!\S)//[^\"'`]*$|^\s*//.*", re.MULTILINE)
-_BEFORE_OPERAND = re.compile(
-    r"(?:[(\[{,;:=&|?*%^~>]|(?<![\w)\]])!|(?<!\+)\+|(?<!-)-|\*/"
-    r"|(?<![\w.$])(?:return|typeof|case|default|do|else|in|of|yield|await|void|throw))$"
-)
 
 
 def _known_chunks(text: str, lexicon: Lexicon) -> list[_Chunk]:
@@ -164,7 +160,7 @@ def _opening(construct: Construct, match: re.Match[str]) -> Opening:
     return Opening(construct.kind, match[0], closer, match.start(), construct)
 
 
-def _ended(stack: Stack, by: str, token: str) -> tuple[Stack, bool]:
+def _ended(stack: Stack, by: str, token: str, lexicon: Lexicon) -> tuple[Stack, bool]:
     """What stays open after `token`, and whether that is a fault."""
     if by == "bracket":
         for depth in reversed(range(len(stack))):
@@ -178,15 +174,8 @@ def _ended(stack: Stack, by: str, token: str) -> tuple[Stack, bool]:
     top = stack[-1]
     if by == "newline":
         return stack[:-1], top.kind is not Kind.COMMENT
-    if top.kind is Kind.TAG and token == ">":
-        element = Opening(Kind.ELEMENT, top.opener, f"</{top.opener[1:]}>", top.offset, ELEMENT)
+    if top.kind is Kind.TAG and token == ">" and lexicon.element:
+        closer = f"</{top.opener[1:]}>"
+        element = Opening(Kind.ELEMENT, top.opener, closer, top.offset, lexicon.element)
         return (*stack[:-1], element), False
     return stack[:-1], top.kind is Kind.ELEMENT and token.replace(" ", "") != top.closer
-
-
-def _expects_operand(text: str, offset: int) -> bool:
-    """Whether a `/` or `<` here starts a value, judged by the code before it."""
-    code = text[max(0, offset - 400) : offset].rstrip()
-    while "//" in code and (comment := _TRAILING_COMMENT.search(code, code.rfind("\n") + 1)):
-        code = code[: comment.start()].rstrip()
-    return not code or _BEFORE_OPERAND.search(code, max(0, len(code) - 8)) is not None

@@ -79,3 +79,7 @@ def text_of(node: Node | None) -> str:
 
 def field_text(node: Node, field: str) -> str:
     return text_of(node.child_by_field_name(field))
+
+
+def one_line_of(node: Node | None) -> str:
+    return " ".join(text_of(node).split())

@@ -3,7 +3,7 @@
 import pytest
 import pytest_asyncio
 
-from ai_lsp.domain.notebooks import script_above
+from ai_lsp.languages.registry import syntax_for
 from ai_lsp.domain.verdicts import Status
 from tests.support.ghost import assert_holds, assert_passes, verdict_on
 from tests.support.projects import open_checkers, python_project, virtual_environment
@@ -306,7 +306,7 @@ async def test_an_invented_keyword_of_an_overloaded_function(checkers):
     ],
 )
 async def test_a_notebook_may_await_outside_functions(checkers, said):
-    cell = script_above(["import asyncio"], "$0", "python")
+    cell = syntax_for("python").notebook_script(["import asyncio\n\n"], "$0")
     verdict = await verdict_on(checkers, "notes.ipynb.py", cell, said)
     assert verdict.reason.startswith("Checked by")
 

@@ -38,7 +38,7 @@ def is_whole_statement(site: Site, text: str) -> bool:
     line, *more = site.lines(text)
     if more or line.after != line.before or (line.before[-1:] and line.before[-1].closer in ")]"):
         return False
-    if site.is_python:
+    if site.has_indented_blocks:
         return not line.code.startswith("@") and not line.code.endswith((":", "\\"))
     return not line.code or line.code.endswith(";")
 
@@ -70,12 +70,12 @@ def _paragraph_end(first: Line, rest: list[Line]) -> Line | None:
 
 def _block_end(site: Site, first: Line, rest: list[Line]) -> Line | None:
     """The first line outside a block that no bracket closes."""
-    if site.language not in ("python", "yaml"):
+    if not site.syntax.nests_by_indentation:
         siblings = (line for line in rest if line.before == first.before)
         cases = (line for line in siblings if _CASE.match(line.code))
         return next((line for line in cases if line.indent < first.indent), None)
     level = site.indent_at(first.before[0].offset) if first.before else first.indent
-    if site.is_python and first.opens_block and not first.after and first.end <= site.cursor:
+    if site.has_indented_blocks and first.opens_block and not first.after and first.end <= site.cursor:
         level += 1
     for line in rest:
         if line.before or line.joined or line.indent >= level:

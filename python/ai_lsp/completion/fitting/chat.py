@@ -27,7 +27,7 @@ _PROSE = re.compile(
 
 def unwrapped(site: Site, text: str) -> tuple[str, bool]:
     """The code in a reply, and whether a wrapper was around it."""
-    if not site.in_text and (tagged := _TAGGED.match(text)) and not _is_jsx(site, tagged[1]):
+    if not site.in_text and (tagged := _TAGGED.match(text)) and not _is_markup(site, tagged[1]):
         text = tagged[2]
     if text.startswith(f"{site.language}\n") and "\n```" in text:
         text = f"```{text}"  # The prompt's template opened the fence.
@@ -42,12 +42,12 @@ def unwrapped(site: Site, text: str) -> tuple[str, bool]:
     return _without_chatter(site, text), False
 
 
-def _is_jsx(site: Site, tag: str) -> bool:
-    return tag in ("code", "output") and site.language.startswith(("javascript", "typescriptreact"))
+def _is_markup(site: Site, tag: str) -> bool:
+    return tag in ("code", "output") and site.lexicon.element is not None
 
 
 def _are_quotation_marks(site: Site, ticks: str) -> bool:
-    opens_string = bool(open_at_end("`", site.lexicon)) or site.language == "shellscript"
+    opens_string = bool(open_at_end("`", site.lexicon)) or site.syntax.backticks_run_commands
     return not site.in_text and (len(ticks) > 1 or not opens_string)
 
 
@@ -79,7 +79,7 @@ def _fenced(site: Site, text: str, marker: str) -> str:
 
 def _without_chatter(site: Site, text: str) -> str:
     while not site.in_text and _PROSE.match(first := text.lstrip().partition("\n")[0]):
-        if site.language == "yaml" or (site.open and site.open[-1].kind is not Kind.BRACKET):
+        if site.syntax.allows_sentences or (site.open and site.open[-1].kind is not Kind.BRACKET):
             break
         # An apology is no introduction: nothing after it is the completion.
         text = text.lstrip().partition("\n")[2].lstrip("\n") if _introduces(first) else ""
@@ -99,5 +99,5 @@ def _introduces(sentence: str) -> bool:
 def _is_chatter(site: Site, line: Line) -> bool:
     if line.in_text:
         return False
-    is_sentence = line.in_code and site.language != "yaml" and _PROSE.match(line.text.strip())
+    is_sentence = line.in_code and not site.syntax.allows_sentences and _PROSE.match(line.text.strip())
     return bool(is_sentence or _FENCE.match(line.text))

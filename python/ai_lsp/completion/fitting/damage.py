@@ -48,7 +48,7 @@ def damage(site: Site, reading: Suggestion) -> Damage:
             strays += len(step.open) < site.kept_by_suffix
         stack = step.open
     unclosed += sum(bool(opening.closer) for opening in stack)
-    misindented, empty = _python_blocks(site, reading) if site.is_python else (0, 0)
+    misindented, empty = _block_faults(site, reading) if site.has_indented_blocks else (0, 0)
     return Damage(strays, misindented, unclosed + empty)
 
 
@@ -63,7 +63,7 @@ def parses(site: Site, reading: Suggestion) -> bool:
 
 
 def levels_after(lines: Iterable[Line]) -> list[int]:
-    """The indentation of each Python block that is open after some lines."""
+    """The indentation of each indented block that is open after some lines."""
     levels: list[int] = []
     for line in lines:
         if line.top_level:
@@ -75,7 +75,7 @@ def _merged(site: Site, reading: Suggestion) -> str:
     return site.head + reading.text + site.suffix[reading.replaces :] + (site.tail or "\n")
 
 
-def _python_blocks(site: Site, reading: Suggestion) -> tuple[int, int]:
+def _block_faults(site: Site, reading: Suggestion) -> tuple[int, int]:
     """How many lines stand at an impossible depth, and how many headers lack a body.
 
     The grammar forgives both.

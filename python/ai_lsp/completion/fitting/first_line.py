@@ -42,7 +42,7 @@ def _dropped_indent(site: Site, code: str, possible: list[int]) -> int:
         closer = next((line for line in rest if line.kept < len(first.after)), None)
         if width in possible and first.code[-1] in ":{" and (not closer or closer.indent == width):
             return width
-    if not site.is_python or site.open or code.startswith("#"):
+    if not site.has_indented_blocks or site.open or code.startswith("#"):
         return 0
     if 0 not in possible:
         return possible[-1]
@@ -56,7 +56,7 @@ def _possible_indents(site: Site, code: str) -> list[int]:
     previous, following = site.previous, site.following
     if previous is None:
         return [0]
-    levels = levels_after(site.above) if site.is_python and not site.open else []
+    levels = levels_after(site.above) if site.has_indented_blocks and not site.open else []
     level = levels[-1] if levels else previous.indent
     step = step_of_file(site) or max(0, width_of(site.prefix) - level) or TAB_WIDTH
     if site.open and code.startswith((")", "]", "}", "</")):

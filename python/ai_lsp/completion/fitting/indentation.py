@@ -70,7 +70,7 @@ def _believed_indent(site: Site, first: Line, rest: list[Line], wrapped: bool) -
     if not at_margin:
         return first.indent
     line = at_margin[0]
-    if site.is_python:
+    if site.has_indented_blocks:
         is_relative = wrapped and line.start == second.start == first.end + 1
         is_relative |= wrapped and len(first.after) > first.kept and second.indent <= first.indent
         is_relative |= any(_ONLY_IN_FUNCTION.match(each.code) for each in at_margin)
@@ -85,4 +85,4 @@ def _is_movable(site: Site, text: str, line: Line) -> bool:
     if not strings or line.blank:
         return not line.blank
     lead = (site.head + text)[: strings[0].offset].rpartition("\n")[2]
-    return site.is_python and len(line.before) == 1 and not lead.strip()  # A docstring.
+    return bool(site.syntax.before_docstring) and len(line.before) == 1 and not lead.strip()

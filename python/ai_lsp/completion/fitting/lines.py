@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ai_lsp.syntax.lexing import Kind, Stack, steps
-from ai_lsp.syntax.lexing_table import Lexicon
+from ai_lsp.syntax.lexicon import Lexicon
 
 TAB_WIDTH = 4
 

@@ -12,7 +12,7 @@ from ai_lsp.completion.fitting.lines import Line, is_text, read_lines, width_of
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.lexing import Stack, closers, open_at_end
-from ai_lsp.syntax.lexing_table import Lexicon, is_prose
+from ai_lsp.syntax.lexicon import Lexicon
 
 _NEARBY = 4_000
 _FARTHEST = 40_000
@@ -27,8 +27,8 @@ class Site:
         self.lexicon = self.syntax.lexicon
         self.prefix = context.prefix
         self.suffix = context.suffix
-        self.is_prose = is_prose(context.language)
-        self.is_python = context.language == "python"
+        self.is_prose = self.syntax.is_prose
+        self.has_indented_blocks = self.syntax.has_indented_blocks
         start = _definition_start(context.above, self.lexicon)
         self.parsable = start is not None
         self._start = _line_start(context.above, _NEARBY) if start is None else start

@@ -34,9 +34,9 @@ def without_suffix_echo(site: Site, text: str) -> str:
 def without_rival_ending(site: Site, text: str) -> str:
     """The reply without a `return` or the like that would cut off the statements below."""
     following = site.following
-    if following is None or following.starts_with_closer or site.is_prose:
+    if following is None or following.starts_with_closer:
         return text
-    if _NOT_CUT_OFF.match(following.code) or site.language in ("yaml", "shellscript"):
+    if _NOT_CUT_OFF.match(following.code) or not site.syntax.return_ends_block:
         return text
     rival = None
     for line in site.lines(text):

@@ -11,17 +11,13 @@ from ai_lsp.domain.positions import Lines
 from ai_lsp.gate.ghost.blame import Insertion
 from ai_lsp.languages.registry import syntax_for
 
-# A grammar does not say what it expected, so each way of ending an unfinished line is tried.
-_ENDINGS = ("", ";", ",", " {}", " => {}", ": 0", " finally {}", " while (0);")
-# The preprocessor's conditions pair up across any syntax.
-_DIRECTIVE = re.compile(r"\s*#\s*(if|el|endif)")
-
 
 def own_syntax_errors(
     context: CompletionContext, suggestion: Suggestion, path: Path
 ) -> list[Finding]:
     """The errors that the suggestion brings however its line may end."""
-    if _DIRECTIVE.match(context.prefix + suggestion.text):
+    syntax = syntax_for(context.language)
+    if syntax.directive and syntax.directive.match(context.prefix + suggestion.text):
         return []
     written = Insertion.of(context, suggestion)
     if not (errors := _errors(written.text, context.language, path)):
@@ -31,7 +27,7 @@ def own_syntax_errors(
         return []
     # A comma announces an item that is yet to come.
     stem = replace(suggestion, text=suggestion.text.removesuffix(","))
-    for ending in _ENDINGS:
+    for ending in ("", *syntax.line_endings):
         ended = Insertion.of(context, stem, ending)
         if not _own(_errors(ended.text, context.language, path), old, ended):
             return []
@@ -39,7 +35,10 @@ def own_syntax_errors(
 
 
 def _own(errors: list[Finding], old: list[Finding], insertion: Insertion) -> list[Finding]:
-    """A grammar's errors are vague in extent, and any edit may move those that are far away."""
+    """The errors that the insertion caused.
+
+    A grammar's errors are vague in extent, and any edit may move those that are far away.
+    """
     first, last = insertion.first_line_start, insertion.last_line_end
     gap = range(len(insertion.text[:first].rstrip()) - 1, insertion.start + insertion.replaces + 1)
     if all(error.place.start in gap for error in old):

@@ -1,0 +1,47 @@
+"""Go's syntax."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+import re
+from tree_sitter import Node
+from ai_lsp.domain.semantics import ScopeKind
+from ai_lsp.syntax.base import Syntax
+from ai_lsp.syntax.imports import ImportedName, Imports
+from ai_lsp.syntax.lexicon import BRACE, BRACKETS, BLOCK_COMMENT, C_FAMILY, COMMENTS, DOUBLE_QUOTED, ESCAPE, HASH_COMMENT, RAW_SINGLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, SQUARE_BRACKET, Construct, Kind, Lexicon, string
+from ai_lsp.syntax.nodes import AFTER_FIRST, ALL, FIRST, DefinitionKind, NodeTypes, each, types
+from ai_lsp.syntax.tree import Grammar, field_text, one_line_of, text_of
+
+_DECLARATIONS = """expression_statement import_declaration import_spec_list type_declaration
+    const_declaration var_declaration var_spec_list"""
+_NODES = NodeTypes(
+    scopes=each("function_declaration method_declaration func_literal", ScopeKind.FUNCTION)
+    | each("type_spec", ScopeKind.CLASS),
+    binds=each("function_declaration type_spec var_spec const_spec", "name")
+    | each("short_var_declaration range_clause", "left"),
+    binds_when_finished=types("short_var_declaration"),
+    parameter_lists=types("parameter_list"),
+    patterns=each("parameter_declaration variadic_parameter_declaration", "name")
+    | each("expression_list", ALL),
+    transparent=types(f"{_DECLARATIONS} for_clause"),
+    definitions=each("function_declaration", DefinitionKind.FUNCTION)
+    | each("method_declaration", DefinitionKind.METHOD)
+    | each("type_spec", DefinitionKind.TYPE)
+    | each("const_spec var_spec", DefinitionKind.VARIABLE),
+    containers=types(f"{_DECLARATIONS} block if_statement"),
+)
+
+
+def _read_import(node: Node) -> Iterator[ImportedName]:
+    module = field_text(node, "path").strip('"`')
+    name = field_text(node, "name") or re.sub(r"[./]v\d+$", "", module).rpartition("/")[2]
+    yield ImportedName(module, "" if name in ("_", ".") else name, f"import {one_line_of(node)}")
+
+
+SYNTAX = Syntax(
+    Lexicon((*C_FAMILY, Construct(Kind.STRING, "`", "`"))),
+    Grammar("tree_sitter_go"),
+    _NODES,
+    Imports({"import_spec": _read_import}, start=r"import\s"),
+    comment_mark="//",
+    is_code=True,
+)
