@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from ai_lsp.settings.schema import Settings
-from ai_lsp.task.assignment import Assignment
-from ai_lsp.task.modes import Mode
+from ai_lsp.task.assignment import Assignment, Mode
 from ai_lsp.task.verification.baseline import named_tests
 
 FAILING = ["t/test_a.py::test_add[1]", "t/test_a.py::test_add_all", "b.test.ts::cart::adds tax"]

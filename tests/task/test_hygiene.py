@@ -5,9 +5,8 @@ import pytest
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Place
 from ai_lsp.settings.schema import Settings, TaskPermissions
-from ai_lsp.task.assignment import Assignment
+from ai_lsp.task.assignment import Assignment, Mode
 from ai_lsp.task.hygiene.rules import Hygiene
-from ai_lsp.task.modes import Mode
 from ai_lsp.task.testing.plan import TestPlan
 
 ROOT = Path("/project").resolve()

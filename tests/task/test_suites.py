@@ -2,13 +2,14 @@ import json
 import os
 import shutil
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from ai_lsp.settings.schema import Settings
-from ai_lsp.task.assignment import Assignment
-from ai_lsp.task.modes import Mode
+from ai_lsp.task.assignment import Assignment, Mode
 from ai_lsp.task.testing.layout import is_test_file
 from ai_lsp.task.testing.plan import TestPlan, detect
 from ai_lsp.task.testing.results import TestRun
@@ -306,3 +307,9 @@ def test_a_mended_file_or_command_has_the_result_of_its_tests():
     assert [run.result_of(name) for name in asked] == ["passed", "failed", None, "failed"]
     run = TestRun({"a/b::x": "passed", "c::x": "failed"}, "", True)
     assert run.result_of("a/(go test ./...)") == "passed"
+
+
+def test_toolchains_are_not_loaded_with_the_languages():
+    script = "import sys, ai_lsp.languages.registry as r; r.languages(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "ai_lsp.languages.go" in loaded and "toolchain" not in loaded

@@ -18,7 +18,7 @@ from ai_lsp.system.closing import closing
 from ai_lsp.system.workspace import display_path, find_root
 from ai_lsp.task.apply import ApplyError, apply_changes
 from ai_lsp.task.controller import Mode, Outcome, Status, run_task
-from ai_lsp.task.excerpts import printable
+from ai_lsp.task.wording import printable
 
 _LIMITS = {
     "max_steps": "replies of the model",

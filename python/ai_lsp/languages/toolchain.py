@@ -134,6 +134,7 @@ class Toolchain:
     cache_variables: Mapping[str, str] = field(default_factory=dict)  # To a folder's name.
     portable_caches: Sequence[str] = ()  # Those of these folders that work in another copy.
     homes: Sequence[Home] = ()
+    secret_files: Sequence[str] = ()  # System-wide settings that may hold a token.
     package_folders: Sequence[str] = ()  # Each has its packages' programs in `.bin`.
     library_folders: Sequence[str] = ()  # What an installation has beside `bin`.
 

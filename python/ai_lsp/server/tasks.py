@@ -37,8 +37,8 @@ class Tasks:
 
     async def run(self, root: Path, goal: str, mode: str) -> Proposal:
         # Most editor windows never run a task, and should not wait for its imports.
+        from ai_lsp.task.assignment import Mode
         from ai_lsp.task.controller import run_task
-        from ai_lsp.task.modes import Mode
 
         if self._running.locked():
             raise AiLspError("A task is already running in this window.")

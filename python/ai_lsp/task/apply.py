@@ -18,37 +18,37 @@ class ApplyError(AiLspError):
 
 
 def apply_changes(changes: Sequence[FileChange], root: Path) -> None:
-    """Each file keeps its encoding, its BOM and its mode."""
+    """Writes the changes, or raises `ApplyError`. Each file keeps its encoding, BOM and mode."""
     states = [state for change in changes for state in _wanted(change, root)]
     with contextlib.ExitStack() as undo:
         for state in states:
             try:
-                earlier = _State.of(state.path)
+                earlier = _FileState.of(state.path)
                 for folder in reversed(state.path.parents):
                     if not folder.exists():
                         folder.mkdir()
                         undo.callback(folder.rmdir)
-                state.establish()
+                state.write()
             except OSError as error:
                 name = display_path(state.path, root)
                 raise _refusal(f"{name} cannot be written ({error.strerror})") from error
-            undo.callback(earlier.establish)
+            undo.callback(earlier.write)
         undo.pop_all()
 
 
 @dataclass(frozen=True)
-class _State:
+class _FileState:
     path: Path
     content: bytes | None
     mode: int | None = None
 
     @classmethod
-    def of(cls, path: Path) -> "_State":
+    def of(cls, path: Path) -> "_FileState":
         if not path.is_file():
             return cls(path, None)
         return cls(path, path.read_bytes(), stat.S_IMODE(path.stat().st_mode))
 
-    def establish(self) -> None:
+    def write(self) -> None:
         if self.content is None:
             self.path.unlink(missing_ok=True)
             return
@@ -57,24 +57,25 @@ class _State:
             self.path.chmod(self.mode)
 
 
-def _wanted(change: FileChange, root: Path) -> Iterator[_State]:
+def _wanted(change: FileChange, root: Path) -> Iterator[_FileState]:
     name = display_path(change.path, root)
     if change.unreadable:
         raise _refusal(f"{name} is not text")
     try:
-        inside(change.path, root), inside(change.old_path, root)
+        inside(change.path, root)
+        inside(change.old_path, root)
     except InputError as error:
         raise _refusal(f"{name} lies outside the workspace") from error
     if (source := _source(change)) is None:
         raise _refusal(f"{name} has changed since the task began")
     if change.after is None or change.moved_from:
-        yield _State(change.old_path, None)
+        yield _FileState(change.old_path, None)
     if change.after is not None:
         try:
             content = source.encode(change.after)
         except UnicodeEncodeError as error:
             raise _refusal(f"the new text of {name} does not fit {source.encoding}") from error
-        yield _State(change.path, content, _State.of(change.old_path).mode)
+        yield _FileState(change.path, content, _FileState.of(change.old_path).mode)
 
 
 def _source(change: FileChange) -> SourceFile | None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +10,22 @@ from ai_lsp.domain.errors import InputError
 from ai_lsp.languages.toolchain import Command
 from ai_lsp.settings.schema import Settings, TaskPermissions
 from ai_lsp.task.commands import RefusedCommand, parse_command
-from ai_lsp.task.modes import Caps, Mode, caps_for
+
+
+class Mode(StrEnum):
+    REPAIR = "repair"
+    FEATURE = "feature"
+
+
+@dataclass(frozen=True)
+class Caps:
+    """How large a change may be."""
+
+    lines: int
+    files: int
+
+
+_USUAL_CAPS = {Mode.REPAIR: Caps(200, 5), Mode.FEATURE: Caps(500, 15)}
 
 
 @dataclass(frozen=True)
@@ -21,7 +37,10 @@ class Assignment:
 
     @property
     def caps(self) -> Caps:
-        return caps_for(self.mode, self.settings)
+        usual, settings = _USUAL_CAPS[self.mode], self.settings
+        return Caps(
+            settings.max_lines_changed or usual.lines, settings.max_files_changed or usual.files
+        )
 
     @cached_property
     def permissions(self) -> TaskPermissions:
@@ -36,7 +55,7 @@ class Assignment:
 
     @cached_property
     def test_command(self) -> Command | None:
-        """The user's own, in the place of the detected tests."""
+        """The user's test command, which replaces the detected ones."""
         text = self.permissions.test_command
         return _command(text, "test_command") if text.strip() else None
 

@@ -15,7 +15,7 @@ MAX_COMMAND_LENGTH = 20_000
 
 
 class RefusedCommand(AiLspError):  # noqa: N818 - a refusal is an answer, not a fault.
-    """Its message tells the model what to do instead."""
+    """A command that may not run. The message tells the model what to do instead."""
 
 
 _SPLIT = "Make one call for each command, and read its result before the next."
@@ -108,7 +108,7 @@ def parse_command(text: str) -> list[str]:
 
 
 def program_name(word: str) -> str:
-    """`/bin/sh` and `SH.EXE` are both `sh`."""
+    """The bare name of a program: `/bin/sh` and `SH.EXE` are both `sh`."""
     return re.sub(r"\.(exe|cmd|bat)$", "", PureWindowsPath(word).name.lower())
 
 

@@ -9,7 +9,7 @@ from ai_lsp.domain.errors import AiLspError
 
 
 class Status(StrEnum):
-    DONE = "done"  # Only FINAL_VERIFY gives it.
+    DONE = "done"  # Only the final verification gives it.
     PARTIAL = "partial"  # The model's own word, as is the next.
     BLOCKED = "blocked"
     BAILOUT = "bailout"
@@ -18,7 +18,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Outcome:
-    """`changes` have paths in the user's tree, and are verified only if the task is done.
+    """A task's result. `changes` have the user's paths, and are verified only if it is done.
 
     `summary` and `evidence` are plain text, and may quote the model.
     """

@@ -4,15 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ai_lsp.domain.reports import describe_finding
 from ai_lsp.system.workspace import display_path
-from ai_lsp.task.assignment import Assignment
-from ai_lsp.task.excerpts import bullets, excerpt
-from ai_lsp.task.modes import Mode
-from ai_lsp.task.site import Site
-from ai_lsp.task.stalls import ROUNDS_BEFORE_BAILOUT, ROUNDS_BEFORE_GATHERING
+from ai_lsp.task.assignment import Assignment, Mode
+from ai_lsp.task.checkout import Checkout
+from ai_lsp.task.limits import ROUNDS_BEFORE_BAILOUT, ROUNDS_BEFORE_GATHERING
+from ai_lsp.task.testing import results
 from ai_lsp.task.testing.plan import TestPlan
-from ai_lsp.task.verdicts import describe_result, has_succeeded
-from ai_lsp.task.verification import results
 from ai_lsp.task.verification.baseline import Baseline
+from ai_lsp.task.wording import bullets, describe_result, excerpt
 
 _MAX_OUTPUT = 4_000
 
@@ -103,26 +101,32 @@ def system_prompt(
     )
 
 
-def briefing(assignment: Assignment, site: Site, plan: TestPlan | None, baseline: Baseline) -> str:
-    paragraphs = [f"# Goal\n{assignment.goal}", "# Before your work", *_state(site, plan, baseline)]
-    return site.without_root("\n\n".join(paragraphs))
+def briefing(
+    assignment: Assignment, checkout: Checkout, plan: TestPlan | None, baseline: Baseline
+) -> str:
+    paragraphs = [
+        f"# Goal\n{assignment.goal}",
+        "# Before your work",
+        *_state(checkout, plan, baseline),
+    ]
+    return checkout.without_root("\n\n".join(paragraphs))
 
 
-def _state(site: Site, plan: TestPlan | None, baseline: Baseline) -> Iterator[str]:
+def _state(checkout: Checkout, plan: TestPlan | None, baseline: Baseline) -> Iterator[str]:
     tests = baseline.measured.tests
     yield f"Tests: {results.tally(tests)}."
     if plan:
         yield f"To run them:\n{bullets(str(suite.command) for suite in plan.suites)}"
     for error in baseline.wanted_errors:
-        name = display_path(error.place.path, site.root)
+        name = display_path(error.place.path, checkout.root)
         yield f"This error must go:\n{describe_finding(error, name)}"
     if baseline.wanted_tests:
         yield f"These tests must pass:\n{bullets(baseline.wanted_tests)}"
-    failing = results.with_result(tests, results.FAILED)
+    failing = results.with_result(tests, "failed")
     if others := [test for test in failing if test not in baseline.wanted_tests]:
         yield f"These fail already, and the goal does not name them:\n{bullets(others)}"
     if tests and (baseline.wanted_tests or not tests.completed):
         yield f"The tests' output:\n{excerpt(tests.output.strip(), _MAX_OUTPUT)}"
     for command, result in baseline.measured.commands.items():
-        if not has_succeeded(result):
+        if not result.succeeded:
             yield f"`{command}` must succeed. {describe_result(result, _MAX_OUTPUT)}"

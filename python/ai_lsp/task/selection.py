@@ -13,7 +13,7 @@ from ai_lsp.languages.registry import language_id
 from ai_lsp.models.chat import ChatModel, Message
 from ai_lsp.system.privacy import why_private
 from ai_lsp.system.workspace import display_path
-from ai_lsp.task.verdicts import for_model
+from ai_lsp.task.wording import for_model
 
 MAX_SELECTION_CHARACTERS = 24_000
 
@@ -79,7 +79,7 @@ def _request(name: str, before: str, selected: str, after: str, instruction: str
 
 
 def _fitted(code: str, before: str, selected: str) -> str:
-    """A code block is sure neither of its margin nor of its last line end; the selection is."""
+    """Gives the model's code the selection's margin and last line end."""
     if not (code := code.strip("\n").rstrip()):
         return ""
     line_start = before.rpartition("\n")[2]

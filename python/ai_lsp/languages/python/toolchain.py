@@ -101,6 +101,7 @@ TOOLCHAIN = Toolchain(
     },
     inherited_variables=["PYENV_VERSION"],
     homes=[Home(".pyenv", "PYENV_ROOT")],
+    secret_files=["/etc/pip.conf"],
     test_files=[r"test_.*\.py", r"(.*_)?tests?\.py"],
     fixture_files=["conftest.py"],
     test_configuration=[

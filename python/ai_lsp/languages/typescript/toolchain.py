@@ -151,6 +151,7 @@ TOOLCHAIN = Toolchain(
         Home(".volta", "VOLTA_HOME"),
         Home(".cache/node/corepack", "COREPACK_HOME"),
     ],
+    secret_files=["/etc/npmrc", "/usr/etc/npmrc"],
     package_folders=["node_modules"],
     test_files=[_TEST_FILE],
     test_configuration=[

@@ -23,7 +23,7 @@ _BUILT_CODE = any_of(lambda each: each.built_code, r"\.(so|dylib|dll|mo|wasm)$")
 
 @dataclass
 class Inventory:
-    """`generated` is code that git ignores but tests may import, such as a built extension."""
+    """The files to copy. `generated` is code that git ignores but tests may import."""
 
     files: list[str] = field(default_factory=list)
     generated: list[str] = field(default_factory=list)
@@ -74,7 +74,7 @@ def _scope(repository: Path, root: Path) -> str | None:
 
 
 def _ignored(top: Path, root: Path) -> Iterator[Path]:
-    """A package's siblings need their built code too, but a home folder is no workspace."""
+    """The ignored files of the whole repository, or of `root` alone if that is a home folder."""
     scope = _scope(top, root if Path.home().is_relative_to(top) else top) or "."
     ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     entries = {top / name for name in names(git(top, *ignored, "--", scope))}

@@ -4,9 +4,12 @@ The original is only ever read. The copy's history lies beside it, out of every 
 """
 
 import contextlib
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from ai_lsp.changes.contents import change_between
 from ai_lsp.changes.renames import with_renames
@@ -14,22 +17,22 @@ from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.languages.toolchain import Environment, Toolchain, toolchains
 from ai_lsp.settings.schema import Settings
+from ai_lsp.system.folders import data_folder
 from ai_lsp.system.git import top_level
-from ai_lsp.system.mirror import Mirror
+from ai_lsp.system.mirror import Mirror, delete, is_folder
 from ai_lsp.task.copy.history import History
 from ai_lsp.task.copy.inventory import take_inventory
-from ai_lsp.task.copy.storage import Storage
 
 
 class WorkCopy:
-    """`root` stands for `original`. Around it lies the rest of the repository, up to `top`."""
+    """A copy whose `root` stands for `original`, inside the repository's copy at `top`."""
 
     @classmethod
     def create(cls, root: Path, settings: Settings | None = None) -> "WorkCopy":
-        """Blocks. `settings` name the interpreter, and more files to withhold."""
+        """Copies the project, which blocks. `settings` name the interpreter and excluded files."""
         original = root.resolve()
         original_top = top_level(original)
-        storage = Storage()
+        storage = _Storage()
         try:
             return cls(original, original_top, storage, settings or Settings())
         except BaseException as error:
@@ -39,7 +42,7 @@ class WorkCopy:
             raise
 
     def __init__(
-        self, original: Path, original_top: Path, storage: Storage, settings: Settings
+        self, original: Path, original_top: Path, storage: "_Storage", settings: Settings
     ) -> None:
         self.original, self.original_top, self._storage = original, original_top, storage
         self.folder = storage.folder
@@ -98,16 +101,16 @@ class WorkCopy:
         self._restore(self._checkpoint)
 
     def changes(self) -> list[FileChange]:
-        """Since the start. A change of mode or line ends alone has `before == after`."""
+        """The changes since the start. One of mode or line ends alone has `before == after`."""
         changes = []
         for name, old, new, is_link in self._history.differences(self._start):
             path = self.top / name
-            change = change_between(path, old, new) or _formal_change(path, new)
+            change = change_between(path, old, new) or _change_without_text(path, new)
             changes.append(replace(change, unreadable=f"{name} is a link.") if is_link else change)
         return with_renames(changes)
 
     def patch(self) -> bytes:
-        """For `git apply` in the original. Its paths start at the repository's top."""
+        """The changes for `git apply`, with paths that start at the repository's top."""
         return self._history.patch(self._start)
 
     @contextlib.contextmanager
@@ -143,7 +146,43 @@ class WorkCopy:
         self.root.mkdir(parents=True, exist_ok=True)
 
 
-def _formal_change(path: Path, content: bytes | None) -> FileChange:
+def _change_without_text(path: Path, content: bytes | None) -> FileChange:
     created = change_between(path, None, content)
     assert created
     return replace(created, before=created.after)
+
+
+class _Storage:
+    """The folder of one copy. It is locked while in use, so that abandoned ones can be swept."""
+
+    def __init__(self) -> None:
+        copies = data_folder().resolve() / "copies"
+        copies.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _sweep(copies)
+        self.folder = copies / os.urandom(6).hex()
+        self._lock = _lock_of(self.folder)
+        self._lock.acquire()
+        self.folder.mkdir()
+
+    def remove(self) -> None:
+        _discard(self.folder, self._lock)
+
+
+def _sweep(copies: Path) -> None:
+    for folder in filter(is_folder, list(copies.iterdir())):
+        lock = _lock_of(folder)
+        with contextlib.suppress(Timeout):
+            lock.acquire(blocking=False)
+            _discard(folder, lock)
+
+
+def _lock_of(folder: Path) -> FileLock:
+    return FileLock(folder.with_suffix(".lock"), thread_local=False)
+
+
+def _discard(folder: Path, lock: FileLock) -> None:
+    with contextlib.suppress(OSError):  # What is still in use falls to a later sweep.
+        delete(folder)
+    lock.release()
+    with contextlib.suppress(OSError):
+        Path(lock.lock_file).unlink()

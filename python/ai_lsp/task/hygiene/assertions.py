@@ -29,9 +29,10 @@ _LAYOUT = re.compile(r"""[\s;,"'`()]""")
 
 
 def lost_assertions(change: FileChange, errors: Sequence[Place] = ()) -> list[str]:
-    """An assertion may be formatted anew, and may move, but not behind a branch or a return.
+    """The old assertions that no longer run as they did.
 
-    Where it has one of the `errors`, the name or the call at fault may be written anew.
+    One may be formatted anew, and may move, but not behind a branch or a return. Where it has one
+    of the `errors`, the name or the call at fault may be written anew.
     """
     language, before = language_id(change.old_path), change.before or ""
     faults = [(len(before[: e.start].encode()), len(before[: e.end].encode())) for e in errors]
@@ -78,9 +79,10 @@ def _fault_in(assertion: Node, faults: Sequence[tuple[int, int]]) -> Node | None
     if node is None or node.type in _CALL_PARTS:
         return node
     argument = node.parent if node.parent and node.parent.type == "keyword_argument" else node
-    listed = argument.parent
-    is_passed = listed and listed.type in _ARGUMENTS and listed.parent
-    return listed if is_passed and _is_tested_call(is_passed) else node
+    arguments = argument.parent
+    if arguments and arguments.type in _ARGUMENTS and arguments.parent:
+        return arguments if _is_tested_call(arguments.parent) else node
+    return node
 
 
 def _is_tested_call(node: Node) -> bool:

@@ -9,20 +9,19 @@ from ai_lsp.domain.findings import Place
 from ai_lsp.domain.positions import LINE_END
 from ai_lsp.languages.toolchain import gathered
 from ai_lsp.system.privacy import why_private
-from ai_lsp.task.assignment import Assignment
-from ai_lsp.task.excerpts import one_line
-from ai_lsp.task.hygiene import code, inline, paths
+from ai_lsp.task.assignment import Assignment, Mode
+from ai_lsp.task.hygiene import code, paths
 from ai_lsp.task.hygiene.assertions import lost_assertions
-from ai_lsp.task.modes import Mode
 from ai_lsp.task.testing import layout
 from ai_lsp.task.testing.plan import TestPlan
+from ai_lsp.task.wording import one_line
 
 _FIXTURES = gathered(lambda each: each.fixture_files)
 _EDITABLE_CONFIGURATION = gathered(lambda each: each.editable_configuration, "makefile")
 
 
 class Hygiene:
-    """Takes changes below `root`, with a rename as a deletion and a new file.
+    """Finds objections to changes below `root`, where a rename is a deletion and a new file.
 
     `named_errors` are those that the goal asks to have mended, with paths relative to the root.
     A test file that has one is open to a repair as it would be to a feature.
@@ -72,14 +71,14 @@ class Hygiene:
     def tests_of(self, changes: Sequence[FileChange]) -> list[FileChange]:
         """The part of the change that only tests the rest."""
         return [
-            each if self.is_test(each.path) else inline.only_tests(each)
+            each if self.is_test(each.path) else code.only_tests(each)
             for each in changes
-            if self.is_test(each.path) or inline.changes_tests(each)
+            if self.is_test(each.path) or code.changes_inline_tests(each)
         ]
 
     def code_of(self, changes: Sequence[FileChange]) -> list[FileChange]:
         """The change with the tests as they were."""
-        return [inline.only_code(each) for each in changes if not self.is_test(each.path)]
+        return [code.only_code(each) for each in changes if not self.is_test(each.path)]
 
     def _on_content(self, change: FileChange, changes: Sequence[FileChange]) -> Iterator[str]:
         if change.unreadable:
@@ -94,7 +93,7 @@ class Hygiene:
                 f"`{key}` steers the tests or checks, and is not yours to change."
                 for key in paths.changed_runner_keys(change)
             )
-        if self.is_test(change.path) or inline.tests_in(change.before):
+        if self.is_test(change.path) or code.inline_tests(change.before):
             yield from self._on_tests(change)
         else:
             yield from (
@@ -106,14 +105,14 @@ class Hygiene:
         if change.after is None:
             yield "tests are never deleted or moved."
             return
-        if self._is_repair and inline.changes_tests(change):
+        if self._is_repair and code.changes_inline_tests(change):
             yield "a repair changes no test. Mend the code that is tested."
         for mark in code.added(code.SKIP, change):
             yield f"tests are never skipped (`{one_line(mark)}`)."
         for hook in code.added(code.RUNNER_HOOK, change):
             yield f"`{hook}` steers the test runner."
         if not self.is_test(change.path):
-            before, after = inline.tests_in(change.before), inline.tests_in(change.after)
+            before, after = code.inline_tests(change.before), code.inline_tests(change.after)
             change = FileChange(change.path, before, after)
         for assertion in lost_assertions(change, self._errors_in(change.path)):
             yield f"tests are never weakened: keep `{one_line(assertion)}` as it runs now."
@@ -122,12 +121,12 @@ class Hygiene:
         caps = self._assignment.caps
         if len(changes) > caps.files:
             yield f"{len(changes)} files would be changed; max_files_changed is {caps.files}."
-        lines = sum(lines_changed(each) for each in changes if not paths.is_lockfile(each.path))
+        lines = sum(_lines_changed(each) for each in changes if not paths.is_lockfile(each.path))
         if lines > caps.lines:
             yield f"{lines} lines would be added or removed; max_lines_changed is {caps.lines}."
 
     def _steers_tests(self, path: Path) -> bool:
-        """Manifests and fixtures serve other ends too, and are judged by their content."""
+        """Whether the file does nothing else. Manifests and fixtures are judged by content."""
         if paths.is_manifest(path) or path.name.lower() in _EDITABLE_CONFIGURATION:
             return False
         if self._plan is None:  # A feature may bring a project its first tests.
@@ -142,9 +141,10 @@ class Hygiene:
         return PurePosixPath(path.relative_to(self._root).as_posix())
 
 
-def lines_changed(change: FileChange) -> int:
-    """Those added and those removed."""
+def _lines_changed(change: FileChange) -> int:
+    """How many lines are added, plus how many are removed."""
     if not change.before or not change.after:
         text = change.before or change.after or ""
-        return len(LINE_END.split(text)) - (not text or text.endswith(("\n", "\r")))
+        lines = LINE_END.split(text)
+        return len(lines) if lines[-1] else len(lines) - 1
     return sum(len(hunk.old) + len(hunk.new) for hunk in Difference(change).hunks)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from ai_lsp.languages.toolchain import gathered
 from ai_lsp.task.sandbox.confinement import Confined, Confinement
 from ai_lsp.task.sandbox.ports import forwarding
 
@@ -16,9 +17,10 @@ _SYSTEM = (
     *("/nix/store", "/gnu/store", "/run/current-system", "/home/linuxbrew/.linuxbrew"),
 )
 # In a container the user is often root, who could read these.
-_SYSTEM_SECRETS = (
+_SYSTEM_SECRETS = gathered(
+    lambda each: each.secret_files,
     *("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh"),
-    *("/etc/ssl/private", "/etc/environment", "/etc/pip.conf", "/etc/npmrc", "/usr/etc/npmrc"),
+    *("/etc/ssl/private", "/etc/environment"),
 )
 
 
@@ -27,7 +29,7 @@ class Bubblewrap:
     program: str
     name: ClassVar[str] = "bubblewrap"
 
-    def trial(self) -> list[str]:
+    def self_test(self) -> list[str]:
         mounts = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
         return [self.program, *_OPTIONS, *mounts, "/bin/sh", "-c", ":"]
 
@@ -73,7 +75,7 @@ def _mounts(confinement: Confinement) -> Iterator[str]:
 
 
 def _sockets() -> list[Path]:
-    """A read-only mount does not keep anyone from connecting to a socket in it."""
+    """The machine's Unix sockets: a read-only mount does not keep anyone from connecting."""
     with contextlib.suppress(OSError):
         rows = (line.split(None, 7) for line in Path("/proc/net/unix").read_bytes().splitlines())
         return [Path(os.fsdecode(row[7])) for row in rows if row[7:] and row[7].startswith(b"/")]

@@ -25,7 +25,7 @@ class Confinement:
 class Isolation(Protocol):
     name: ClassVar[str]
 
-    def trial(self) -> list[str]:
+    def self_test(self) -> list[str]:
         """A command that succeeds only where this isolation works."""
 
     def confine(

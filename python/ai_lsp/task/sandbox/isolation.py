@@ -35,8 +35,8 @@ def _find() -> Isolation | str:
 @functools.cache
 def _tried(candidate: Isolation) -> Isolation | str:
     try:
-        trial = subprocess.run(
-            candidate.trial(),
+        result = subprocess.run(
+            candidate.self_test(),
             env=child_environment(),
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -45,5 +45,5 @@ def _tried(candidate: Isolation) -> Isolation | str:
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return f"{candidate.name} does not start: {error}."
-    cause = trial.stderr.decode(errors="replace").strip().partition("\n")[0]
-    return f"{candidate.name} does not work here: {cause}" if trial.returncode else candidate
+    cause = result.stderr.decode(errors="replace").strip().partition("\n")[0]
+    return f"{candidate.name} does not work here: {cause}" if result.returncode else candidate

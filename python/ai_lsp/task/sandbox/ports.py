@@ -65,10 +65,10 @@ async def _relay(inside: socket.socket, port: int) -> None:
         stack.callback(writer.close)
         inner_reader, inner_writer = await asyncio.open_connection(sock=inside.dup())
         stack.callback(inner_writer.close)
-        await asyncio.gather(_pour(reader, inner_writer), _pour(inner_reader, writer))
+        await asyncio.gather(_forward(reader, inner_writer), _forward(inner_reader, writer))
 
 
-async def _pour(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _forward(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     try:
         while chunk := await reader.read(65536):
             writer.write(chunk)

@@ -18,7 +18,7 @@ from ai_lsp.task.sandbox.running import CommandResult, run_command
 
 
 class Sandbox:
-    """Commands start in `folder`, one at a time, each with a new home and temporary folder."""
+    """Runs commands in `folder`, one at a time, each with a new home and temporary folder."""
 
     def __init__(
         self,
@@ -38,14 +38,14 @@ class Sandbox:
         self._programs = {name: program for name, program in found.items() if program}
         self.allowed_commands = tuple(self._programs)
         self._private = (Path.home().resolve(), copy.original_top, copy.folder.parent)
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     def within(self, folder: Path) -> "Sandbox":
-        """For a folder relative to the root, with the tools of the project that is there."""
+        """The sandbox for a folder relative to the root, with that project's tools."""
         if self.copy.root / folder == self.folder:
             return self
         inner = Sandbox(self.copy, self.permissions, self.timeout, self.isolation, folder)
-        inner._turn = self._turn
+        inner._lock = self._lock
         return inner
 
     async def run(self, argv: Sequence[str]) -> CommandResult:
@@ -76,7 +76,7 @@ class Sandbox:
         if not (program := self._programs.get(argv[0]) or self._find(argv[0])):
             raise RefusedCommand(f"`{argv[0]}` is not installed.")
         scratch, cache = self.reports.parent, self._cache(purpose)
-        async with self._turn, contextlib.AsyncExitStack() as stack:
+        async with self._lock, contextlib.AsyncExitStack() as stack:
             await asyncio.to_thread(self._prepare, scratch, cache)
             command = [str(program), *argv[1:]]
             env = {**self.variables(scratch, cache), "PATH": self._search_path, **variables}

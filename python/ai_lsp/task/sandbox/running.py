@@ -22,11 +22,15 @@ _CONTROL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]")
 
 @dataclass(frozen=True)
 class CommandResult:
-    """`output` has both streams. A command that was stopped never has status 0."""
+    """How a command ended. `output` has both streams. One that was stopped never has status 0."""
 
     status: int
     output: str
     timed_out: bool = False
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status == 0
 
 
 async def run_command(
@@ -36,9 +40,9 @@ async def run_command(
     timeout: float,
     descriptors: Sequence[int] = (),
 ) -> CommandResult:
-    # Not `spawn`: the warden has to outlive us, if only by a moment.
+    # Not `spawn`: the reaper has to outlive us, if only by a moment.
     process = await asyncio.create_subprocess_exec(
-        *script_command(Path(__file__).with_name("warden.py")),
+        *script_command(Path(__file__).with_name("reaper.py")),
         Path(psutil.__file__).parent.parent,
         *command,
         cwd=folder,

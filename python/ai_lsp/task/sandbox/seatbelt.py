@@ -35,7 +35,7 @@ _RULES = {
 class Seatbelt:
     name: ClassVar[str] = "Seatbelt"
 
-    def trial(self) -> list[str]:
+    def self_test(self) -> list[str]:
         root = Path("/")
         return [_PROGRAM, "-p", profile(Confinement(root, (), (), (), root, ())), "/usr/bin/true"]
 

@@ -7,7 +7,7 @@ import contextlib
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import psutil
@@ -44,27 +44,21 @@ def unmet_need(output: str, dialled: Iterable[int], sandbox: Sandbox) -> str | N
             f"The tests need {''.join(runner.groups(''))}, which is not installed. "
             "Install the project's dependencies, or set its `test_command`."
         )
-    wanted: dict[str, Sequence[object]] = {
-        "ports": _ports(output, dialled, sandbox),
-        "variables": _variables(output, sandbox),
-    }
-    if not any(wanted.values()):
+    ports, variables = _ports(output, dialled, sandbox), _variables(output, sandbox)
+    if not ports and not variables:
         return None
-    needs = [
-        *(f"local port {port}" for port in wanted["ports"]),
-        *(f"the variable {name}" for name in wanted["variables"]),
-    ]
-    entry = json.dumps(
-        {
-            kind: sorted({*getattr(sandbox.permissions, kind), *more})
-            for kind, more in wanted.items()
-            if more
-        }
-    )
-    unset = " A variable must also be set where AI LSP starts." if wanted["variables"] else ""
+    needs = [f"local port {port}" for port in ports]
+    needs += [f"the variable {name}" for name in variables]
+    entry: dict[str, object] = {}
+    if ports:
+        entry["ports"] = sorted({*sandbox.permissions.ports, *ports})
+    if variables:
+        entry["variables"] = sorted({*sandbox.permissions.variables, *variables})
+    unset = " A variable must also be set where AI LSP starts." if variables else ""
     return (
         f"The tests need {' and '.join(needs)}, which the sandbox withholds. To allow that, give "
-        f"{sandbox.copy.original} the entry {entry} in your user setting `task_permissions`.{unset}"
+        f"{sandbox.copy.original} the entry {json.dumps(entry)} in your user setting "
+        f"`task_permissions`.{unset}"
     )
 
 

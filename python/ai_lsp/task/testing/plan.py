@@ -43,9 +43,10 @@ class TestPlan:
     def is_test_configuration(self, name: PurePath) -> bool:
         """Whether the file can decide which tests run, and how. Manifests can."""
         path, commands = Path(name), [suite.command for suite in self.suites]
-        starts = (at for at in (Path(), *(c.folder for c in commands)) if path.is_relative_to(at))
-        is_named = any(path == each.folder / word for each in commands for word in each.argv)
-        return is_named or any(layout.is_test_configuration(path.relative_to(at)) for at in starts)
+        if any(path == each.folder / word for each in commands for word in each.argv):
+            return True
+        folders = filter(path.is_relative_to, (Path(), *(each.folder for each in commands)))
+        return any(layout.is_test_configuration(path.relative_to(at)) for at in folders)
 
     async def run(self, sandbox: Sandbox) -> TestRun:
         """Runs every suite on the start plus the patch, and leaves no trace in the copy."""
@@ -111,8 +112,9 @@ async def _run(suite: Suite, sandbox: Sandbox) -> TestRun:
         if not completed or (result.status and is_unexplained):
             results[check] = "failed"
     output = result.output.replace(f"{sandbox.copy.root}/", "")
-    need = unmet_need(output, report.ports, sandbox) if "failed" in results.values() else None
-    need = need and f"{suite.command} fails. {need}"
+    need = None
+    if "failed" in results.values() and (cause := unmet_need(output, report.ports, sandbox)):
+        need = f"{suite.command} fails. {cause}"
     return TestRun(results, f"$ {suite.command}\n{output}", completed, need)
 
 

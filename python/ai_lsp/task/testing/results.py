@@ -1,4 +1,4 @@
-"""Each test's result, from the files that the reporters wrote.
+"""Reads each test's result from the files that the reporters wrote, and compares runs.
 
 A runner's process writes one file of JSON lines: `{"test", "outcome"}` for each result,
 `{"port"}` for a local port that a failed test dialled, and at last `{"finished": true}`.
@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from ai_lsp.languages.toolchain import gathered
 
@@ -24,8 +24,9 @@ _OUTCOMES: dict[str, Result] = {"passed": "passed", "failed": "failed"}
 
 @dataclass(frozen=True)
 class TestRun:
-    """Ids are `FILE::NAME`. A file that does not load is `FILE`, a whole command `(COMMAND)`.
+    """The results of a run, by test id.
 
+    Ids are `FILE::NAME`. A file that does not load is `FILE`, a whole command `(COMMAND)`.
     Those of a project inside the repository start with its folder.
     """
 
@@ -37,7 +38,7 @@ class TestRun:
     unmet_need: str | None = None
 
     def result_of(self, test: str) -> Result | None:
-        """For an id of another run. A file or command that is mended has become its tests."""
+        """The result for an id of another run. A mended file or command has become its tests."""
         if test in self.results:
             return self.results[test]
         command = _COMMAND.fullmatch(test)
@@ -48,15 +49,17 @@ class TestRun:
 
 
 @dataclass
-class Report:
+class Reports:
+    """What all the reporters of one command wrote."""
+
     results: dict[str, Result] = field(default_factory=dict)
     ports: set[int] = field(default_factory=set)
     has_started: bool = False
     has_finished: bool = True
 
 
-def read_reports(folder: Path, root: Path) -> Report:
-    report = Report()
+def read_reports(folder: Path, root: Path) -> Reports:
+    report = Reports()
     seen: Counter[str] = Counter()
     for path in sorted(folder.glob("*.jsonl")):
         report.has_started, finished = True, False
@@ -88,3 +91,32 @@ def _read(path: Path) -> bytes:
     if path.is_symlink() or not path.is_file() or path.stat().st_size > _MAX_REPORT_BYTES:
         raise ValueError(path)
     return path.read_bytes()
+
+
+def with_result(run: TestRun | None, wanted: Result) -> list[str]:
+    return [test for test, result in run.results.items() if result == wanted] if run else []
+
+
+def tally(run: TestRun | None) -> str:
+    if run is None:
+        return "no test suite was found"
+    counts = (f"{len(with_result(run, result))} {result}" for result in get_args(Result))
+    return ", ".join(counts) + ("" if run.completed else "; the suite did not run to its end")
+
+
+def lost(before: TestRun | None, after: TestRun) -> list[str]:
+    """The tests that ran before, and are now skipped or gone."""
+    ran = (*with_result(before, "passed"), *with_result(before, "failed"))
+    return [test for test in ran if after.result_of(test) in (None, "skipped")]
+
+
+def broken(before: TestRun | None, after: TestRun) -> list[str]:
+    """The tests that fail, and did not before. New ones are among them."""
+    failed_before = set(with_result(before, "failed"))
+    return [test for test in with_result(after, "failed") if test not in failed_before]
+
+
+def mended(before: TestRun | None, after: TestRun | None) -> list[str]:
+    """The tests that pass, and before failed or could not even be loaded."""
+    failed = with_result(before, "failed")
+    return [test for test in failed if after and after.result_of(test) == "passed"]

@@ -7,14 +7,14 @@ from ai_lsp.changes.replacement import replace_all, with_line_ends_of
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.positions import LINE_END, with_lf
 from ai_lsp.system.files import SourceFile, write_atomically
-from ai_lsp.task.draft import Draft, RefusedChangeError
-from ai_lsp.task.tools.access import locate, read
+from ai_lsp.task.session import EditSession, RefusedChangeError
+from ai_lsp.task.tools.reading import locate, read
 
 _CONTEXT_LINES = 3
 
 
-async def edit(draft: Draft, path: str, old: str, new: str) -> str:
-    file, source = read(draft.site, path)
+async def edit(session: EditSession, path: str, old: str, new: str) -> str:
+    file, source = read(session.checkout, path)
     if not old:
         raise InputError("`old` is empty. Quote the text to replace, or use write_file.")
     text, count = replace_all(source.text, old, new)
@@ -22,19 +22,19 @@ async def edit(draft: Draft, path: str, old: str, new: str) -> str:
         raise InputError(f"`old` does not occur in {path}.{_nearest(source.text, old)}")
     if count > 1:
         raise InputError(f"`old` occurs {count} times in {path}. Quote more lines around it.")
-    return await _write(draft, path, file, source, text)
+    return await _write(session, path, file, source, text)
 
 
-async def write_file(draft: Draft, path: str, content: str) -> str:
-    file = locate(draft.site, path)
-    source = read(draft.site, path)[1] if file.exists() else SourceFile("")
-    return await _write(draft, path, file, source, with_line_ends_of(source.text, content))
+async def write_file(session: EditSession, path: str, content: str) -> str:
+    file = locate(session.checkout, path)
+    source = read(session.checkout, path)[1] if file.exists() else SourceFile("")
+    return await _write(session, path, file, source, with_line_ends_of(source.text, content))
 
 
-async def _write(draft: Draft, name: str, file: Path, source: SourceFile, text: str) -> str:
-    if cause := draft.hygiene.why_forbidden(file, text):
+async def _write(session: EditSession, name: str, file: Path, source: SourceFile, text: str) -> str:
+    if cause := session.hygiene.why_forbidden(file, text):
         raise RefusedChangeError(f"The change was refused: {name}: {cause}")
-    if draft.site.copy.is_ignored(file):
+    if session.checkout.copy.is_ignored(file):
         raise RefusedChangeError(f"The change was refused: git ignores {name}.")
     if file.exists() and with_lf(text) == with_lf(source.text):
         raise InputError(f"{name} has that text already.")
@@ -43,7 +43,7 @@ async def _write(draft: Draft, name: str, file: Path, source: SourceFile, text: 
     except UnicodeEncodeError as error:
         raise InputError(f"{name} is in {source.encoding}, which lacks a character.") from error
     write_atomically(file, content)
-    return f"{name} is written. {await draft.settle() or ''}"
+    return f"{name} is written. {await session.settle() or ''}"
 
 
 def _nearest(text: str, old: str) -> str:

@@ -3,10 +3,9 @@
 from ai_lsp.domain.errors import AiLspError, InputError
 from ai_lsp.languages.toolchain import Command
 from ai_lsp.task.commands import parse_command
-from ai_lsp.task.draft import Draft, RefusedChangeError
-from ai_lsp.task.excerpts import MAX_RESULT_CHARACTERS
-from ai_lsp.task.tools.access import locate
-from ai_lsp.task.verdicts import describe_result, has_succeeded
+from ai_lsp.task.session import EditSession, RefusedChangeError
+from ai_lsp.task.tools.reading import locate
+from ai_lsp.task.wording import MAX_RESULT_CHARACTERS, describe_result
 
 # These look at files and run none of the project, so their success shows nothing about it.
 _INSPECTORS = frozenset(
@@ -17,27 +16,27 @@ _INSPECTORS = frozenset(
 
 
 class FailedCommandError(AiLspError):
-    """It ran, so its output is evidence all the same."""
+    """A command ran and failed. Its output is evidence all the same."""
 
 
-async def run(draft: Draft, command: str, folder: str = ".") -> str:
-    site, argv = draft.site, tuple(parse_command(command))
-    if not (place := locate(site, folder)).is_dir():
+async def run(session: EditSession, command: str, folder: str = ".") -> str:
+    checkout, argv = session.checkout, tuple(parse_command(command))
+    if not (place := locate(checkout, folder)).is_dir():
         raise InputError(f"There is no folder {folder}.")
-    check = Command(argv, place.relative_to(site.root))
-    result = await site.sandbox.within(check.folder).run(argv)
+    check = Command(argv, place.relative_to(checkout.root))
+    result = await checkout.sandbox.within(check.folder).run(argv)
     text = describe_result(result, MAX_RESULT_CHARACTERS // 2)
     verdict = refusal = None
     try:
-        verdict = await draft.settle()
+        verdict = await session.settle()
     except RefusedChangeError as error:
         refusal = error
     if verdict is not None:
         text += f"\n\nIt changed files, which counts as an edit. {verdict}"
-    elif has_succeeded(result) and argv[0] not in _INSPECTORS and check not in draft.checks:
-        draft.checks.append(check)
+    elif result.succeeded and argv[0] not in _INSPECTORS and check not in session.checks:
+        session.checks.append(check)
     if refusal:
         raise RefusedChangeError(f"What this command changed is undone. {refusal}\n\n{text}")
-    if not has_succeeded(result):
+    if not result.succeeded:
         raise FailedCommandError(text)
     return text

@@ -1,5 +1,5 @@
-"""The baseline and FINAL_VERIFY.
+"""The baseline and the final verification.
 
-FINAL_VERIFY runs in a copy that the model never touches, and to which only the diff is applied.
+The latter runs in a copy that the model never touches, and to which only the diff is applied.
 So what is verified is what the user gets, whatever else the model's commands left behind.
 """

@@ -7,36 +7,37 @@ from pathlib import Path
 
 from ai_lsp.domain.findings import Finding, Place
 from ai_lsp.system.privacy import why_private
-from ai_lsp.task.assignment import Assignment
+from ai_lsp.task.assignment import Assignment, Mode
+from ai_lsp.task.checkout import Checkout
 from ai_lsp.task.commands import RefusedCommand
-from ai_lsp.task.modes import Mode
 from ai_lsp.task.outcome import BailoutError
-from ai_lsp.task.site import Site
+from ai_lsp.task.testing.results import with_result
 from ai_lsp.task.threads import blocking
-from ai_lsp.task.verification.bench import Bench, Measurement
-from ai_lsp.task.verification.results import FAILED, with_result
+from ai_lsp.task.verification.evaluator import Evaluator, Measurement
 
 _PLACE = re.compile(r"(\.\w+)(?::|,? line |\()(\d+)")
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """The work is not done until `wanted_tests` pass and `wanted_errors` are gone."""
+    """The state before the work, which must make `wanted_tests` pass and `wanted_errors` go."""
 
     measured: Measurement
     wanted_tests: tuple[str, ...]
     wanted_errors: tuple[Finding, ...]
 
     def error_places(self, root: Path) -> list[Place]:
-        """With paths relative to `root`, which is the bench's."""
+        """The wanted errors' places, relative to `root`, which is the clean copy's."""
         places = (error.place for error in self.wanted_errors)
         return [replace(place, path=place.path.relative_to(root)) for place in places]
 
 
-async def take_baseline(assignment: Assignment, bench: Bench, site: Site) -> Baseline:
-    """The tests run in the model's `site`, which so learns what files they write themselves."""
+async def take_baseline(
+    assignment: Assignment, evaluator: Evaluator, checkout: Checkout
+) -> Baseline:
+    """Runs the tests in the model's copy, which so learns what files they write themselves."""
     try:
-        measured = await Bench(assignment, site).measure([])
+        measured = await Evaluator(assignment, checkout).measure([])
     except RefusedCommand as refusal:
         raise BailoutError(
             f"One of verify_cmds cannot run: {refusal} "
@@ -44,9 +45,9 @@ async def take_baseline(assignment: Assignment, bench: Bench, site: Site) -> Bas
         ) from refusal
     if measured.tests and measured.tests.unmet_need:
         raise BailoutError(measured.tests.unmet_need)
-    await blocking(lambda: site.sandbox.share_builds(bench.site.sandbox))
-    errors = await _named_errors(assignment, bench) if assignment.mode is Mode.REPAIR else []
-    failing = with_result(measured.tests, FAILED)
+    await blocking(lambda: checkout.sandbox.share_builds(evaluator.checkout.sandbox))
+    errors = await _named_errors(assignment, evaluator) if assignment.mode is Mode.REPAIR else []
+    failing = with_result(measured.tests, "failed")
     # The file of an error is named for that error's sake, not for its tests'.
     goal = assignment.goal
     for error in errors:
@@ -62,7 +63,7 @@ def named_tests(tests: list[str], assignment: Assignment) -> list[str]:
 
 
 def _is_named(test: str, assignment: Assignment) -> bool:
-    """By its own name, or by its file's where the goal does not go on to one of its tests."""
+    """Whether the goal names the test, or its file without going on to one of its tests."""
     file, *inner = test.split("::")
     title = (inner or [file])[-1].partition("[")[0]
     is_distinct = " " in title or bool(re.match(r"[Tt]est[^s]", title))
@@ -72,10 +73,10 @@ def _is_named(test: str, assignment: Assignment) -> bool:
     return assignment.mentions(name) and "test" in name and f"{name}::" not in assignment.goal
 
 
-async def _named_errors(assignment: Assignment, bench: Bench) -> list[Finding]:
-    """Those at a FILE:LINE of the goal. If it quotes some of a line's errors, only those."""
-    places = set(_places(assignment, bench.site.root))
-    errors = await bench.errors([], {path for path, _ in places}) if places else []
+async def _named_errors(assignment: Assignment, evaluator: Evaluator) -> list[Finding]:
+    """The errors at a FILE:LINE of the goal. If it quotes some of them, only those."""
+    places = set(_places(assignment, evaluator.checkout.root))
+    errors = await evaluator.errors([], {path for path, _ in places}) if places else []
     errors = [error for error in errors if (error.place.path, error.place.line) in places]
     quoted = [error for error in errors if error.message.partition("\n")[0] in assignment.goal]
     return quoted or errors

@@ -1,6 +1,6 @@
 """A script that runs a command, and leaves none of its processes behind.
 
-`warden.py PSUTIL_FOLDER COMMAND...` ends them when the command exits or its own input closes,
+`reaper.py PSUTIL_FOLDER COMMAND...` ends them when the command exits or its own input closes,
 which it also does when AI LSP is killed.
 """
 
@@ -14,7 +14,7 @@ import threading
 from collections.abc import Callable
 
 _PR_SET_CHILD_SUBREAPER = 36
-_LOOK_SECONDS = 0.5
+_POLL_SECONDS = 0.5
 
 
 def main(packages: str, *command: str) -> int:
@@ -40,7 +40,7 @@ def main(packages: str, *command: str) -> int:
     for wait in (child.wait, lambda: os.read(0, 1)):
         threading.Thread(target=watch, args=(wait,), daemon=True).start()
     seen: set[psutil.Process] = set()
-    while not over.wait(None if sys.platform == "linux" else _LOOK_SECONDS):
+    while not over.wait(None if sys.platform == "linux" else _POLL_SECONDS):
         seen.update(psutil.Process().children(recursive=True))
 
     status = child.returncode
@@ -54,7 +54,9 @@ def main(packages: str, *command: str) -> int:
     if sys.platform != "win32":
         with contextlib.suppress(OSError):
             os.killpg(child.pid, signal.SIGKILL)
-    return 1 if status is None else 128 - status if status < 0 else status
+    if status is None:
+        return 1
+    return 128 - status if status < 0 else status  # A signal, as a shell reports it.
 
 
 if __name__ == "__main__":

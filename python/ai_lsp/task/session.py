@@ -10,47 +10,48 @@ from ai_lsp.domain.verdicts import Status, Verdict
 from ai_lsp.gate.guards import REASONS
 from ai_lsp.gate.report import Report, Stage
 from ai_lsp.languages.toolchain import Command
-from ai_lsp.task.excerpts import bullets
+from ai_lsp.task.artifacts import Artifacts
+from ai_lsp.task.checkout import Checkout
 from ai_lsp.task.hygiene.rules import Hygiene
-from ai_lsp.task.record import Record
-from ai_lsp.task.site import Site
 from ai_lsp.task.threads import blocking
-from ai_lsp.task.verdicts import for_model
+from ai_lsp.task.wording import bullets, for_model
 
 
 class RefusedChangeError(AiLspError):
     """The change was undone. The message tells the model why."""
 
 
-class Draft:
-    """`checks` are the commands that have succeeded since the last change."""
+class EditSession:
+    """The accepted `changes`, and the `checks` that have succeeded since the last of them."""
 
-    def __init__(self, site: Site, hygiene: Hygiene, record: Record) -> None:
-        self.site, self.hygiene, self._record = site, hygiene, record
+    def __init__(self, checkout: Checkout, hygiene: Hygiene, artifacts: Artifacts) -> None:
+        self.checkout, self.hygiene, self._artifacts = checkout, hygiene, artifacts
         self.changes: tuple[FileChange, ...] = ()
         self.checks: list[Command] = []
 
     async def settle(self) -> str | None:
         """Verifies what has changed in the copy, if anything, and then commits or undoes it."""
-        site, changes = self.site, await self.site.changes()
+        checkout, changes = self.checkout, await self.checkout.changes()
         if not (step := list(_between(self.changes, changes))):
             return None
         try:
             if objections := self.hygiene.objections(changes):
                 raise RefusedChangeError(f"The change was refused:\n{bullets(objections)}")
-            report = await site.gate.judge(with_renames(step), Stage.STEP)
+            report = await checkout.gate.judge(with_renames(step), Stage.STEP)
             if self._is_test_ahead_of_code(step, report):
                 report = _with_errors_as_debts(report)
             if report.verdict.held:
-                raise RefusedChangeError(f"The change was refused. {for_model(report, site.root)}")
+                raise RefusedChangeError(
+                    f"The change was refused. {for_model(report, checkout.root)}"
+                )
         except AiLspError:
-            await blocking(site.copy.restore_checkpoint)
+            await blocking(checkout.copy.restore_checkpoint)
             raise
         await blocking(lambda: self._commit(changes))
-        return for_model(report, site.root)
+        return for_model(report, checkout.root)
 
     def _is_test_ahead_of_code(self, step: list[FileChange], report: Report) -> bool:
-        """Such a test names what is yet to be written. FINAL_VERIFY counts its errors again."""
+        """Whether only tests have errors, as they name unwritten code. They count at the end."""
         findings = report.verdict.findings
         tests = {change.path for change in step if self.hygiene.is_test(change.path)}
         return bool(findings) and all(
@@ -59,8 +60,8 @@ class Draft:
         )
 
     def _commit(self, changes: list[FileChange]) -> None:
-        self.site.copy.checkpoint("An accepted change")
-        self._record.save_patch(self.site.copy.patch())
+        self.checkout.copy.checkpoint("An accepted change")
+        self._artifacts.save_patch(self.checkout.copy.patch())
         self.changes, self.checks = tuple(changes), []
 
 

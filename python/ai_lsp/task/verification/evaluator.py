@@ -11,8 +11,8 @@ from ai_lsp.gate.report import Report, Stage
 from ai_lsp.languages.toolchain import Command
 from ai_lsp.task.apply import apply_changes
 from ai_lsp.task.assignment import Assignment
+from ai_lsp.task.checkout import Checkout
 from ai_lsp.task.sandbox.running import CommandResult
-from ai_lsp.task.site import Site
 from ai_lsp.task.testing.plan import TestPlan, detect
 from ai_lsp.task.testing.results import TestRun
 from ai_lsp.task.threads import blocking
@@ -24,19 +24,19 @@ class Measurement:
     commands: Mapping[Command, CommandResult]
 
 
-class Bench:
-    """Changes have their paths in this site."""
+class Evaluator:
+    """Runs tests, commands and checkers in one checkout, where the changes have their paths."""
 
-    def __init__(self, assignment: Assignment, site: Site) -> None:
-        self.site, self._assignment = site, assignment
-        self.plan = detect(site.copy, assignment.test_command)
+    def __init__(self, assignment: Assignment, checkout: Checkout) -> None:
+        self.checkout, self._assignment = checkout, assignment
+        self.plan = detect(checkout.copy, assignment.test_command)
         self._staged: list[FileChange] | None = []  # None where the files may be anything.
 
     async def stage(self, changes: Sequence[FileChange]) -> None:
         if self._staged != list(changes):
             self._staged = None
-            await blocking(self.site.copy.restore_checkpoint)
-            await blocking(lambda: apply_changes(changes, self.site.root))
+            await blocking(self.checkout.copy.restore_checkpoint)
+            await blocking(lambda: apply_changes(changes, self.checkout.root))
             self._staged = list(changes)
 
     async def measure(self, changes: Sequence[FileChange]) -> Measurement:
@@ -48,7 +48,7 @@ class Bench:
         if (plan := await blocking(self._plan_now)) is None:
             return None
         # A test's id may hold a path, and must be the same in every copy.
-        run, relative = await plan.run(self.site.sandbox), self.site.without_root
+        run, relative = await plan.run(self.checkout.sandbox), self.checkout.without_root
         results = {relative(test): result for test, result in run.results.items()}
         return replace(run, results=results, output=relative(run.output))
 
@@ -59,21 +59,21 @@ class Bench:
         results = {}
         for command in commands:
             self._staged = None
-            results[command] = await self.site.sandbox.within(command.folder).run(command.argv)
+            results[command] = await self.checkout.sandbox.within(command.folder).run(command.argv)
         return results
 
-    async def contract(self, changes: Sequence[FileChange]) -> Report:
+    async def judge(self, changes: Sequence[FileChange]) -> Report:
         await self.stage(changes)
-        return await self.site.gate.judge(with_renames(list(changes)), Stage.FINISHED)
+        return await self.checkout.gate.judge(with_renames(list(changes)), Stage.FINISHED)
 
     async def errors(self, changes: Sequence[FileChange], paths: Iterable[Path]) -> list[Finding]:
         await self.stage(changes)
-        checkers, found = self.site.checkers, []
+        checkers, found = self.checkout.checkers, []
         async with checkers.trial({}) as trial:
             for path in filter(checkers.covers, paths):
                 found += await trial.findings(path)
         return [finding for finding in found if finding.severity is Severity.ERROR]
 
     def _plan_now(self) -> TestPlan | None:
-        """A change may bring a project its first tests, but never another plan."""
-        return self.plan or detect(self.site.copy, self._assignment.test_command)
+        """The plan. A change may bring a project its first one, but never another."""
+        return self.plan or detect(self.checkout.copy, self._assignment.test_command)

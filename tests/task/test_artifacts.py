@@ -1,11 +1,11 @@
 import os
 import time
 
-from ai_lsp.task.record import KEPT_DAYS, Record, remove_expired
+from ai_lsp.task.artifacts import KEPT_DAYS, Artifacts, remove_expired
 
 
 def saved(days_ago, *more):
-    record = Record()
+    record = Artifacts()
     record.save_patch(b"a patch")
     record.save_evidence("DONE")
     for name in more:

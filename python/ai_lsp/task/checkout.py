@@ -18,7 +18,7 @@ from ai_lsp.task.threads import blocking
 
 
 @dataclass(frozen=True)
-class Site:
+class Checkout:
     copy: WorkCopy
     sandbox: Sandbox
     checkers: Checkers
@@ -29,11 +29,11 @@ class Site:
         return self.copy.root
 
     def without_root(self, text: str) -> str:
-        """With the copy's paths made relative: they mean nothing once the task is over."""
+        """The text with the copy's paths made relative, as they mean nothing after the task."""
         return text.replace(f"{self.root}{os.sep}", "").replace(str(self.root), ".")
 
     async def changes(self) -> list[FileChange]:
-        """Since the start, in text alone, with a rename as a deletion and a new file."""
+        """The changes of text since the start, with a rename as a deletion and a new file."""
         changes = []
         for change in await blocking(self.copy.changes):
             if change.moved_from:
@@ -44,9 +44,9 @@ class Site:
 
 
 @contextlib.asynccontextmanager
-async def open_site(
+async def open_checkout(
     assignment: Assignment, isolation: Isolation | None, may_install: Callable[[], bool]
-) -> AsyncIterator[Site]:
+) -> AsyncIterator[Checkout]:
     settings = assignment.settings
     with contextlib.ExitStack() as removal:
 
@@ -59,7 +59,7 @@ async def open_site(
         sandbox = Sandbox(copy, assignment.permissions, settings.command_timeout, isolation)
         checkers = Checkers(copy.root, copy.checker_settings(settings), may_install=may_install)
         async with closing(checkers):
-            yield Site(copy, sandbox, checkers, Gate(checkers))
+            yield Checkout(copy, sandbox, checkers, Gate(checkers))
 
 
 def moved(changes: Sequence[FileChange], old_root: Path, new_root: Path) -> list[FileChange]:

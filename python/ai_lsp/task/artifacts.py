@@ -1,4 +1,4 @@
-"""What is kept of a task. Each file is replaced whole, so a killed task leaves a usable one."""
+"""Saves a task's patch and evidence. Each is replaced whole, to survive a killed task."""
 
 import contextlib
 import os
@@ -14,10 +14,10 @@ _FORMAT = 1
 _PATCH, _EVIDENCE = "changes.patch", "evidence.txt"
 
 
-class Record:
+class Artifacts:
     def __init__(self) -> None:
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
-        self.folder = _records() / name
+        self.folder = _tasks_folder() / name
         self.patch_path = self.folder / _PATCH
 
     def save_patch(self, patch: bytes) -> None:
@@ -36,20 +36,20 @@ class Record:
 
 
 def remove_expired() -> list[Path]:
-    """Returns the patches that went. A record stays if the user has put anything beside it."""
+    """Deletes old tasks' folders, unless the user has added a file. Returns their patches."""
     removed, limit = [], time.time() - KEPT_DAYS * 24 * 60 * 60
-    for folder in sorted(_records().glob("*")):
+    for folder in sorted(_tasks_folder().glob("*")):
         with contextlib.suppress(OSError):  # Another task may be at it too.
             files = list(folder.iterdir())
-            if all(f.name in (_PATCH, _EVIDENCE) for f in files) and all(
-                each.stat().st_mtime < limit for each in (folder, *files)
-            ):
+            is_ours = all(file.name in (_PATCH, _EVIDENCE) for file in files)
+            if is_ours and all(each.stat().st_mtime < limit for each in (folder, *files)):
                 for file in files:
                     file.unlink()
-                    removed += [file] * (file.name == _PATCH)
+                    if file.name == _PATCH:
+                        removed.append(file)
                 folder.rmdir()
     return removed
 
 
-def _records() -> Path:
+def _tasks_folder() -> Path:
     return data_folder() / "tasks" / f"v{_FORMAT}"
