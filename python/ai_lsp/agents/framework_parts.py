@@ -3,14 +3,12 @@
 No import or type leads to most of them, so neither the model nor the checker can know them.
 """
 
-from ai_lsp.languages.registry import syntax_for
 import re
-from typing import NamedTuple
 
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.semantics import PrefixSemantics
 from ai_lsp.index.workspace import WorkspaceIndex
-
+from ai_lsp.languages.registry import syntax_for
 
 _REACH = 300
 _MOST_PARTS = 4

@@ -4,7 +4,6 @@ The answer is silence only where no insertion could help. Whether a suggestion i
 show is for the fitting and the gate to say.
 """
 
-from ai_lsp.syntax.base import Syntax
 import re
 import unicodedata
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from ai_lsp.agents.base import CompletionAgent
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.intent import EditIntent, Extent, IntentType
 from ai_lsp.languages.registry import syntax_for
+from ai_lsp.syntax.base import Syntax
 from ai_lsp.syntax.lexing import Kind, Opening, Stack, open_at_end
 
 

@@ -5,11 +5,10 @@ Only the cursor's own section is parsed afresh, so a keystroke costs about the s
 
 from ai_lsp.agents.base import CompletionAgent
 from ai_lsp.domain.completion import CompletionContext
-from ai_lsp.domain.semantics import PrefixSemantics, Scope
+from ai_lsp.domain.semantics import PrefixSemantics
 from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.cursor_tree import parse_to_cursor
-from ai_lsp.syntax.outline import outline_at_cursor, outline_of_section
-from ai_lsp.syntax.outline import scopes_at_cursor
+from ai_lsp.syntax.outline import outline_at_cursor, outline_of_section, scopes_at_cursor
 from ai_lsp.syntax.sections import finished_sections
 
 # Of a very long file, the beginning has the imports and the end has the names that matter most.

@@ -1,6 +1,5 @@
 """The import that a suggestion lacks, and where it belongs."""
 
-import sys
 from pathlib import Path
 
 from ai_lsp.index.workspace import WorkspaceIndex

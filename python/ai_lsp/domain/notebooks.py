@@ -1,6 +1,5 @@
 """A notebook's cell is completed and checked as the end of a script made of the cells above it."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 

@@ -85,12 +85,16 @@ def _statements(root: Node, syntax: Syntax) -> Iterator[_Statement]:
                 start = None
             elif start is None:
                 start = node.start_byte
-            pending += (_Statement(each, start, owner, is_local) for each in node.named_children[::-1])
+            pending += (
+                _Statement(each, start, owner, is_local) for each in node.named_children[::-1]
+            )
             continue
         yield statement
         for inner in syntax.local_definitions(node):
             pending.append(_Statement(inner, owner=_name(node, syntax), is_local=True))
-        has_members = node.type in nodes.namespaces or nodes.definitions.get(node.type) in _HAS_MEMBERS
+        has_members = (
+            node.type in nodes.namespaces or nodes.definitions.get(node.type) in _HAS_MEMBERS
+        )
         if has_members and (body := node.child_by_field_name("body")):
             pending.append(_Statement(body, owner=_name(node, syntax) or field_text(node, "type")))
 
@@ -130,7 +134,9 @@ def _calls(tree: Tree, nodes: NodeTypes, role: str, pattern: re.Pattern[str]) ->
         if node and node.type == nodes.call:  # Not in a comment or a string.
             head = _text(tree.source, match.start(), node.end_byte, len(match[0]) + _LONGEST_VALUE)
             name, signature = match["name"].decode(errors="replace"), head.partition("{\n")[0]
-            yield Found(name, DefinitionKind.CALL, _one_line(signature), node.start_point.row, role=role)
+            yield Found(
+                name, DefinitionKind.CALL, _one_line(signature), node.start_point.row, role=role
+            )
 
 
 def _text(source: bytes, start: int, end: int, most_bytes: int) -> str:

@@ -1,9 +1,9 @@
 """What the index answers with. Lines are counted from 0."""
 
-from ai_lsp.syntax.nodes import DefinitionKind
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
+
+from ai_lsp.syntax.nodes import DefinitionKind
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,15 @@ import itertools
 import math
 import re
 import sqlite3
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ai_lsp.index.digest import Digest, family_of, key_of, storable
+from ai_lsp.index.results import Continuation, Definition, ImportStatement, Snippet
+from ai_lsp.languages.registry import language_id, syntax_of
 from ai_lsp.syntax.imports import MODULE, ImportedName
 from ai_lsp.syntax.nodes import DefinitionKind
-from ai_lsp.languages.registry import syntax_of
-from collections import defaultdict
-from collections.abc import Iterable
-from ai_lsp.index.results import Continuation, Definition, ImportStatement, Snippet
-from ai_lsp.languages.registry import language_id
 
 _ROW_BITS = 20
 _ROWS_A_STEP = {"lines": 200, "snippets": 30, "definitions": 200, "imports": 200}

@@ -2,14 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
 
 
 @dataclass(frozen=True, eq=False)
 class Language:
-    """A language and its dialects, whose files can refer to each other."""
+    """A language and its dialects, whose files can refer to each other.
+
+    The rest of what we know of it is in modules of its folder, each loaded when first needed:
+    `syntax` exports `DIALECTS`, `checking` exports `CHECKING`, and `toolchain` exports `TOOLCHAIN`.
+    """
 
     name: str
+    package: str
     # By the identifier that editors give each dialect. The usual extension comes first.
     extensions: Mapping[str, tuple[str, ...]]
-    # The module that exports `TOOLCHAIN`, for tasks. It is loaded when the first one starts.
-    toolchain: str | None = None
+
+    def module(self, name: str) -> ModuleType | None:
+        """A module of the language's folder, or None if it has none of that name."""
+        qualified = f"{self.package}.{name}"
+        return import_module(qualified) if find_spec(qualified) else None

@@ -46,12 +46,10 @@ def language_of(path: PurePath) -> Language:
 def syntax_for(identifier: str) -> "Syntax":
     """The syntax of a dialect."""
     from ai_lsp.syntax.base import Syntax
-    from ai_lsp.syntax.grammars import GRAMMARS
-    from ai_lsp.syntax.lexing_table import lexicon_of
-    from ai_lsp.syntax.tree import Grammar
 
-    grammar = Grammar(*GRAMMARS[identifier]) if identifier in GRAMMARS else None
-    return Syntax(identifier, lexicon_of(identifier), grammar)
+    module = language_for(identifier).module("syntax") if is_known(identifier) else None
+    syntax: Syntax = module.DIALECTS[identifier] if module else Syntax()
+    return syntax
 
 
 def syntax_of(path: PurePath) -> "Syntax":

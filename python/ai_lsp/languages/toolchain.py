@@ -9,7 +9,6 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -163,8 +162,8 @@ class Toolchain:
 
 @cache
 def toolchains() -> tuple[Toolchain, ...]:
-    modules = (each.toolchain for each in languages() if each.toolchain)
-    return tuple(import_module(module).TOOLCHAIN for module in modules)
+    modules = (language.module("toolchain") for language in languages())
+    return tuple(module.TOOLCHAIN for module in modules if module)
 
 
 def gathered(select: Callable[[Toolchain], Iterable[Item]], *common: Item) -> tuple[Item, ...]:

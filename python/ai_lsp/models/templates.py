@@ -1,9 +1,10 @@
 """How each family of models wants to be asked for the text between a prefix and a suffix."""
 
-from ai_lsp.languages.registry import syntax_for
 import re
 from dataclasses import dataclass
 from string import Formatter
+
+from ai_lsp.languages.registry import syntax_for
 
 
 @dataclass(frozen=True)

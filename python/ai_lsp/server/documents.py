@@ -1,6 +1,5 @@
 """The editor's open documents, as frozen snapshots."""
 
-from ai_lsp.languages.registry import syntax_for
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +10,7 @@ from lsprotocol import types
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.notebooks import script_parts
 from ai_lsp.domain.positions import Lines
-from ai_lsp.languages.registry import PLAIN_TEXT, is_known, language_id
+from ai_lsp.languages.registry import PLAIN_TEXT, is_known, language_id, syntax_for
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,9 @@ class Document:
         """The cursor after `typed` has replaced the text from `start` to `end`."""
         before, after = self.text[:start] + typed, self.text[end:]
         if self.cells_above is not None:
-            before = syntax_for(self.language).notebook_script(script_parts(self.cells_above), before)
+            before = syntax_for(self.language).notebook_script(
+                script_parts(self.cells_above), before
+            )
         return CompletionContext.between(before, after, self.language, self.path)
 
     def changed(self, change: types.TextDocumentContentChangeEvent) -> "Document":

@@ -3,13 +3,12 @@
 Nothing is appended before the place where the writing stopped, and no mistake is mended.
 """
 
-from collections.abc import Iterator
-from ai_lsp.syntax.base import Continuation
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ai_lsp.syntax.base import Syntax
+from ai_lsp.syntax.base import Continuation, Syntax
 from ai_lsp.syntax.lexing import Kind, Stack, closers, open_at_end, steps
 
 # Stands for a value, a type or a name that is yet to come. No checker knows its type.

@@ -4,7 +4,6 @@ Left to itself, tree-sitter often turns the whole enclosing definition into one 
 is given an ending first. Where none fits, it is cut back to an earlier place in the same scope.
 """
 
-from ai_lsp.syntax.closing import line_start, margin_at
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from itertools import islice
 from tree_sitter import Node
 
 from ai_lsp.syntax.base import Syntax
+from ai_lsp.syntax.closing import line_start, margin_at
 from ai_lsp.syntax.excerpts import Excerpt
 from ai_lsp.syntax.lexing import Kind, Stack, closers, open_at_end
 from ai_lsp.syntax.tree import Tree

@@ -1,11 +1,6 @@
 """How a language describes a framework: the signs of its use, and the roles of definitions."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import PurePath
-
-from ai_lsp.domain.semantics import Import
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import pytest
 import pytest_asyncio
 
-from ai_lsp.languages.registry import syntax_for
 from ai_lsp.domain.verdicts import Status
+from ai_lsp.languages.registry import syntax_for
 from tests.support.ghost import assert_holds, assert_passes, verdict_on
 from tests.support.projects import open_checkers, python_project, virtual_environment
 

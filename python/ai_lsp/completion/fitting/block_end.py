@@ -75,7 +75,12 @@ def _block_end(site: Site, first: Line, rest: list[Line]) -> Line | None:
         cases = (line for line in siblings if _CASE.match(line.code))
         return next((line for line in cases if line.indent < first.indent), None)
     level = site.indent_at(first.before[0].offset) if first.before else first.indent
-    if site.has_indented_blocks and first.opens_block and not first.after and first.end <= site.cursor:
+    if (
+        site.has_indented_blocks
+        and first.opens_block
+        and not first.after
+        and first.end <= site.cursor
+    ):
         level += 1
     for line in rest:
         if line.before or line.joined or line.indent >= level:

@@ -99,5 +99,7 @@ def _introduces(sentence: str) -> bool:
 def _is_chatter(site: Site, line: Line) -> bool:
     if line.in_text:
         return False
-    is_sentence = line.in_code and not site.syntax.allows_sentences and _PROSE.match(line.text.strip())
+    is_sentence = (
+        line.in_code and not site.syntax.allows_sentences and _PROSE.match(line.text.strip())
+    )
     return bool(is_sentence or _FENCE.match(line.text))

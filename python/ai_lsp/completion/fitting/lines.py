@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ai_lsp.syntax.lexing import Kind, Stack, steps
 from ai_lsp.syntax.lexicon import Lexicon
+from ai_lsp.syntax.lexing import Kind, Stack, steps
 
 TAB_WIDTH = 4
 

@@ -11,8 +11,8 @@ from functools import cached_property, lru_cache
 from ai_lsp.completion.fitting.lines import Line, is_text, read_lines, width_of
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.languages.registry import syntax_for
-from ai_lsp.syntax.lexing import Stack, closers, open_at_end
 from ai_lsp.syntax.lexicon import Lexicon
+from ai_lsp.syntax.lexing import Stack, closers, open_at_end
 
 _NEARBY = 4_000
 _FARTHEST = 40_000

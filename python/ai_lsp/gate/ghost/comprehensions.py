@@ -8,4 +8,6 @@ def may_be_bound_later(error: Finding, text: str, stop: int) -> bool:
     """Whether the error is about an undefined name that code after `stop` may yet bind."""
     if error.code not in ("unresolved-reference", "reportUndefinedVariable"):
         return False
-    return syntax_of(error.place.path).may_bind_later(text, error.place.start, error.place.end, stop)
+    return syntax_of(error.place.path).may_bind_later(
+        text, error.place.start, error.place.end, stop
+    )

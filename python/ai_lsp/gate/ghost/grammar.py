@@ -1,6 +1,5 @@
 """The check for a language without a checker: its grammar. It gives HOLD or UNCHECKED."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 

@@ -2,4 +2,6 @@
 
 from ai_lsp.languages.base import Language
 
-LANGUAGES = (Language("C", {"c": (".c",), "cpp": (".cpp", ".cc", ".cxx", ".hpp", ".hh", ".h")}),)
+LANGUAGES = (
+    Language("C", __name__, {"c": (".c",), "cpp": (".cpp", ".cc", ".cxx", ".hpp", ".hh", ".h")}),
+)

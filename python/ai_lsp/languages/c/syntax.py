@@ -1,15 +1,22 @@
 """The syntax of C and C++."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-import re
+
 from tree_sitter import Node
+
 from ai_lsp.domain.semantics import ScopeKind
 from ai_lsp.syntax.base import Syntax
 from ai_lsp.syntax.imports import ImportedName, Imports
-from ai_lsp.syntax.lexicon import BRACE, BRACKETS, BLOCK_COMMENT, C_FAMILY, COMMENTS, DOUBLE_QUOTED, ESCAPE, HASH_COMMENT, RAW_SINGLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, SQUARE_BRACKET, Construct, Kind, Lexicon, string
-from ai_lsp.syntax.nodes import AFTER_FIRST, ALL, FIRST, DefinitionKind, NodeTypes, each, types
-from ai_lsp.syntax.tree import Grammar, field_text, one_line_of, text_of
+from ai_lsp.syntax.lexicon import (
+    C_FAMILY,
+    Construct,
+    Kind,
+    Lexicon,
+)
+from ai_lsp.syntax.nodes import ALL, DefinitionKind, NodeTypes, each, types
+from ai_lsp.syntax.tree import Grammar, field_text, text_of
 
 _DIGIT_SEPARATORS = r"\b\d\w*(?:'\w+)+"
 _RAW_STRING = Construct(Kind.STRING, r'\b(?:u8|[uUL])?R"(\w*)\(', ')*"')
@@ -72,3 +79,4 @@ CPP = replace(
     lexicon=Lexicon((_RAW_STRING, *C_FAMILY), skips=_DIGIT_SEPARATORS),
     grammar=Grammar("tree_sitter_cpp"),
 )
+DIALECTS = {"c": C, "cpp": CPP}

@@ -3,6 +3,6 @@
 from ai_lsp.languages.base import Language
 
 LANGUAGES = (
-    Language("JSON", {"json": (".json",), "jsonc": (".jsonc",)}),
-    Language("YAML", {"yaml": (".yaml", ".yml")}),
+    Language("JSON", __name__, {"json": (".json",), "jsonc": (".jsonc",)}),
+    Language("YAML", __name__, {"yaml": (".yaml", ".yml")}),
 )

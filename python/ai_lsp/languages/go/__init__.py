@@ -2,4 +2,4 @@
 
 from ai_lsp.languages.base import Language
 
-LANGUAGES = (Language("Go", {"go": (".go",)}, toolchain=f"{__name__}.toolchain"),)
+LANGUAGES = (Language("Go", __name__, {"go": (".go",)}),)

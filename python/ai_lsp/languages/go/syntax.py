@@ -1,15 +1,21 @@
 """Go's syntax."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 import re
+from collections.abc import Iterator
+
 from tree_sitter import Node
+
 from ai_lsp.domain.semantics import ScopeKind
 from ai_lsp.syntax.base import Syntax
 from ai_lsp.syntax.imports import ImportedName, Imports
-from ai_lsp.syntax.lexicon import BRACE, BRACKETS, BLOCK_COMMENT, C_FAMILY, COMMENTS, DOUBLE_QUOTED, ESCAPE, HASH_COMMENT, RAW_SINGLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, SQUARE_BRACKET, Construct, Kind, Lexicon, string
-from ai_lsp.syntax.nodes import AFTER_FIRST, ALL, FIRST, DefinitionKind, NodeTypes, each, types
-from ai_lsp.syntax.tree import Grammar, field_text, one_line_of, text_of
+from ai_lsp.syntax.lexicon import (
+    C_FAMILY,
+    Construct,
+    Kind,
+    Lexicon,
+)
+from ai_lsp.syntax.nodes import ALL, DefinitionKind, NodeTypes, each, types
+from ai_lsp.syntax.tree import Grammar, field_text, one_line_of
 
 _DECLARATIONS = """expression_statement import_declaration import_spec_list type_declaration
     const_declaration var_declaration var_spec_list"""
@@ -45,3 +51,4 @@ SYNTAX = Syntax(
     comment_mark="//",
     is_code=True,
 )
+DIALECTS = {"go": SYNTAX}

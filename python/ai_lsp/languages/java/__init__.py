@@ -2,4 +2,4 @@
 
 from ai_lsp.languages.base import Language
 
-LANGUAGES = (Language("Java", {"java": (".java",)}),)
+LANGUAGES = (Language("Java", __name__, {"java": (".java",)}),)

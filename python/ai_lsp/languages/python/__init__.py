@@ -2,6 +2,4 @@
 
 from ai_lsp.languages.base import Language
 
-LANGUAGES = (
-    Language("Python", {"python": (".py", ".pyi", ".pyw")}, toolchain=f"{__name__}.toolchain"),
-)
+LANGUAGES = (Language("Python", __name__, {"python": (".py", ".pyi", ".pyw")}),)

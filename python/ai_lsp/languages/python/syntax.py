@@ -31,7 +31,14 @@ def _strings(quote: str) -> tuple[Construct, Construct]:
 
 
 _LEXICON = Lexicon(
-    (*BRACKETS, line_comment("#"), *_strings('"""'), *_strings("'''"), *_strings('"'), *_strings("'")),
+    (
+        *BRACKETS,
+        line_comment("#"),
+        *_strings('"""'),
+        *_strings("'''"),
+        *_strings('"'),
+        *_strings("'"),
+    ),
     statement=r"^[ \t]*(?:async def|def|class|return|import|while|try|raise)\b",
 )
 _NODES = NodeTypes(
@@ -173,3 +180,4 @@ SYNTAX = _Python(
     methods_see_class_names=False,
     statement_endings=(": pass",),
 )
+DIALECTS = {"python": SYNTAX}

@@ -2,4 +2,4 @@
 
 from ai_lsp.languages.base import Language
 
-LANGUAGES = (Language("Rust", {"rust": (".rs",)}, toolchain=f"{__name__}.toolchain"),)
+LANGUAGES = (Language("Rust", __name__, {"rust": (".rs",)}),)

@@ -1,15 +1,26 @@
 """Rust's syntax."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-import re
+
 from tree_sitter import Node
+
 from ai_lsp.domain.semantics import ScopeKind
 from ai_lsp.syntax.base import Syntax
 from ai_lsp.syntax.imports import ImportedName, Imports
-from ai_lsp.syntax.lexicon import BRACE, BRACKETS, BLOCK_COMMENT, C_FAMILY, COMMENTS, DOUBLE_QUOTED, ESCAPE, HASH_COMMENT, RAW_SINGLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, SQUARE_BRACKET, Construct, Kind, Lexicon, string
+from ai_lsp.syntax.lexicon import (
+    BLOCK_COMMENT,
+    BRACKETS,
+    SINGLE_QUOTED,
+    SLASH_COMMENT,
+    Construct,
+    Kind,
+    Lexicon,
+    string,
+)
 from ai_lsp.syntax.nodes import AFTER_FIRST, ALL, FIRST, DefinitionKind, NodeTypes, each, types
-from ai_lsp.syntax.tree import Grammar, field_text, one_line_of, text_of
+from ai_lsp.syntax.tree import Grammar, field_text, one_line_of
 
 _RAW_STRING = Construct(Kind.STRING, r'\b[bc]?r(#*)"', '"*')
 _STRINGS = (_RAW_STRING, string('"', '"', multiline=True), SINGLE_QUOTED)
@@ -29,8 +40,13 @@ _NODES = NodeTypes(
     binds_inside=each("for_expression match_arm", "pattern"),
     binds_when_finished=types("let_declaration"),
     parameter_lists=types("parameters closure_parameters type_parameters"),
-    patterns={"parameter": "pattern", "tuple_pattern": ALL, "tuple_struct_pattern": AFTER_FIRST}
-    | each("type_parameter generic_type", FIRST),
+    patterns={
+        "parameter": "pattern",
+        "tuple_pattern": ALL,
+        "tuple_struct_pattern": AFTER_FIRST,
+        "type_parameter": FIRST,
+        "generic_type": FIRST,
+    },
     transparent=types("expression_statement"),
     definitions=each("function_item function_signature_item", DefinitionKind.FUNCTION)
     | each("struct_item", DefinitionKind.CLASS)
@@ -72,3 +88,4 @@ SYNTAX = _Rust(
     comment_mark="//",
     is_code=True,
 )
+DIALECTS = {"rust": SYNTAX}

@@ -2,4 +2,4 @@
 
 from ai_lsp.languages.base import Language
 
-LANGUAGES = (Language("Shell", {"shellscript": (".sh", ".bash")}),)
+LANGUAGES = (Language("Shell", __name__, {"shellscript": (".sh", ".bash")}),)

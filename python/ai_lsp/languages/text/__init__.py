@@ -2,4 +2,4 @@
 
 from ai_lsp.languages.base import Language
 
-LANGUAGES = (Language("Text", {"markdown": (".md",), "plaintext": (".txt",)}),)
+LANGUAGES = (Language("Text", __name__, {"markdown": (".md",), "plaintext": (".txt",)}),)

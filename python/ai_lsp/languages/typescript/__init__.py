@@ -5,12 +5,12 @@ from ai_lsp.languages.base import Language
 LANGUAGES = (
     Language(
         "TypeScript",
+        __name__,
         {
             "typescript": (".ts", ".mts", ".cts"),
             "typescriptreact": (".tsx",),
             "javascript": (".js", ".mjs", ".cjs"),
             "javascriptreact": (".jsx",),
         },
-        toolchain=f"{__name__}.toolchain",
     ),
 )

@@ -51,7 +51,9 @@ def _read_import(node: Node) -> list[ImportedName]:
     quote, module = literal[0], literal.strip("\"'")
     keyword = "import type" if any(child.type == "type" for child in node.children) else "import"
     source = f"{quote}{MODULE}{quote}" + (";" if text_of(node).endswith(";") else "")
-    names = [ImportedName(module, name, f"{keyword} {each} from {source}") for name, each in clauses]
+    names = [
+        ImportedName(module, name, f"{keyword} {each} from {source}") for name, each in clauses
+    ]
     return names or [ImportedName(module)]
 
 

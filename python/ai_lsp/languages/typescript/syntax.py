@@ -122,9 +122,17 @@ def _open_angles(head: str, lexicon: Lexicon) -> list[int]:
 
 
 def _dialect(kind: type[Syntax], lexicon: Lexicon, grammar: Grammar) -> Syntax:
-    return kind(lexicon, grammar, NODES, IMPORTS, FRAMEWORKS, SLOTS, comment_mark="//", is_code=True)
+    return kind(
+        lexicon, grammar, NODES, IMPORTS, FRAMEWORKS, SLOTS, comment_mark="//", is_code=True
+    )
 
 
 TYPESCRIPT = _dialect(_TypeScript, _PLAIN, Grammar("tree_sitter_typescript", "language_typescript"))
 TSX = _dialect(_TypeScript, _JSX, Grammar("tree_sitter_typescript", "language_tsx"))
 JAVASCRIPT = _dialect(_JavaScript, _JSX, Grammar("tree_sitter_javascript"))
+DIALECTS = {
+    "typescript": TYPESCRIPT,
+    "typescriptreact": TSX,
+    "javascript": JAVASCRIPT,
+    "javascriptreact": JAVASCRIPT,
+}
