@@ -108,7 +108,9 @@ def test_a_pre_commit_hook_holds_until_a_person_approves(root):
     os.write(person, b"y\n")
     command = [sys.executable, "-m", "ai_lsp", "approve", change_id]
     subprocess.run(command, cwd=root, stdin=terminal, stdout=terminal, check=True)
-    assert b"use.py:1:18" in os.read(person, 4096)
+    shown = os.read(person, 4096)
+    assert b"use.py:1:18" in shown
+    assert b"+" + BREAKING.splitlines()[0].encode() in shown
     os.close(person)
     os.close(terminal)
     run_git(root, "commit", "--all", "--message=Rename")

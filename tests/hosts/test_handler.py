@@ -367,8 +367,16 @@ async def test_an_approved_edit_lands_once_and_does_not_block_the_stop(agent, li
     edit = replace("prices.py", (BROKEN[0], line))
     assert "ai-lsp approve" in await agent.propose(edit)
     agent.approve()
-    assert "HOLD" not in await agent.edit(edit)
+    advice = await agent.edit(edit)
+    assert "PASS: A person approved" in advice
+    assert "No new errors" not in advice
     assert await agent.stop() == FINE
+    *let_through, held = Journal(agent.root).entries()
+    assert len(let_through) == 2  # The edit, and the stop.
+    for entry in let_through:
+        assert entry.is_approved
+        assert entry.places == held.places
+        assert held.places[0].message in advice
     write_files(agent.root, SHOP)
     assert await agent.propose(edit)
 

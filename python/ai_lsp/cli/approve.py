@@ -1,12 +1,15 @@
-"""`ai-lsp approve`: shows a person why a change was held, and asks whether to let it through."""
+"""`ai-lsp approve`: shows a person a held change, and asks whether to let it through."""
 
+import difflib
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ai_lsp.cli.output import Exit
 from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.positions import with_lf
 from ai_lsp.gate.approvals import Approvals
+from ai_lsp.gate.held_edits import HeldFile
 from ai_lsp.gate.journal import Entry, Journal
 from ai_lsp.system.workspace import find_root
 
@@ -20,6 +23,11 @@ def run(arguments: Namespace) -> Exit:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("Only a person can approve a change: run this in a terminal.")
     root, entry = _find(arguments.id.strip().lower())
+    files = Journal(root).edits.files(entry.id)
+    if files is None:
+        print("The text of this change is no longer kept, so it cannot be shown.")
+    for file in files or ():
+        print(_printable(_diff(file)))
     print(_printable(f"Held for {entry.caller}: {', '.join(entry.files)}\n{entry.reason}"))
     for place in entry.places:
         print(_printable(f"  {place.path}:{place.line}:{place.column}: {place.message}"))
@@ -42,6 +50,17 @@ def _find(change_id: str) -> tuple[Path, Entry]:
     )
 
 
+def _diff(file: HeldFile) -> str:
+    if file.hidden_because:
+        return f"{file.name} is not shown. {file.hidden_because}\n"
+    before, after = (
+        with_lf(text or "").removesuffix("\n").split("\n") for text in (file.before, file.after)
+    )
+    lines = list(difflib.unified_diff(before, after, lineterm=""))[2:]
+    new_name = file.name if file.after is not None else "deleted"
+    return "\n".join([f"--- {file.old_name}", f"+++ {new_name}", *lines, ""])
+
+
 def _printable(text: str) -> str:
     """Masks control characters: a change's names must not redraw what the person reads."""
-    return "".join(each if each.isprintable() or each == "\n" else "?" for each in text)
+    return "".join(each if each.isprintable() or each in "\n\t" else "?" for each in text)

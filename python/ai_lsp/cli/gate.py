@@ -34,10 +34,11 @@ async def run(arguments: Namespace) -> Exit:
             changes = changes_from_patch(_read(arguments.patch), root, here)
             report = await gate.judge(changes, Stage.FINISHED)
         elif arguments.proposed is not None:
-            report = await gate.judge([_proposal(path, arguments.proposed)], Stage.FINISHED)
+            changes = [_proposal(path, arguments.proposed)]
+            report = await gate.judge(changes, Stage.FINISHED)
         else:
-            report = await gate.judge_file(path)
-    return announce(report, root, "gate", in_json=arguments.json)
+            changes, report = [], await gate.judge_file(path)
+    return announce(report, changes, gate, "gate", in_json=arguments.json)
 
 
 def _proposal(path: Path, source: str) -> FileChange:

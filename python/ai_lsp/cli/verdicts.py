@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
@@ -12,6 +12,7 @@ from typing import get_args
 from ai_lsp.changes.paths import inside
 from ai_lsp.checkers import Checkers
 from ai_lsp.cli.output import Exit, TerminalProgress
+from ai_lsp.domain.edits import FileChange
 from ai_lsp.gate.formats.json import as_json
 from ai_lsp.gate.formats.text import describe
 from ai_lsp.gate.gate import Gate
@@ -51,7 +52,10 @@ async def open_gate(root: Path, settings: Settings) -> AsyncIterator[Gate]:
         yield Gate(checkers)
 
 
-def announce(report: Report, root: Path, caller: str, *, in_json: bool) -> Exit:
-    Journal(root).record(report, caller)
+def announce(
+    report: Report, changes: Sequence[FileChange], gate: Gate, caller: str, *, in_json: bool
+) -> Exit:
+    root = gate.root
+    Journal(root).record(report, caller, changes, gate.settings.exclude)
     print(json.dumps(as_json(report, root)) if in_json else describe(report, root))
     return Exit.FAILED if report.verdict.held else Exit.OK

@@ -31,7 +31,7 @@ async def run(arguments: Namespace) -> Exit:
     changes = changes_since_commit(root, arguments.base)
     async with open_gate(root, with_flags(settings_before(root, changes), arguments)) as gate:
         report = await gate.judge(changes, Stage.FINISHED, accepted=arguments.accept)
-    ending = announce(report, root, "verify", in_json=arguments.json)
+    ending = announce(report, changes, gate, "verify", in_json=arguments.json)
     if not arguments.json:
         print(f"\nPolicy: {report.policy}")
         print(f"Criterion: {json.dumps(as_json(report, root)['criterion'])}")

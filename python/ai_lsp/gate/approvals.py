@@ -10,12 +10,17 @@ import json
 import secrets
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from ai_lsp.domain.findings import Finding
+from ai_lsp.domain.verdicts import Status, Verdict
+from ai_lsp.gate.report import Report
 from ai_lsp.gate.state import Row, StateFile
 
-_LIFETIME_SECONDS = 24 * 60 * 60
+LIFETIME_SECONDS = 24 * 60 * 60
+
 _ID_LENGTH = 16
 
 
@@ -58,5 +63,27 @@ class Approvals:
         return str(rows[0]["salt"])
 
 
+def let_through(report: Report, waived: Sequence[Finding] = (), objection: str = "") -> Report:
+    """The report of a change that passes only by approval. It goes on naming what was wrong.
+
+    `waived` are findings that an earlier approval excuses, and `objection` is a caller's own.
+    """
+    verdict = report.verdict
+    causes = [objection, verdict.reason if verdict.held else ""]
+    if waived:
+        causes.append("What was approved is still in the code.")
+    reasons = ["A person approved this change, once.", *filter(None, causes)]
+    if not verdict.held:
+        # The first reason of a PASS would say that nothing is wrong.
+        reasons += verdict.reasons[1:] if verdict.status is Status.PASS else verdict.reasons
+    return replace(
+        report,
+        verdict=Verdict(Status.PASS if verdict.held else verdict.status, tuple(reasons)),
+        accepted=(*report.accepted, *verdict.findings, *waived),
+        needs_approval=False,
+        is_approved=True,
+    )
+
+
 def _current(rows: list[Row]) -> list[Row]:
-    return [row for row in rows if time.time() - row["time"] < _LIFETIME_SECONDS]
+    return [row for row in rows if time.time() - row["time"] < LIFETIME_SECONDS]

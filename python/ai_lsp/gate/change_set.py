@@ -30,6 +30,7 @@ class ChangeSet:
                 self.files.append((Difference(confined(change, self.root)), kind))
         self._changes = {difference.change.path: difference.change for difference, _ in self.files}
         self.paths = tuple(self._changes)
+        self.waived: list[Finding] = []
         self._secrets = {each.change.path for each in self.treated(FileKind.SECRET)}
 
     def treated(self, wanted: FileKind) -> list[Difference]:
@@ -55,6 +56,7 @@ class ChangeSet:
         for finding in findings:
             if waivers[waiver := self._waiver(finding)] > 0:
                 waivers[waiver] -= 1
+                self.waived.append(finding)
             else:
                 kept.append(finding)
         return kept

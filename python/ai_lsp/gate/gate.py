@@ -1,7 +1,6 @@
 """Takes a change through the matrix, the guards, the checkers, the policy and the approvals."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from ai_lsp.changes.paths import inside
@@ -9,8 +8,7 @@ from ai_lsp.checkers import Checkers
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.domain.findings import Finding
-from ai_lsp.domain.verdicts import Status, Verdict
-from ai_lsp.gate.approvals import Approvals
+from ai_lsp.gate.approvals import Approvals, let_through
 from ai_lsp.gate.assess import Evidence, Examiner
 from ai_lsp.gate.change_set import ChangeSet
 from ai_lsp.gate.decide import Ruling, rule_on_change, rule_on_file
@@ -24,8 +22,6 @@ from ai_lsp.gate.summary import summarize
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.files import read_text
 from ai_lsp.system.privacy import why_private
-
-_APPROVED = Verdict(Status.PASS, ("A person approved this change, once.",))
 
 
 class Gate:
@@ -68,8 +64,9 @@ class Gate:
         ruling.accepted = [finding for finding in found if finding.code in accepted]
         _add(ruling, [finding for finding in found if finding.code not in accepted])
         report = summarize(case, evidence, ruling, settings)
-        if report.verdict.held and self._is_approved(case, ruling, spends_approval):
-            report = replace(report, verdict=_APPROVED, needs_approval=False)
+        is_approved = report.verdict.held and self._is_approved(case, ruling, spends_approval)
+        if is_approved or (case.waived and not report.verdict.held):
+            report = let_through(report, case.waived)
         return Redactor(self.root, settings.exclude).report(report)
 
     async def judge_file(self, path: Path) -> Report:

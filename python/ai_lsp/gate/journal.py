@@ -2,11 +2,14 @@
 
 import logging
 import time
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
+from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.verdicts import Status
+from ai_lsp.gate.held_edits import HeldEdits, changed_lines
 from ai_lsp.gate.report import Report
 from ai_lsp.gate.state import Row, StateFile
 from ai_lsp.system.workspace import display_path
@@ -30,6 +33,8 @@ class Mention:
 
 @dataclass(frozen=True)
 class Entry:
+    """One verdict. The fields with defaults are missing in a journal of version 0.1.0."""
+
     id: str
     time: float
     caller: str
@@ -37,6 +42,9 @@ class Entry:
     reason: str
     files: tuple[str, ...]
     places: tuple[Mention, ...]
+    needs_approval: bool = False
+    is_approved: bool = False
+    changed_lines: str = ""
 
 
 class Journal:
@@ -44,10 +52,16 @@ class Journal:
 
     def __init__(self, root: Path) -> None:
         self._root, self._file = root, StateFile(root, "journal")
-        self.path = self._file.path
+        self.path, self.edits = self._file.path, HeldEdits(root)
 
-    def record(self, report: Report, caller: str) -> None:
-        """A journal that cannot be written costs no one their verdict."""
+    def record(
+        self, report: Report, caller: str, changes: Sequence[FileChange], exclude: Sequence[str]
+    ) -> None:
+        """Adds a verdict, and keeps the changes if they were held or let through.
+
+        A journal that cannot be written costs no one their verdict.
+        """
+        approved = report.accepted if report.is_approved else ()
         places = tuple(
             Mention(
                 display_path(finding.place.path, self._root),
@@ -55,11 +69,21 @@ class Journal:
                 finding.place.column,
                 finding.message[:_MAX_MESSAGE],
             )
-            for finding in (*report.verdict.findings, *report.debts)[:_MAX_LISTED]
+            for finding in (*report.verdict.findings, *approved, *report.debts)[:_MAX_LISTED]
         )
         files = tuple(display_path(path, self._root) for path in report.paths[:_MAX_LISTED])
-        status, reason = report.verdict.status, report.verdict.reason
-        entry = Entry(report.change_id, time.time(), caller, status, reason, files, places)
+        entry = Entry(
+            report.change_id,
+            time.time(),
+            caller,
+            report.verdict.status,
+            report.verdict.reason,
+            files,
+            places,
+            report.needs_approval,
+            report.is_approved,
+            self._keep(report, changes, exclude),
+        )
         try:
             with self._file.edit() as rows:
                 rows[:] = [asdict(entry), *rows][:_MAX_ENTRIES]
@@ -75,8 +99,20 @@ class Journal:
         matches = (entry for entry in self.entries() if change_id and entry.id == change_id)
         return next((entry for entry in matches if entry.status is Status.HOLD), None)
 
+    def _keep(self, report: Report, changes: Sequence[FileChange], exclude: Sequence[str]) -> str:
+        """Keeps the texts that a person may want to see, and says how many lines they change."""
+        kept = []
+        if report.change_id and (report.verdict.held or report.is_approved):
+            try:
+                kept = self.edits.keep(report.change_id, changes, exclude)
+            except OSError as error:
+                _log.warning("The held edit was not kept: %s", error)
+        self.edits.remove_expired()
+        return changed_lines(kept)
+
 
 def _entry(row: Row) -> Entry:
     places = tuple(Mention(**place) for place in row["places"])
-    status, files = Status(row["status"]), tuple(row["files"])
-    return Entry(row["id"], row["time"], row["caller"], status, row["reason"], files, places)
+    known = {field.name: row[field.name] for field in fields(Entry) if field.name in row}
+    parsed: Row = {"status": Status(row["status"]), "files": tuple(row["files"]), "places": places}
+    return Entry(**known | parsed)

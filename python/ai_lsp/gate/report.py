@@ -50,6 +50,7 @@ class Report:
 
     `change_id` is what `ai-lsp approve` takes. It is empty where there is no change.
     `needs_approval` says that some objection can be lifted only by a person, or by undoing it.
+    `is_approved` says that a person let the change through; `accepted` then has what held it.
     """
 
     verdict: Verdict
@@ -62,3 +63,4 @@ class Report:
     accepted: tuple[Finding, ...] = ()
     probes: tuple[Probes, ...] = ()
     needs_approval: bool = False
+    is_approved: bool = False

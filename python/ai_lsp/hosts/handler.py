@@ -116,7 +116,7 @@ class HookHandler:
             weakening = list(safeguards.objections_to_changes(changes, self._root))
             objections = [*weakening, *self._blind_writes(call, session, changes, settings)]
             report = await self._judge.judge(changes, Stage.STEP, settings, objections)
-            self._journal.record(report, HOSTS[call.host].title)
+            self._journal.record(report, HOSTS[call.host].title, changes, settings.exclude)
             if report.verdict.held:
                 return Answer(
                     f"AI LSP refused this edit. Nothing was written.\n{self._describe(report)}"
@@ -141,11 +141,11 @@ class HookHandler:
         settings = await self._in_thread(self._turn.settings, session, changes)
         report = await self._judge.judge(changes, Stage.STEP, settings, spends_approval=False)
         if report.verdict.held or not self._is_recorded(report):
-            self._journal.record(report, HOSTS[call.host].title)
+            self._journal.record(report, HOSTS[call.host].title, changes, settings.exclude)
         if report.verdict.held:
             return Answer(advice=f"AI LSP: this edit is already on disk.\n{self._describe(report)}")
         has_callers = any(c.references for probes in report.probes for c in probes.contracts)
-        if report.debts or has_callers:
+        if report.debts or has_callers or report.is_approved:
             return Answer(advice=f"AI LSP: {self._describe(report, brief=True)}")
         return Answer()
 
@@ -169,7 +169,7 @@ class HookHandler:
             return ""
         settings = await self._in_thread(self._turn.settings, session, changes)
         report = await self._judge.judge(changes, Stage.FINISHED, settings, objections)
-        self._journal.record(report, HOSTS[call.host].title)
+        self._journal.record(report, HOSTS[call.host].title, changes, settings.exclude)
         return self._describe(report) if report.verdict.held else ""
 
     def _blind_writes(

@@ -8,7 +8,7 @@ from ai_lsp.changes.paths import inside
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.verdicts import Status, Verdict
-from ai_lsp.gate.approvals import Approvals
+from ai_lsp.gate.approvals import Approvals, let_through
 from ai_lsp.gate.report import Report, Stage
 from ai_lsp.gate.warm import WarmGate
 from ai_lsp.settings.schema import Settings
@@ -48,6 +48,8 @@ class Judge:
                 final = await gate.judge(within, stage, settings)
                 self._approvals.spend(report.change_id, ())
                 report = final if final.verdict.held else report
+            if objections and not report.verdict.held:
+                return let_through(report, objection=" ".join(objections))
             return report
 
     def _part_within(self, change: FileChange) -> FileChange | None:

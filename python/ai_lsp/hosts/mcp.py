@@ -91,7 +91,7 @@ class _Tools:
         """Judges an edit without writing it: PASS, HOLD with the errors, or UNCHECKED."""
         with _explained():
             changes = preview([self._edit(path, content, old, new)], self._root)
-            return self._verdict(await self._step(changes, spends_approval=False), ctx)
+            return self._verdict(await self._step(changes, spends_approval=False), changes, ctx)
 
     async def apply_edit(
         self,
@@ -109,11 +109,11 @@ class _Tools:
                 changes = preview(edits, self._root)
                 report = await self._step(changes, spends_approval=True)
                 if report.verdict.held or not changes:
-                    return self._verdict(report, ctx, written=False)
+                    return self._verdict(report, changes, ctx, written=False)
                 if preview(edits, self._root) != changes:
                     raise InputError(f"{path} changed during the check. Read it and try again.")
                 write_atomically(file, source.encode(changes[0].after or ""))
-                return self._verdict(report, ctx, written=True)
+                return self._verdict(report, changes, ctx, written=True)
 
     async def verify(
         self,
@@ -124,7 +124,8 @@ class _Tools:
         with _explained():
             changes = await asyncio.to_thread(changes_since_commit, self._root, base)
             settings = settings_before(self._root, changes, self._editor_choices())
-            return self._verdict(await self._judge.judge(changes, Stage.FINISHED, settings), ctx)
+            report = await self._judge.judge(changes, Stage.FINISHED, settings)
+            return self._verdict(report, changes, ctx)
 
     def _file(self, path: str) -> Path:
         inside(file := locate(path, self._root), self._root)
@@ -149,10 +150,13 @@ class _Tools:
             changes, Stage.STEP, settings, objections, spends_approval=spends_approval
         )
 
-    def _verdict(self, report: Report, ctx: Context, written: bool | None = None) -> CallToolResult:
+    def _verdict(
+        self, report: Report, changes: list[FileChange], ctx: Context, written: bool | None = None
+    ) -> CallToolResult:
         client = ctx.session.client_params
         caller = f"{client.client_info.name[:40]} (MCP)" if client else "MCP"
-        Journal(self._root).record(report, caller)
+        exclude = settings_before(self._root, changes, self._editor_choices()).exclude
+        Journal(self._root).record(report, caller, changes, exclude)
         text, fields = describe(report, self._root), as_json(report, self._root)
         if written is not None:
             text += "\n\nThe edit was written." if written else "\n\nNothing was written."
