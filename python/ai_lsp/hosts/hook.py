@@ -8,6 +8,7 @@ from pathlib import Path
 from ai_lsp.daemon import client
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.hosts.adapters.base import Host, Json, parse
+from ai_lsp.hosts.adapters.cursor import original_payload
 from ai_lsp.hosts.adapters.registry import real_host
 from ai_lsp.hosts.events import REFUSED_STOP, Answer, HookCall, HookEvent
 from ai_lsp.system.workspace import find_root
@@ -25,6 +26,8 @@ def respond(named: Host, source: bytes) -> str:
     host, event, payload = named, HookEvent.BEFORE_TOOL, Json()
     only_reads = False
     try:
+        if sys.platform == "win32" and (temporary := os.environ.get("TEMP")):
+            source = original_payload(source, Path(temporary))
         payload = parse(source.decode("utf-8", "replace").lstrip("\ufeff"))
         host = real_host(named, payload)
         payload = host.normalize(payload)

@@ -39,14 +39,26 @@ def refresh() -> None:
 
 
 def hook_command(host: Host) -> str:
-    """The hook, quoted for the shell in which this host runs it."""
+    """The command that a host's settings name."""
     if sys.platform != "win32":
         return f"{shlex.quote(str(path()))} hook {host.name}"
-    program = path().as_posix()
-    if not re.fullmatch(r"[\w:/.-]+", program):
-        is_powershell = host.uses_powershell and host.entry is not None
-        program = "& '{}'".format(program.replace("'", "''")) if is_powershell else f'"{program}"'
-    return f"{program} hook {host.name}"
+    if host.entry is None:  # Our own plugin runs it, in cmd.
+        return f'"{path()}" hook {host.name}'
+    return f"{for_any_shell(path().as_posix())} hook {host.name}"
+
+
+def for_any_shell(program: str) -> str:
+    """Quotes a program's absolute path so that PowerShell, Git Bash and cmd all run it.
+
+    On Windows a host picks its shell when it starts. PowerShell takes a command that begins with
+    a quote for a string, so only the odd characters are quoted: `C:/Users/Ann" "Lee/ai-lsp.cmd`.
+    """
+
+    def quoted(odd: re.Match[str]) -> str:
+        # Only single quotes keep these two from being expanded.
+        return f"'{odd[0]}'" if odd[0][0] in "$`" else f'"{odd[0]}"'
+
+    return re.sub(r"[$`]+|[^\w:/.$`-]+", quoted, program)
 
 
 def _shell_script(carried: dict[str, str]) -> str:
@@ -70,7 +82,7 @@ def _batch_file(carried: dict[str, str]) -> str:
         "@echo off",
         "rem Written by AI LSP (format 1), which keeps it up to date.",
         "setlocal",
-        "chcp 65001 >nul",
+        "chcp 65001 >nul <nul",  # It would swallow the hook's input.
         *(f'set "{name}={literal(value)}"' for name, value in carried.items()),
         f'if not exist "{literal(python)}" (echo {_GONE} 1>&2 & exit /b 1)',
         f'"{literal(python)}" {" ".join(options)} ai_lsp %*',

@@ -38,7 +38,6 @@ class Host(NamedTuple):
     unsupported_syntax: tuple[str, ...] = ()  # With these, it ignores the whole file of settings.
     project_variable: str = ""
     reports_reads: bool = True
-    uses_powershell: bool = True
 
     def event_of(self, payload: Json) -> HookEvent | None:
         """The event that a payload names; None if we do not handle it."""

@@ -48,6 +48,5 @@ HOST = Host(
     entry=nested_entry,
     next_step="Start a new session of Claude Code in this folder.",
     project_variable="CLAUDE_PROJECT_DIR",
-    uses_powershell=False,
     unsupported_syntax=(COMMENTS,),
 )

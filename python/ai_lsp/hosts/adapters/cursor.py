@@ -1,11 +1,43 @@
 """Cursor. It takes an empty reply for a broken one, and has no way to show a note at a stop."""
 
+import codecs
+import contextlib
 import re
-from pathlib import PurePath
+import time
+from pathlib import Path, PurePath
 
 from ai_lsp.hosts.adapters import tools
 from ai_lsp.hosts.adapters.base import HOST_SECONDS, Host, Json, non_empty
 from ai_lsp.hosts.events import Answer, HookEvent
+
+
+def original_payload(received: bytes, folder: Path) -> bytes:
+    """The payload as Cursor wrote it into a file in `folder`, or else as it was received.
+
+    On Windows, Cursor pipes that file through PowerShell, which reads it in the ANSI code page.
+    That garbles all but ASCII, and in some code pages loses the byte after it too.
+    """
+    received = received.removeprefix(codecs.BOM_UTF8).strip()
+    if b'"cursor_version"' not in received or (received.isascii() and b"?" not in received):
+        return received
+    written = []
+    for file in folder.glob("cursor-hook-payload-*.json"):
+        with contextlib.suppress(OSError):  # Another hook's file is gone again.
+            if (age := time.time() - file.stat().st_mtime) < HOST_SECONDS:
+                written.append((age, file.read_bytes().strip()))
+    return next((each for _, each in sorted(written) if _garbles_to(each, received)), received)
+
+
+def _garbles_to(original: bytes, received: bytes) -> bool:
+    first, *others = re.split(rb"[\x80-\xff]+.", original)
+    if not others:
+        return original == received
+    position = len(first)
+    for intact in others:
+        if (found := received.find(intact, position)) < 0:
+            return False
+        position = found + len(intact)
+    return received.startswith(first) and received.endswith(others[-1])
 
 
 def _normalize(payload: Json) -> Json:
