@@ -189,3 +189,9 @@ def test_creating_a_model_imports_nothing_heavy():
         "print({'openai', 'xllamacpp', 'numpy', 'gguf'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+async def test_a_gated_model_is_named_as_such(hub):
+    hub.is_gated = True
+    with pytest.raises(ModelError, match="is gated"):
+        await download_model(SETTINGS, no_progress)

@@ -1,6 +1,7 @@
 """Stand-ins for the hosted services, which refuse what their documentation says they refuse."""
 
 import json
+from itertools import pairwise
 
 from tests.support.model_service import ModelService, Raw
 
@@ -96,6 +97,9 @@ def _gemini(body):
 
 
 def _codestral(body):
+    roles = [message["role"] for message in body.get("messages", ())]
+    if ("tool", "user") in pairwise(roles):
+        yield "Unexpected role 'user' after role 'tool'"
     own = {"prompt", "suffix"} if "prompt" in body else {"messages", "tools", "tool_choice"}
     if unknown := set(body) - _COMMON - own:
         yield f"Extra inputs are not permitted: {unknown}"

@@ -9,6 +9,7 @@ class LoopbackServer:
     """Subclasses write `answer(handler)`. Each connection carries one request."""
 
     port = 0  # Any free one.
+    tls = None  # An `SSLContext`, for HTTPS.
 
     def __enter__(self):
         answer = self.answer
@@ -24,7 +25,9 @@ class LoopbackServer:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
-        self.address = f"http://127.0.0.1:{self._server.server_port}"
+        if self.tls:
+            self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
+        self.address = f"{'https' if self.tls else 'http'}://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 

@@ -18,6 +18,7 @@ class ModelHub(LoopbackServer):
         self.repositories = repositories
         self.faults = list(faults)
         self.downloads = []
+        self.is_gated = False
         self.release = threading.Event()
 
     def __exit__(self, *error):
@@ -26,14 +27,18 @@ class ModelHub(LoopbackServer):
 
     def answer(self, handler):
         pattern = r"(?:/api/models)?/([^/]+/[^/]+)/(?:tree|resolve)/main/?(.*)"
-        name, path = re.fullmatch(pattern, handler.path).groups()
+        name, path = re.fullmatch(pattern, handler.path.removesuffix("?signed")).groups()
         if name not in self.repositories:
             begin_reply(handler, 403)
+        elif path and not handler.path.endswith("?signed"):  # As the hub sends us to its storage.
+            begin_reply(handler, 302, Location=f"{self.address}{handler.path}?signed")
         elif path:
             self._send_file(handler, path, self.repositories[name][path])
         else:
             begin_reply(handler)
             listing = [_entry(*file) for file in self.repositories[name].items()]
+            if self.is_gated:
+                listing = [entry | {"lfs": {"oid": "*" * 64}} for entry in listing]
             handler.wfile.write(json.dumps(listing).encode())
 
     def _send_file(self, handler, path, content):

@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections.abc import AsyncIterator
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
@@ -15,6 +16,15 @@ def is_loopback(url: str) -> bool:
     except ValueError:
         return host == "localhost" or host.endswith(".localhost")
     return address.is_loopback or address.is_unspecified
+
+
+def network_options(url: str) -> dict[str, Any]:
+    """A client's options: the environment's certificates, and its proxy unless `url` is local."""
+    if not is_loopback(url):
+        return {"trust_env": True}
+    if urlsplit(url).scheme != "https":
+        return {"trust_env": False}
+    return {"trust_env": False, "verify": httpx2.create_ssl_context(trust_env=True)}
 
 
 async def lines_of(response: httpx2.Response) -> AsyncIterator[str]:

@@ -15,6 +15,7 @@ Provider = Literal[
     "gemini",
     "codestral",
     "openai",
+    "anthropic",
 ]
 
 

@@ -43,6 +43,16 @@ async def test_retries_what_may_pass_and_waits_as_long_as_asked():
     assert pauses == [17, 2, 4]
 
 
+async def test_waits_as_long_as_gemini_asks_in_its_body():
+    details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "37.5s"}]
+    error = {"error": {"code": 429, "message": "Quota exceeded.", "details": details}}
+    script, pauses = [Raw(json.dumps([error]), 429), Raw(json.dumps(error), 429), "Done."], []
+    with ModelService(script) as service:
+        async with without_waiting(service, pauses) as model:
+            assert (await model.ask([GO])).message.text == "Done."
+    assert pauses == [37.5, 37.5]
+
+
 @pytest.mark.parametrize(
     ("reply", "cause", "tries"),
     [

@@ -38,7 +38,9 @@ async def test_a_round_of_tool_calls_keeps_the_rules(service):
         turn = (await model.ask([GO], [LOOK])).message
         assert [call.arguments for call in turn.calls] == ['{"at": 0}', '{"at": 1}']
         answers = [Message("tool", "Seen.", answers=call.id) for call in turn.calls]
-        assert (await model.ask([GO, turn, *answers], [LOOK])).message.text == "Done."
+        note = Message("user", "Gather evidence.")
+        assert (await model.ask([GO, turn, *answers, note], [LOOK])).message.text == "Done."
+        assert note.text in service.requests[-1].prompt
         assert model.is_remote
 
 

@@ -16,7 +16,7 @@ from urllib.parse import quote
 import httpx2
 
 from ai_lsp.domain.errors import ModelError
-from ai_lsp.models.connections import cause_of, is_loopback
+from ai_lsp.models.connections import cause_of, network_options
 
 _REFUSALS = {401, 403, 404, 410, 451}
 _TIMEOUT = httpx2.Timeout(120, connect=15)
@@ -48,6 +48,8 @@ class Repository:
                 response = await client.get(f"/api/models/{self.name}/tree/main")
             self._check(response)
             return [_listed(entry) for entry in response.json() if entry["type"] == "file"]
+        except OSError as error:
+            raise self._failure(f"the certificates cannot be read ({error.strerror})") from error
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise self._failure(cause_of(error)) from error
         except (ValueError, LookupError, TypeError) as error:
@@ -95,7 +97,7 @@ class Repository:
             base_url=self._endpoint,
             follow_redirects=True,
             timeout=_TIMEOUT,
-            trust_env=not is_loopback(self._endpoint),
+            **network_options(self._endpoint),
         )
 
     def _check(self, response: httpx2.Response) -> None:
@@ -123,6 +125,8 @@ def _listed(entry: dict[str, object]) -> HubFile:
     large = entry.get("lfs")
     checksum = str(large["oid"] if isinstance(large, dict) else entry["oid"])
     path = str(entry["path"])
+    if set(checksum) == {"*"}:  # The hub lists a gated model's files, but hides their checksums.
+        raise RefusedError(f"{path} is gated. Download it yourself, and set `model` to its path.")
     # Both become file names here, so neither may point into another folder.
     if not checksum.isalnum() or Path(path).name != path:
         raise ValueError(path)

@@ -13,6 +13,7 @@ from ai_lsp.models.services.dialects import adapted
 from ai_lsp.models.services.endpoint import Endpoint
 from ai_lsp.models.services.faults import Fault, ServiceError
 from ai_lsp.models.services.messages import assemble, conversation
+from ai_lsp.models.services.protocols import COMPLETIONS, RESPONSES, exchange, protocol_of
 from ai_lsp.models.services.replies import choice_of, reached_limit
 
 _PAUSES = (0.5, 2.0, 4.0)
@@ -28,6 +29,7 @@ class ServiceChat:
     ) -> None:
         self._endpoint, self._timeout, self._sleep = endpoint, timeout, sleep
         self._client = ServiceClient(endpoint)
+        self._protocol = protocol_of(endpoint)
 
     @property
     def description(self) -> str:
@@ -58,9 +60,16 @@ class ServiceChat:
         await self._client.close()
 
     async def _ask_once(self, body: dict[str, Any], deadline: Deadline) -> Reply:
-        url = self._endpoint.url("/chat/completions")
-        async with aclosing(self._client.events(url, body, deadline)) as stream:
-            events = [event async for event in stream]
+        url = self._endpoint.url(self._protocol.path)
+        try:
+            async with aclosing(exchange(self._protocol, self._client, url, body, deadline)) as got:
+                events = [event async for event in got]
+        except ServiceError as error:
+            # A gateway may have its own name for a model, so its refusal is all that tells.
+            if self._protocol is not COMPLETIONS or "v1/responses" not in error.fault.quote:
+                raise
+            self._protocol = RESPONSES
+            return await self._ask_once(body, deadline)
         try:
             reply = assemble(events, body)
         except (TypeError, ValueError, AttributeError):

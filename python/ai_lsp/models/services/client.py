@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import httpx2
 
 from ai_lsp.domain.errors import ModelError
-from ai_lsp.models.connections import cause_of, is_loopback
+from ai_lsp.models.connections import cause_of, network_options
 from ai_lsp.models.services.endpoint import Endpoint
 from ai_lsp.models.services.faults import WRONG_KEY, Fault, ServiceError, refusal
 from ai_lsp.models.services.replies import Event, ReplyError, events_of
@@ -118,7 +118,7 @@ class ServiceClient:
 
         try:
             connections = httpx2.AsyncClient(
-                trust_env=not is_loopback(origin),
+                **network_options(origin),
                 follow_redirects=False,
                 limits=httpx2.Limits(keepalive_expiry=_KEEP_ALIVE_SECONDS),
                 event_hooks={"request": [self._set_headers]},
@@ -139,8 +139,7 @@ class ServiceClient:
     async def _set_headers(self, request: httpx2.Request) -> None:
         for name in set(request.headers) - _OUR_HEADERS:
             del request.headers[name]
-        if key := self._endpoint.key():
-            request.headers["Authorization"] = f"Bearer {key}"
+        request.headers.update(self._endpoint.headers())
 
 
 async def _exchange(

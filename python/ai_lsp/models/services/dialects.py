@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from ai_lsp.models.services.anthropic import without_thinking
 from ai_lsp.models.services.endpoint import Endpoint
 from ai_lsp.settings.schema import Provider
 
@@ -12,13 +13,22 @@ _THINKING_TOKENS = 2048
 # The least effort that each family takes. The first match counts; other models do not think.
 _LEAST_EFFORT = {
     "gemini": {r"gemini-2\.5-flash": "none", r"gemini-(?![12]\.[05]-flash)": "low"},
-    "openai": {r"gpt-(5\.[1-9]|[6-9])": "none", r"gpt-5": "minimal", r"o\d": "low"},
+    "openai": {
+        r"-pro\b": "high",
+        r"codex|gpt-[6-9](?!-sol)|o\d": "low",
+        r"gpt-(5\.[1-9]|6)": "none",
+        r"gpt-5": "minimal",
+    },
 }
 _FOREIGN_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
 
 def brief_answer(endpoint: Endpoint, max_tokens: int, temperature: float) -> dict[str, Any]:
     """The options for ghost text, which cannot wait for thoughts."""
+    if endpoint.provider == "anthropic":  # Its newer models refuse a temperature.
+        if (options := without_thinking(endpoint.model)) is not None:
+            return {"max_tokens": max_tokens, **options}
+        return {"max_tokens": max_tokens + _THINKING_TOKENS, "output_config": {"effort": "low"}}
     limit = "max_completion_tokens" if endpoint.provider == "openai" else "max_tokens"
     if effort := _least_effort(endpoint):
         room = 0 if effort == "none" else _THINKING_TOKENS
@@ -64,5 +74,7 @@ _ADAPTERS: dict[Provider, Callable[[Endpoint, dict[str, Any]], dict[str, Any]]] 
     "deepseek": _deepseek,
     "gemini": _gemini,
     "openai": _openai,
-    "codestral": lambda _, body: body,  # It refuses unknown fields, and tells its usage unasked.
+    # These refuse unknown fields, and tell their usage unasked.
+    "codestral": lambda _, body: body,
+    "anthropic": lambda _, body: body,
 }

@@ -63,7 +63,8 @@ async def _look(port: int, provider: Provider) -> LocalServer | None:
 async def _listing(endpoint: Endpoint, seconds: float) -> list[dict[str, object]]:
     async with closing(ServiceClient(endpoint)) as client:
         await client.connect()
-        events = client.events(endpoint.url("/models"), None, Deadline.after(seconds))
+        query = "?limit=1000" if endpoint.provider == "anthropic" else ""  # Its pages hold 20.
+        events = client.events(endpoint.url(f"/models{query}"), None, Deadline.after(seconds))
         async with aclosing(events):
             listing = await anext(events)
         entries = listing.get("data") or []  # Ollama says null for no models.

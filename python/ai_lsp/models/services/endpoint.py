@@ -16,7 +16,9 @@ from ai_lsp.models.connections import is_loopback
 from ai_lsp.models.services.table import PROVIDERS, ProviderInfo
 from ai_lsp.settings.schema import Provider
 
-_PASTED_ENDING = re.compile(r"(/(chat|fim))?/completions$|/(infill|completion|api/generate)$")
+_PASTED_ENDING = re.compile(
+    r"/((chat/|fim/)?completions|infill|completion|api/generate|messages|responses)$"
+)
 # These services keep their own endpoints beside /v1, and people paste either.
 _OWN_PATHS = {"llama-server": "", "ollama": "/api", "deepseek": "/beta"}
 _HOST = re.compile(r"[\w.:-]+")
@@ -84,6 +86,19 @@ class Endpoint:
         if not key and self.facts.needs_key and self.host == Endpoint(self.provider, "").host:
             raise ModelError(f"{self.facts.title} needs a key. {self.key_advice}.")
         return key
+
+    def headers(self) -> dict[str, str]:
+        """The key, where this service reads it, and what else it wants in each request."""
+        key = self.key()
+        if self.provider != "anthropic":
+            return {"Authorization": f"Bearer {key}"} if key else {}
+        headers = {
+            "x-api-key": key,
+            "anthropic-version": "2023-06-01",
+            # Needed with a key that belongs to no one workspace.
+            "anthropic-workspace-id": os.environ.get("ANTHROPIC_WORKSPACE_ID", "").strip(),
+        }
+        return {name: value for name, value in headers.items() if value}
 
     def every_key(self) -> list[str]:
         """All known keys, other services' too: none of them may be quoted or put in a prompt."""

@@ -29,6 +29,7 @@ class Fault:
 
 WRONG_KEY = "refused the key"
 _RATE_LIMIT = "limits the rate of requests"
+_NO_MODEL = "does not know this model"
 _WEB_PAGE = "a web page"
 # Services disagree about statuses, so their words go first: no credit may come as 429.
 _BY_WORDS = {
@@ -37,9 +38,8 @@ _BY_WORDS = {
     r"context.(size|length|window)|prompt.{0,40}too (long|large)|token count.*exceeds": (
         "finds the prompt too long for the model"
     ),
-    r"model.{0,80}(not.found|not exist)|(invalid|unknown|no such|not a valid).model": (
-        "does not know this model"
-    ),
+    r"model.{0,80}(not.found|not exist)|(invalid|unknown|no such|not a valid).model": _NO_MODEL,
+    r"not_found_error.{0,20}model: ": _NO_MODEL,
 }
 _BY_STATUS = {
     401: WRONG_KEY,
@@ -49,6 +49,7 @@ _BY_STATUS = {
     413: "finds the prompt too long for the model",
     429: _RATE_LIMIT,
     503: "is busy or still starting",
+    529: "is overloaded",
     **dict.fromkeys((301, 302, 303, 307, 308), "redirects, which a key must not follow"),
 }
 
@@ -58,7 +59,8 @@ def refusal(status: int, body: object, headers: Mapping[str, str]) -> Fault:
     what, quote = _BY_STATUS.get(status, "failed"), error_message(body)
     if quote != _WEB_PAGE and (named := _named(body)):
         what, is_transient = named, False
-    return Fault(f"{what} (HTTP {status})", quote, status, is_transient, _retry_after(headers))
+    pause = _retry_after(headers) or _retry_delay(body)
+    return Fault(f"{what} (HTTP {status})", quote, status, is_transient, pause)
 
 
 def reported(event: Mapping[str, object]) -> Fault:
@@ -67,7 +69,7 @@ def reported(event: Mapping[str, object]) -> Fault:
     code = error.get("code") if isinstance(error, dict) else None
     fault = refusal(code if isinstance(code, int) else 500, event, {})
     what = _named(event) or _BY_STATUS.get(fault.status or 0, "reported an error")
-    return Fault(what, fault.quote, is_transient=fault.is_transient)
+    return Fault(what, fault.quote, is_transient=fault.is_transient, retry_after=fault.retry_after)
 
 
 def error_message(error: object) -> str:
@@ -85,6 +87,12 @@ def error_message(error: object) -> str:
 def _named(body: object) -> str | None:
     text = str(body)[:2000]
     return next((what for words, what in _BY_WORDS.items() if re.search(words, text, re.I)), None)
+
+
+def _retry_delay(body: object) -> float:
+    """Gemini gives its pause in the error's details, and not in a header."""
+    found = re.search(r"""retryDelay['"]: ['"](\d+(\.\d+)?)s""", str(body))
+    return float(found[1]) if found else 0.0
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:

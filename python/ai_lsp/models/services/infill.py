@@ -15,6 +15,7 @@ from ai_lsp.models.services import healing
 from ai_lsp.models.services.client import Deadline, ServiceClient
 from ai_lsp.models.services.endpoint import Endpoint
 from ai_lsp.models.services.faults import Fault, ServiceError, error_message
+from ai_lsp.models.services.protocols import exchange, protocol_of
 from ai_lsp.models.services.replies import reached_limit, text_of
 from ai_lsp.models.services.routes import (
     SEPARATOR,
@@ -118,8 +119,9 @@ class ServiceModel:
         )
         url, body = route.ask(route_input)
         body |= {"model": model} if model else {}
+        protocol = protocol_of(self._endpoint)
         has_text = False
-        async with aclosing(self._client.events(url, body, deadline)) as events:
+        async with aclosing(exchange(protocol, self._client, url, body, deadline)) as events:
             async for event in events:
                 if _COMPLETION_FIELDS.isdisjoint(event):
                     fault = Fault("sent something other than a reply", error_message(event))

@@ -9,14 +9,23 @@ from ai_lsp.models.chat import Message, Reply, Tool, ToolCall
 from ai_lsp.models.services.replies import Event, message_of, text_of
 
 _CHARACTERS_PER_TOKEN = 4
+# Holds a reply as another protocol wrote it.
+OWN_ITEMS = "own_items"
 # What a service wants back with the message: DeepSeek's, OpenRouter's and Gemini's thoughts.
-_RETURNED_FIELDS = ("reasoning_content", "reasoning_details", "extra_content")
+_RETURNED_FIELDS = ("reasoning_content", "reasoning_details", "extra_content", OWN_ITEMS)
 # Mistral takes only nine letters and digits as a call's id.
 _ID_LENGTH = 9
 
 
 def conversation(messages: Sequence[Message], tools: Sequence[Tool]) -> dict[str, Any]:
-    body: dict[str, Any] = {"messages": [_written(message) for message in messages]}
+    written: list[dict[str, Any]] = []
+    for message in messages:
+        if message.role == "user" and written and written[-1]["role"] == "tool":
+            # Servers for Mistral's models take no user's message straight after a tool's.
+            written[-1]["content"] += f"\n\n{message.text}"
+        else:
+            written.append(_written(message))
+    body: dict[str, Any] = {"messages": written}
     if tools:
         body["tools"] = [{"type": "function", "function": _declared(tool)} for tool in tools]
     return body
@@ -38,6 +47,14 @@ def assemble(events: Sequence[Event], request: dict[str, Any]) -> Reply:
     return Reply(reply, int(usage.get("total_tokens") or counted or estimate))
 
 
+def chunk(finish_reason: str | None = None, /, **delta: Any) -> Event:
+    return {"choices": [{"delta": delta, "finish_reason": finish_reason}]}
+
+
+def usage_chunk(tokens: int) -> Event:
+    return {"usage": {"total_tokens": tokens}}
+
+
 def _written(message: Message) -> dict[str, Any]:
     written = {"role": message.role, "content": message.text, **message.extras}
     if message.role == "tool":
@@ -47,7 +64,7 @@ def _written(message: Message) -> dict[str, Any]:
             {
                 "id": call.id,
                 "type": "function",
-                "function": {"name": call.name, "arguments": _as_object(call.arguments)},
+                "function": {"name": call.name, "arguments": as_object(call.arguments)},
                 **call.extras,
             }
             for call in message.calls
@@ -55,7 +72,7 @@ def _written(message: Message) -> dict[str, Any]:
     return written
 
 
-def _as_object(arguments: str) -> str:
+def as_object(arguments: str) -> str:
     """Wraps malformed arguments in an object, or services would refuse the whole conversation."""
     try:
         is_object = isinstance(json.loads(arguments), dict)

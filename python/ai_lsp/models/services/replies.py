@@ -59,7 +59,9 @@ def message_of(event: Event) -> Event:
 def text_of(event: Event) -> str:
     """An event's text. `content` is llama-server's own field, and `response` is Ollama's."""
     content = choice_of(event).get("text") or message_of(event).get("content")
-    content = content or event.get("content") or event.get("response") or ""
+    content = content or event.get("content") or ""
+    if not content and isinstance(event.get("response"), str):  # OpenAI's is an object.
+        content = event["response"]
     if isinstance(content, str):
         return content
     return "".join(part.get("text", "") for part in content)

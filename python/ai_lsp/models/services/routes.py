@@ -16,6 +16,7 @@ from ai_lsp.models.services.client import Deadline, ServiceClient
 from ai_lsp.models.services.dialects import brief_answer
 from ai_lsp.models.services.endpoint import Endpoint
 from ai_lsp.models.services.faults import Fault
+from ai_lsp.models.services.protocols import protocol_of
 from ai_lsp.models.templates import template_for
 from ai_lsp.settings.schema import Provider
 
@@ -87,7 +88,7 @@ def _chat(given: RouteInput) -> tuple[str, dict[str, Any]]:
     request, text = given.request, _with_hole(given)
     messages = [{"role": "system", "content": _INSTRUCTION}, {"role": "user", "content": text}]
     options = brief_answer(given.endpoint, request.max_tokens, request.temperature)
-    return given.endpoint.url("/chat/completions"), {"messages": messages, **options}
+    return given.endpoint.url(protocol_of(given.endpoint).path), {"messages": messages, **options}
 
 
 def _llama_infill(given: RouteInput) -> tuple[str, dict[str, Any]]:
@@ -181,4 +182,5 @@ _ROUTES: dict[Provider, tuple[Route, ...]] = {
     "codestral": (Route(_codestral_infill),),
     "gemini": (_CHAT,),
     "openai": (_CHAT,),
+    "anthropic": (_CHAT,),
 }

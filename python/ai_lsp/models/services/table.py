@@ -50,4 +50,11 @@ PROVIDERS: dict[Provider, ProviderInfo] = {
     "openai": _hosted(
         "OpenAI", "https://api.openai.com/v1", "gpt-5.6", "gpt-5.6", "OPENAI_API_KEY"
     ),
+    "anthropic": _hosted(
+        "Claude (Anthropic)",
+        "https://api.anthropic.com/v1",
+        "claude-haiku-5-5",
+        "claude-sonnet-5-6",
+        "ANTHROPIC_API_KEY",
+    ),
 }
