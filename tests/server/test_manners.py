@@ -1,3 +1,5 @@
+import asyncio
+
 from tests.support.lsp_client import editor
 
 RIVAL = {"rival": "GitHub Copilot"}
@@ -53,3 +55,12 @@ async def test_the_status_says_for_what_code_leaves_the_machine(scripted_editor)
         hosted = {**client.settings, "taskProvider": "deepseek", "taskBaseUrl": client.service.url}
         client.notify("workspace/didChangeConfiguration", {"settings": {"settings": hosted}})
         assert (await client.until("aiLsp/status", lambda it: it["remote"]))["remote"] == ["tasks"]
+
+
+async def test_a_malformed_request_gets_an_error(scripted_editor):
+    async with scripted_editor(["1"]) as client:
+        whole = client.completion_params("a.py", {"line": 0, "character": 0})
+        no_context = {key: value for key, value in whole.items() if key != "context"}
+        for params in (no_context, whole | {"position": {"line": -1, "character": 0}}):
+            _, reply = client.send("textDocument/inlineCompletion", params)
+            assert (await asyncio.wait_for(reply, 30))["error"]["code"] == -32602

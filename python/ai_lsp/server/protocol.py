@@ -64,6 +64,15 @@ def request(server: LanguageServer, method: str) -> Callable[[Handler], None]:
 
 
 class _Utf16Protocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """Answers a malformed request with an error. pygls would leave it waiting for ever."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException as error:
+            if "id" in data and "method" in data:
+                self._send_response(data["id"], error=error.to_response_error())
+            raise
+
     @lsp_method(types.INITIALIZE)
     def lsp_initialize(
         self, params: types.InitializeParams
