@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import time
 
@@ -56,6 +57,10 @@ class Agent:
         assert await self.propose(command="make") == ""
         write_files(self.root, files)
         await self.tell(HookEvent.AFTER_TOOL, command="make")
+
+    async def begin(self, command="make"):
+        """Starts a command that does not end."""
+        assert await self.propose(command=command) == ""
 
     async def stop(self, **options):
         return await self.tell(HookEvent.STOP, **options)
@@ -163,8 +168,7 @@ async def test_the_stop_blames_the_shell_but_not_the_user(agent, has_git):
     if has_git:
         commit(agent.root)
     write_files(agent.root, {"draft.py": "print(users_own)\n"})
-    await agent.prompt()
-    write_files(agent.root, {"draft.py": "A = 1\nprint(users_own)\n", "part_7.py": FAULT})
+    await agent.shell({"draft.py": "A = 1\nprint(users_own)\n", "part_7.py": FAULT})
     refusal = (await agent.stop()).refusal
     assert "part_7.py:1" in refusal
     assert "users_own" not in refusal
@@ -190,7 +194,7 @@ async def test_a_branch_that_it_checks_out_is_not_its_work_but_its_own_commit_is
     write_files(agent.root, dict.fromkeys(("one.py", "two.py"), "print(theirs)  # noqa\n"))
     commit(agent.root)
     git(agent.root, "checkout", "-")
-    await agent.prompt()
+    await agent.begin()
     git(agent.root, "checkout", "theirs")
     await agent.edit(replace("two.py", ("print", "A = 1\nprint")))
     await agent.shell({"cart.py": FAULT})
@@ -205,16 +209,17 @@ async def test_amending_the_users_commit_does_not_make_it_the_agents(agent):
     write_files(agent.root, {"draft.py": FAULT})
     commit(agent.root)
     await agent.edit(replace("draft.py", ("print", "A = 1\nprint")))
+    await agent.begin()
     git(agent.root, "commit", "--amend", "-am", "More", date=None)
     assert await agent.stop() == FINE
 
 
 async def test_a_deleted_file_breaks_its_importer_and_a_moved_one_keeps_its_old_errors(agent):
     write_files(agent.root, {"old/draft.py": FAULT})
-    await agent.prompt()
+    await agent.begin()
     (agent.root / "old").rename(agent.root / "new")
     assert await agent.stop() == FINE
-    await agent.prompt()
+    await agent.begin()
     (agent.root / "prices.py").unlink()
     assert "cart.py:1" in (await agent.stop()).refusal
 
@@ -239,6 +244,80 @@ async def test_an_interruption_forgives_the_user_but_not_the_agent(agent):
     assert "cart.py:3" in refusal
     assert "tool.py:1" in refusal
     assert "users_own" not in refusal
+
+
+@pytest.mark.parametrize("command", ["sed -i s/2/x/ prices.py && pytest", "sed -i s/2/x/ pr*.py"])
+async def test_an_interrupted_command_answers_for_the_files_that_it_names(agent, command):
+    await agent.begin(command)
+    write_files(agent.root, {"prices.py": FAULT, "draft.py": "print(users_own)\n"})
+    agent.restart_daemon()
+    await agent.prompt()
+    refusal = (await agent.stop()).refusal
+    assert "prices.py:1" in refusal
+    assert "users_own" not in refusal
+
+
+async def test_an_interrupted_command_answers_for_what_changed_as_it_began(agent):
+    await agent.begin("KEY=hunter2 make")
+    write_files(agent.root, {"tool.py": FAULT, "draft.py": "print(users_own)\n"})
+    os.utime(agent.root / "draft.py", (time.time() + 600,) * 2)
+    assert b"hunter2" not in stored(agent)
+    await agent.prompt()
+    refusal = (await agent.stop()).refusal
+    assert "tool.py:1" in refusal
+    assert "users_own" not in refusal
+
+
+@pytest.mark.parametrize("works", [False, True])
+async def test_what_the_user_does_during_a_turn_is_only_named(agent, works):
+    await agent.prompt()
+    write_files(agent.root, {"draft.py": "def half(\n", "cart.py": SHOP["cart.py"] + FAULT})
+    if works:
+        await agent.edit(replace("cart.py", ("(3)", "(4)")))
+        await agent.shell({"tool.py": "A = 1\n"})
+    write_files(agent.root, {".vscode/settings.json": '{"aiLsp.maxWarnings": 9}'})
+    answer = await agent.stop()
+    assert not answer.refusal
+    assert "draft.py" in answer.notice
+
+
+async def test_another_agents_edit_is_its_own_even_during_a_command(agent):
+    await agent.begin()
+    edit = replace("prices.py", NEW_SIGNATURE)
+    assert await agent.propose(edit, session="2") == ""
+    write_files(agent.root, {"prices.py": SHOP["prices.py"].replace(*NEW_SIGNATURE)})
+    await agent.tell(HookEvent.AFTER_TOOL, edit, session="2")
+    await agent.tell(HookEvent.AFTER_TOOL, command="make")
+    assert await agent.stop() == FINE
+    assert "cart.py:3" in (await agent.stop(session="2")).refusal
+
+
+@pytest.mark.parametrize(("command", "is_blamed"), [("make &", True), ("a && b 2>&1", False)])
+async def test_a_command_in_the_background_may_write_later(agent, command, is_blamed):
+    await agent.begin(command)
+    await agent.tell(HookEvent.AFTER_TOOL, command=command)
+    write_files(agent.root, {"tool.py": FAULT})
+    assert bool((await agent.stop()).refusal) is is_blamed
+
+
+@pytest.mark.parametrize("options", [(), ("--no-commit",)])
+async def test_a_branch_that_it_merges_is_not_its_work(agent, options):
+    middle = "".join(f"B{n} = {n}\n" for n in range(9))
+    write_files(agent.root, {"both.py": middle})
+    commit(agent.root)
+    git(agent.root, "checkout", "-b", "theirs")
+    suppressed = "print(theirs)  # type: ignore\n"
+    write_files(agent.root, {"one.py": suppressed, "both.py": middle + suppressed})
+    commit(agent.root)
+    git(agent.root, "checkout", "-")
+    write_files(agent.root, {"both.py": "print(users_own)\n" + middle})
+    git(agent.root, "commit", "-am", "Newer", date="2021-01-01T12:00")
+    await agent.begin()
+    git(agent.root, "merge", *options, "theirs", date=None)
+    await agent.shell({"cart.py": FAULT})
+    refusal = (await agent.stop()).refusal
+    assert "cart.py:1" in refusal
+    assert not re.search("one.py|both.py", refusal)
 
 
 async def test_after_three_refusals_the_agent_may_go_and_the_user_is_told(agent):
@@ -281,7 +360,7 @@ async def test_an_ignored_file_counts_from_its_first_edit(agent):
 
 
 async def test_a_write_that_keeps_the_size_and_the_time_is_seen(agent):
-    await agent.prompt()
+    await agent.begin()
     file = agent.root / "cart.py"
     old = file.stat()
     file.write_text(SHOP["cart.py"].replace("total(3)", "totel(3)"))
@@ -433,3 +512,16 @@ async def test_an_agent_may_edit_its_other_settings_and_a_person_may_allow_more(
     agent.approve()
     await agent.edit(write(HOOKS, "{}"))
     assert await agent.stop() == FINE
+
+
+async def test_an_approval_leaves_the_other_safeguards_in_force(own_home, agent):
+    for host in ("claude", "codex"):
+        connect(host, agent.root)
+    assert await agent.propose(Edit("delete", HOOKS))
+    agent.approve()
+    assert await agent.propose(Edit("delete", HOOKS)) == ""
+    (agent.root / HOOKS).unlink()
+    await agent.shell({".codex/hooks.json": "{}"})
+    refusal = (await agent.stop()).refusal
+    assert ".codex/hooks.json switches off" in refusal
+    assert f"{HOOKS} switches off" not in refusal

@@ -113,6 +113,7 @@ def test_the_turn_outlives_the_daemon_which_holds_no_keys(cold_root):
     run_hook("claude", CLAUDE.payload("prompt", cold_root), env={"ANTHROPIC_API_KEY": "hush"})
     daemon = psutil.Process(read_address(folder_for(cold_root)).pid)
     assert "hush" not in daemon.environ().values()
+    run_hook("claude", CLAUDE.payload("before", cold_root, ("Bash", {"command": "make"})))
     stop_daemon(cold_root)
     write_files(cold_root, {"prices.py": ""})
     assert "cart.py:1" in run_hook("claude", CLAUDE.payload("stop", cold_root))["reason"]
@@ -213,14 +214,12 @@ def test_malformed_input_is_refused_with_the_way_out(host, root):
 
 
 def test_a_failure_refuses_edits_but_traps_nobody(cold_root):
-    broken = {"AI_LSP_HOME": str(cold_root / "notes.md")}
-    edit = run_hook("claude", proposal(cold_root, MENDED), env=broken)
-    assert "notes.md" in denial(edit, CLAUDE)
-    prompt = run_hook("claude", CLAUDE.payload("prompt", cold_root), env=broken)
-    assert list(prompt) == ["systemMessage"]
-    stop = CLAUDE.payload("stop", cold_root)
-    assert run_hook("claude", stop, env=broken)["decision"] == "block"
-    again = run_hook("claude", stop | {"stop_hook_active": True}, env=broken)
+    gone = cold_root / "gone"
+    assert "gone does not exist" in denial(run_hook("claude", proposal(gone, MENDED)), CLAUDE)
+    assert list(run_hook("claude", CLAUDE.payload("prompt", gone))) == ["systemMessage"]
+    stop = CLAUDE.payload("stop", gone)
+    assert run_hook("claude", stop)["decision"] == "block"
+    again = run_hook("claude", stop | {"stop_hook_active": True})
     assert list(again) == ["systemMessage"]
 
 
@@ -253,3 +252,38 @@ async def test_a_limit_set_in_the_editor_reaches_the_hook(cold_root):
     async with editor(cold_root, {"maxErrors": 1, "gateOnly": True}):
         pass
     assert call("claude", proposal(cold_root, BROKEN)) is None
+
+
+@pytest.mark.parametrize("enters", [False, True])
+def test_a_break_in_an_ignored_work_tree_holds_the_stop(cold_root, enters):
+    tree = cold_root / ".claude/worktrees/fix"
+    write_files(cold_root, {".gitignore": ".claude/worktrees/\n"})
+    identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
+    for command in (["init"], ["add", "."], ["commit", "-m", "Start"], ["worktree", "add", tree]):
+        subprocess.run(["git", *identity, *command], cwd=cold_root, check=True, capture_output=True)
+    name = "prices.py" if enters else ".claude/worktrees/fix/prices.py"
+    tool = ("Bash", {"command": f"sed -i s/amount/amount,fee/ {name}"})
+    try:
+        run_hook("claude", CLAUDE.payload("prompt", cold_root))
+        run_hook("claude", CLAUDE.payload("before", tree if enters else cold_root, tool))
+        write_files(tree, {"prices.py": SHOP["prices.py"].replace(*NEW_SIGNATURE)})
+        reason = run_hook("claude", CLAUDE.payload("stop", cold_root))["reason"]
+    finally:
+        stop_daemon(tree)
+    assert "cart.py:3" in reason
+    assert str(tree) in reason
+
+
+def test_a_data_folder_that_cannot_be_written_refuses_only_edits(root, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("AI_LSP_HOME", str(tmp_path / "file/home"))
+
+    def reply(step, tool=None):
+        payload = json.dumps(CLAUDE.payload(step, root, tool)).encode()
+        return json.loads(respond(HOSTS["claude"], payload) or "null")
+
+    refusal = field_at(reply("before", CLAUDE.replace(root / "prices.py", *MENDED)), CLAUDE.denial)
+    assert f"data folder {tmp_path / 'file/home'}: " in refusal
+    assert reply("before", ("Bash", {"command": "rm big.log"})) is None
+    assert field_at(reply("before", ("Bash", {"command": "ai-lsp approve 1"})), CLAUDE.denial)
+    assert list(reply("stop")) == ["systemMessage"]

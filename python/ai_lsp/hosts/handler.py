@@ -34,6 +34,8 @@ _STOP_ALLOWED = (
     f"AI LSP let the agent stop after {MAX_REFUSED_STOPS} refusals. This is still broken:"
 )
 _NOT_SEEN = "AI LSP did not see this turn begin, so it cannot check it. Run `ai-lsp verify`."
+_BY_OTHERS = "AI LSP did not check what changed outside the agent's edits and commands:"
+_MAX_NAMED = 5
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -101,8 +103,13 @@ class HookHandler:
     async def _before_tool(self, call: HookCall, session: Session) -> Answer:
         if objection := safeguards.objection_to_command(call.action.command):
             return Answer(refusal=objection)
-        if not (paths := targets(call.action.edits, Path(call.folder))):
-            return Answer()
+        paths = targets(call.action.edits, Path(call.folder))
+        answer = await self._before_edits(call, session, paths) if paths else Answer()
+        if call.action.command and not answer.refusal:
+            await self._in_thread(self._turn.begin_command, session, call.action.command)
+        return answer
+
+    async def _before_edits(self, call: HookCall, session: Session, paths: list[Path]) -> Answer:
         await self._in_thread(self._turn.track, session, self._names(paths))
         contents = {(session.key, n): content_of(self._root / n) for n in self._names(paths)}
         try:
@@ -122,7 +129,8 @@ class HookHandler:
                     f"AI LSP refused this edit. Nothing was written.\n{self._describe(report)}"
                 )
             if weakening:  # A person approved it, so the stop must not object.
-                session.safeguards = {}
+                safeguards.allow(session.safeguards, changes, self._root)
+        await self._in_thread(self._turn.expect_edit, session, self._names(paths))
         self._contents_before |= contents
         return Answer()
 
@@ -132,7 +140,7 @@ class HookHandler:
         before = {n: seen.pop((session.key, n)) for n in names if (session.key, n) in seen}
         changes = await self._in_thread(self._turn.record_edit, session, before, names)
         if call.action.command:
-            await self._in_thread(self._turn.record_all, session)
+            await self._in_thread(self._turn.end_command, session, call.action.command)
         if paths and not names:
             return Answer(advice=f"AI LSP: UNCHECKED: {paths[0]} is outside the workspace.")
         if not changes:
@@ -158,13 +166,17 @@ class HookHandler:
             session.refused_stops += 1
             is_last = session.refused_stops == MAX_REFUSED_STOPS
             return Answer(refusal=f"{REFUSED_STOP}\n{problems}{_LAST_REFUSAL if is_last else ''}")
+        notices = [f"{_STOP_ALLOWED}\n{problems}"] if problems else []
+        if others := sorted(set(session.by_others) - session.written.keys()):
+            more = f" and {len(others) - _MAX_NAMED} more" if len(others) > _MAX_NAMED else ""
+            notices.append(f"{_BY_OTHERS} {', '.join(others[:_MAX_NAMED])}{more}.")
         await self._in_thread(self._turn.end_turn, session)
-        return Answer(notice=f"{_STOP_ALLOWED}\n{problems}") if problems else Answer()
+        return Answer(notice="\n".join(notices))
 
     async def _unfinished_work(self, call: HookCall, session: Session) -> str:
         """Describes why the turn's whole change is held; empty if it is not."""
         changes = await self._in_thread(self._turn.changes, session)
-        objections = list(safeguards.objections_since(session.safeguards, self._root))
+        objections = safeguards.objections_since(session.safeguards, self._root)
         if not changes and not objections:
             return ""
         settings = await self._in_thread(self._turn.settings, session, changes)

@@ -12,7 +12,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.edits import FileChange, overlays_of
 from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.domain.positions import with_lf
 from ai_lsp.hosts.adapters.registry import HOSTS
@@ -51,14 +51,11 @@ def objection_to_command(command: str) -> str:
 
 
 def objections_to_changes(changes: Sequence[FileChange], root: Path) -> Iterator[str]:
-    for change in changes:
-        after = {change.old_path: None, change.path: change.after}
-        before = {change.path: None, change.old_path: change.before}
-        for path in after:
-            if _is_ours(path, root):
-                yield f"{path} is AI LSP's own file."
-            elif _safeguards(path, before[path]) - _safeguards(path, after[path]):
-                yield _weakened(display_path(path, root))
+    for path, before, after in _texts(changes):
+        if _is_ours(path, root):
+            yield f"{path} is AI LSP's own file."
+        elif _safeguards(path, before) - _safeguards(path, after):
+            yield _weakened(display_path(path, root))
 
 
 def safeguards_on_disk(root: Path, start: Path) -> dict[str, list[str]]:
@@ -68,14 +65,30 @@ def safeguards_on_disk(root: Path, start: Path) -> dict[str, list[str]]:
     return {name: sorted(_safeguards_saved(root / name)) for name in names}
 
 
-def objections_since(before: dict[str, list[str]], root: Path) -> Iterator[str]:
-    for name, safeguards in before.items():
-        if set(safeguards) - _safeguards_saved(root / name):
-            yield _weakened(name)
+def weakened_since(before: dict[str, list[str]], root: Path) -> list[str]:
+    """The names of the files that have lost one of these safeguards."""
+    return [name for name, had in before.items() if set(had) - _safeguards_saved(root / name)]
+
+
+def objections_since(before: dict[str, list[str]], root: Path) -> list[str]:
+    return [_weakened(name) for name in weakened_since(before, root)]
+
+
+def allow(safeguards: dict[str, list[str]], changes: Sequence[FileChange], root: Path) -> None:
+    """Brings `safeguards` up to changes that a person approved. All others stay in force."""
+    for path, before, after in _texts(changes):
+        if (name := display_path(path, root)) in safeguards:
+            lost_earlier = set(safeguards[name]) - _safeguards(path, before)
+            safeguards[name] = sorted(lost_earlier | _safeguards(path, after))
 
 
 def is_guarded(path: Path, root: Path) -> bool:
     return _is_ours(path, root) or _is_settings(path)
+
+
+def _texts(changes: Sequence[FileChange]) -> list[tuple[Path, str | None, str | None]]:
+    before, after = overlays_of(changes)
+    return [(path, before[path], after[path]) for path in before]
 
 
 def _weakened(name: str) -> str:

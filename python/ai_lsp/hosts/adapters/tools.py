@@ -95,7 +95,8 @@ def shell(arguments: Any) -> Action:
         Edit("patch", str(PurePath(folder, found["folder"] or "")), found["patch"])
         for found in _PATCH_COMMAND.finditer(command)
     )
-    return Action(patches, command=command)
+    is_detached = given.get("run_in_background") or given.get("is_background")
+    return Action(patches, command=f"{command} &" if is_detached else command)
 
 
 def _path(arguments: Any) -> str:

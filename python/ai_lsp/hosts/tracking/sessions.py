@@ -24,11 +24,16 @@ class Session:
     start: str = "."  # The folder in which the agent was started.
     found: str = ""  # The hash of the manifest of the workspace as the agent found it.
     found_ns: int = 0
-    found_besides: dict[str, str | None] = field(default_factory=dict)  # Files that git ignores.
+    # Files that git ignores, and those that somebody else has changed since.
+    found_besides: dict[str, str | None] = field(default_factory=dict)
     commit: str = ""
     arrived: dict[str, str | None] = field(default_factory=dict)  # From commits before the turn.
     written: dict[str, str | None] = field(default_factory=dict)  # As the agent last left them.
+    by_others: list[str] = field(default_factory=list)  # Changed in the turn, by nobody we know.
+    # For each command that may still run: when it began, and the file names in it.
+    commands: list[tuple[int, list[str]]] = field(default_factory=list)
     safeguards: dict[str, list[str]] = field(default_factory=dict)
+    weakened: list[str] = field(default_factory=list)  # Where the agent removed a safeguard.
     read: list[str] = field(default_factory=list)
     refused_stops: int = 0
     is_working: bool = False
@@ -50,9 +55,22 @@ class Sessions:
         return list(self._sessions.values())
 
     def get(self, host: str, name: str, start: str) -> Session:
-        key = hashlib.sha256(json.dumps([host, name]).encode()).hexdigest()[:16]
+        key = _key(host, name)
         return self._sessions.setdefault(key, Session(key, start))
 
     def save(self, session: Session) -> None:
         stored = json.dumps({"format": _FORMAT, "session": vars(session)})
         write_atomically(self._folder / f"{session.key}.json", stored.encode())
+
+
+def is_working(folder: Path, host: str, name: str) -> bool:
+    """Whether the daemon that keeps this folder has seen the conversation's turn, but no end."""
+    try:
+        stored = json.loads((folder / "sessions" / f"{_key(host, name)}.json").read_bytes())
+        return bool(stored["session"]["is_working"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def _key(host: str, name: str) -> str:
+    return hashlib.sha256(json.dumps([host, name]).encode()).hexdigest()[:16]
