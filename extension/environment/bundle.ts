@@ -7,6 +7,8 @@ import { join } from "node:path";
 export interface Bundle {
   uv: string;
   lock: string;
+  /** Names the locked packages that only the embedded model needs. */
+  engine: string;
   wheel: string;
   /** Changes whenever an environment built from the bundle would. */
   fingerprint: string;
@@ -22,6 +24,7 @@ export async function readBundle(folder: string): Promise<Bundle> {
   return {
     uv: join(folder, process.platform === "win32" ? "uv.exe" : "uv"),
     lock,
+    engine: join(folder, "engine.txt"),
     wheel,
     fingerprint: hash.digest("hex").slice(0, 10),
   };

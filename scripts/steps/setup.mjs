@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { findProgram, heading, ROOT, run, StepError, WINDOWS, withScratchFolder } from "./run.mjs";
 
 const PYTHONS = [
@@ -15,19 +15,21 @@ const PYTHONS = [
   ["python3.12"],
   ["python3.11"],
 ];
-const LOCKS = ["requirements/backend.txt", "requirements/dev.txt"];
+const WINDOWS_PYTHON = "cpython->=3.11,<3.16-windows-x86_64";
+const UV_OPTIONS = ["--quiet", "--system-certs"];
+export const LOCKS = ["requirements/backend.txt", "requirements/dev.txt"];
 
 export function setUp() {
   unlessCurrent(".venv", [...LOCKS, "pyproject.toml"], installPythonPackages);
   unlessCurrent("node_modules", ["package-lock.json"], installNodePackages);
 }
 
-export function venvProgram(name) {
-  return join(ROOT, ".venv", WINDOWS ? `Scripts/${name}.exe` : `bin/${name}`);
+export function venvProgram(name, environment = join(ROOT, ".venv")) {
+  return join(environment, WINDOWS ? `Scripts/${name}.exe` : `bin/${name}`);
 }
 
 export function uv(...args) {
-  run(venvProgram("uv"), ["--quiet", "--system-certs", ...args]);
+  run(venvProgram("uv"), [...UV_OPTIONS, ...args]);
 }
 
 /** Calls `use` with a requirements file that holds only uv, with its pinned version and hashes. */
@@ -53,13 +55,25 @@ function unlessCurrent(folder, inputs, install) {
 function installPythonPackages() {
   const python = venvProgram("python");
   if (!existsSync(python) || !existsSync(venvProgram("uv"))) {
-    const [program, ...args] = findPython();
-    run(program, [...args, "-m", "venv", "--clear", ".venv"]);
-    withUvRequirement((file) => run(python, ["-m", "pip", "install", "--quiet", "-r", file]));
+    withUvRequirement(createEnvironment);
   }
   const install = ["pip", "install", "--python", python, "--no-deps"];
   uv(...install, "--require-hashes", ...LOCKS.flatMap((lock) => ["-r", lock]));
   uv(...install, "--editable", ".");
+}
+
+/** Creates .venv, with uv in it. */
+function createEnvironment(uvRequirement) {
+  const [program, ...args] = findPython();
+  const first = WINDOWS ? join(dirname(uvRequirement), "first") : join(ROOT, ".venv");
+  run(program, [...args, "-m", "venv", "--clear", first]);
+  run(venvProgram("python", first), ["-m", "pip", "install", "--quiet", "-r", uvRequirement]);
+  if (WINDOWS) {
+    // Some packages have no wheel for Windows on Arm, so uv finds or fetches a Python for x64.
+    const firstUv = (...rest) => run(venvProgram("uv", first), [...UV_OPTIONS, ...rest]);
+    firstUv("venv", "--clear", "--no-project", "--python", WINDOWS_PYTHON, ".venv");
+    firstUv("pip", "install", "--python", venvProgram("python"), "-r", uvRequirement);
+  }
 }
 
 function findPython() {

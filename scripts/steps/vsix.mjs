@@ -100,7 +100,9 @@ async function bundle(entry, stage, ...leftOut) {
 
 function stageBackend(bundled) {
   uv("build", "--wheel", "--python", venvProgram("python"), "--out-dir", bundled);
-  cpSync(join(ROOT, "requirements/backend.txt"), join(bundled, "backend.txt"));
+  for (const name of ["backend.txt", "engine.txt"]) {
+    cpSync(join(ROOT, "requirements", name), join(bundled, name));
+  }
 }
 
 function stageNpm(destination) {

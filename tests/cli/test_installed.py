@@ -12,6 +12,7 @@ from uv import find_uv_bin
 
 from tests.support.copies import repository
 from tests.support.isolation import real_isolation
+from tests.support.model_hub import ModelHub
 from tests.support.model_service import ModelService
 from tests.support.projects import typescript_project
 from tests.support.tasks import COMPLETE, CORRECT, FIX, RUN_TESTS, calculator, with_pytest
@@ -89,3 +90,28 @@ def test_it_does_a_task(installed, tmp_path):
         status, outcome = run(installed, calculator(tmp_path), *arguments, env=with_pytest())
     assert (status, outcome["status"]) == (0, "done")
     assert (tmp_path / "calc.py").read_text() == CORRECT
+
+
+def test_a_gate_only_install_has_no_engine_and_says_so(tmp_path):
+    environment, requirements = tmp_path / "environment", CHECKOUT / "requirements"
+    uv("venv", "--no-project", "--python", sys.executable, environment)
+    options = ("-c", requirements / "backend.txt", "--excludes", requirements / "engine.txt")
+    uv("pip", "install", "--python", environment, *options, wheel(tmp_path))
+    packages = {path.name for path in environment.glob("**/site-packages/*")}
+    assert "ty" in packages
+    assert packages.isdisjoint({"xllamacpp", "gguf", "numpy"})
+
+    root = calculator(tmp_path / "project")
+    (root / "calc.py").write_text(CORRECT.replace("a + b", "a + c"))
+    assert run(environment, root, "verify")[0] == 1
+    (root / "calc.py").write_text(CORRECT)
+    assert run(environment, root, "verify")[0] == 0
+    (root / "new.py").write_text("loud = 'a'.\n")
+    with ModelService(["upper()"]) as service:
+        _, answer = run(environment, root, "complete", "new.py:1:12", *service.flags)
+    assert answer["text"] == "upper()"
+    setup = [environment / SCRIPTS / "ai-lsp", "setup", "--model", "not/downloaded"]
+    with ModelHub({}) as hub:
+        variables = os.environ | {"HF_ENDPOINT": hub.address}
+        result = subprocess.run(setup, env=variables, capture_output=True, text=True, check=False)
+    assert "was made without it" in result.stderr

@@ -11,7 +11,7 @@ import { pathToFileURL } from "node:url";
 import { strToU8, zipSync } from "fflate";
 import { readBundle } from "../../extension/environment/bundle";
 import { Environments, pythonIn } from "../../extension/environment/environments";
-import { install } from "../../extension/environment/install";
+import { install, pythonRequest } from "../../extension/environment/install";
 
 const DAY = 24 * 60 * 60 * 1000;
 const CHECKOUT_PYTHON = pythonIn(resolve(".venv"));
@@ -84,6 +84,37 @@ test("a package with the wrong hash is refused, by name", async (t) => {
   writeWheel(root, "part", 1, "tampered = True");
   await assert.rejects(build(), /while downloading packages.*part.*hash mismatch/is);
   assert.deepEqual(folders(), []);
+});
+
+test("a system that the engine has no wheel for gets all the rest", async (t) => {
+  const root = scratch(t);
+  const { build, env } = await extension(root);
+  const wheels = join(root, "index", "engine");
+  fs.mkdirSync(wheels, { recursive: true });
+  fs.writeFileSync(
+    join(wheels, "index.html"),
+    '<a href="engine-1-py3-none-macosx_99_0_arm64.whl">',
+  );
+  const bundled = join(root, "version 1");
+  fs.appendFileSync(join(bundled, "backend.txt"), `engine==1 --hash=sha256:${"0".repeat(64)}\n`);
+  const options = { env: { ...env, UV_DEFAULT_INDEX: pathToFileURL(dirname(wheels)).href } };
+
+  fs.writeFileSync(join(bundled, "engine.txt"), "another\n");
+  await assert.rejects(build(options), /while downloading packages.*engine/s);
+  fs.writeFileSync(join(bundled, "engine.txt"), "engine\n");
+  assert.equal(evaluate(await build(options), "import part; print(part.V)"), "1");
+});
+
+test("Apple Silicon gets a Python for Arm, and Windows on Arm one for x64", () => {
+  const offered = (request: string) => {
+    const list = ["python", "list", "--only-downloads", "--all-platforms", "--all-arches"];
+    const names = execFileSync(UV, ["--no-config", "--offline", ...list, request], {
+      encoding: "utf8",
+    }).match(/[a-z]+-\w+(?=-(none|gnu|musl) )/g);
+    return [...new Set(names)];
+  };
+  assert.deepEqual(offered(pythonRequest("darwin", "arm64")), ["macos-aarch64"]);
+  assert.deepEqual(offered(pythonRequest("win32", "arm64")), ["windows-x86_64"]);
 });
 
 test("a machine with no Python is told when none can be downloaded", async (t) => {

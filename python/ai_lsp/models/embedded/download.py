@@ -15,6 +15,7 @@ from ai_lsp.domain.errors import ModelError
 from ai_lsp.domain.progress import Progress
 from ai_lsp.models.embedded import catalog
 from ai_lsp.models.embedded.hub import HubFile, RefusedError, Repository, partial_path
+from ai_lsp.models.embedded.trial import require_engine
 from ai_lsp.system import processes
 
 _PREFERRED_QUANTIZATIONS = ("q8_0", "q4_k_m", "")
@@ -25,6 +26,7 @@ _LOCK_POLL_SECONDS = 0.2
 
 async def download(setting: str, progress: Progress) -> str:
     """Makes the model ready, and says which one it is."""
+    await require_engine()
     if setting and not catalog.is_hub_name(setting):
         return f"The model {catalog.find_model(setting).name} is ready."
     name = setting or catalog.preferred_model()

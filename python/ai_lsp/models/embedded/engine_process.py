@@ -5,7 +5,6 @@ import contextlib
 import json
 import re
 import secrets
-import sys
 from asyncio.subprocess import PIPE, Process
 from collections import deque
 from collections.abc import AsyncGenerator
@@ -16,6 +15,7 @@ import httpx2
 
 from ai_lsp.domain.errors import ModelError
 from ai_lsp.models.connections import cause_of, lines_of
+from ai_lsp.models.embedded.trial import ENGINE_SERVER, require_engine
 from ai_lsp.system import processes
 
 _CONTEXT_TOKENS = 4096
@@ -42,11 +42,9 @@ class EngineProcess:
 
     @classmethod
     async def start(cls, model: Path, threads: int) -> "EngineProcess":
-        program = Path(__file__).with_name("engine_server.py")
         environment = _NO_SPINNING | processes.child_environment()
         try:
-            command = [sys.executable, "-P", str(program)]
-            engine = cls(await processes.spawn(command, env=environment, stderr=PIPE))
+            engine = cls(await processes.spawn(ENGINE_SERVER, env=environment, stderr=PIPE))
         except OSError as error:
             raise EngineLostError(f"The model's engine cannot start: {error.strerror}.") from error
         try:
@@ -91,6 +89,7 @@ class EngineProcess:
                 address = (await self._process.stdout.readline()).decode().strip()
                 if not address:
                     await self._reading_errors
+                    await require_engine()  # The fault may not be the model's.
                     cause = self._errors[0] if self._errors else "the engine ended"
                     raise EngineLostError(f"The model {model} cannot be loaded: {cause}.")
                 self._client.base_url = httpx2.URL(address)

@@ -54,6 +54,9 @@ def _has_gpu() -> bool:
 
 
 if __name__ == "__main__":
+    if sys.argv[1:] == ["--try"]:
+        _has_gpu()  # The first call that runs code for this processor.
+        sys.exit()
     try:
         serve(json.loads(sys.stdin.readline()))
     except RuntimeError as error:
