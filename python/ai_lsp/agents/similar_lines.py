@@ -4,7 +4,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import chain, pairwise
 
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.semantics import PrefixSemantics
@@ -18,6 +19,7 @@ _MOST_LINES = 3
 _RELEVANT = 0.35
 _CLOSE_TO_HOME = 1.2
 _PROSE = ("#", "*", "/", '"""')
+_NAME, _NAME_PART = re.compile(r"\w+"), re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 
 def similar_lines(
@@ -32,23 +34,28 @@ def similar_lines(
     rows = [
         (line, above, boost)
         for text, boost in _texts(context, query, index)
-        for above, line in zip(["", *_lines(text)], _lines(text), strict=False)
+        for above, line in pairwise(["", *_lines(text)])
         if len(line) <= _LONGEST_LINE and not line.startswith(_PROSE)
     ]
-    counts = Counter(word for line, _, _ in rows for word in _words(line))
-    rarity = {word: math.log(1 + 10 * len(rows) / (1 + count)) for word, count in counts.items()}
-    rarest = math.log(1 + 10 * len(rows))
+    counts = Counter(chain.from_iterable(_words(line) for line, _, _ in rows))
+
+    @cache
+    def rarity(word: str) -> float:
+        return math.log(1 + 10 * len(rows) / (1 + counts[word]))
 
     def overlap(ours: frozenset[str], theirs: frozenset[str]) -> float:
-        shared = sum(rarity.get(word, rarest) for word in ours & theirs)
-        return shared and shared / sum(rarity.get(word, rarest) for word in ours | theirs)
+        if ours.isdisjoint(theirs):
+            return 0
+        return sum(map(rarity, ours & theirs)) / sum(map(rarity, ours | theirs))
 
-    wanted, begun = _words(stem + guess), re.split(r"\W", stem)[-1]
+    wanted, wanted_above = _words(stem + guess), _words(previous)
+    begun = re.split(r"\W", stem)[-1]
     finishing = {word for word in counts if len(begun) > 1 and word.startswith(begun)}
     scores: dict[str, float] = {}
     for line, above, boost in rows:
-        score = overlap(wanted, _words(line)) + overlap(_words(previous), _words(above)) / 2
-        score += (not finishing.isdisjoint(_words(line))) / 4
+        words = _words(line)
+        score = overlap(wanted, words) + overlap(wanted_above, _words(above)) / 2
+        score += (not finishing.isdisjoint(words)) / 4
         score += (len(stem) > 1 and line.startswith(stem)) / 4
         if score * boost > max(_RELEVANT, scores.get(line, 0)) and line not in seen:
             scores[line] = score * boost
@@ -75,5 +82,4 @@ def _lines(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def _words(line: str) -> frozenset[str]:
     """Whole names, and the words that they are made of."""
-    parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", line)
-    return frozenset([*re.findall(r"\w+", line), *map(str.lower, parts)])
+    return frozenset([*_NAME.findall(line), *map(str.lower, _NAME_PART.findall(line))])

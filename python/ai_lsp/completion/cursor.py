@@ -42,8 +42,23 @@ def why_refused(context: CompletionContext, root: Path, settings: Settings) -> S
     path = context.path if context.path and context.language != "dotenv" else root / ".env"
     if reason := why_private(path, root, settings.exclude, text):
         return Silence(reason)
-    if len(text) > MAX_FILE_BYTES or len(text.encode(errors="replace")) > MAX_FILE_BYTES:
+    if _is_too_large(text):
         return TOO_LARGE
-    if max(map(len, text.split("\n"))) > MAX_LINE_LENGTH:
+    if _has_long_line(text):
         return Silence(f"The file has a line longer than {MAX_LINE_LENGTH:,} characters.")
     return None
+
+
+def _is_too_large(text: str) -> bool:
+    if 4 * len(text) <= MAX_FILE_BYTES:  # No character takes more bytes.
+        return False
+    return len(text) > MAX_FILE_BYTES or len(text.encode(errors="replace")) > MAX_FILE_BYTES
+
+
+def _has_long_line(text: str) -> bool:
+    start = 0
+    while len(text) - start > MAX_LINE_LENGTH:
+        start = text.rfind("\n", start, start + MAX_LINE_LENGTH + 1) + 1
+        if not start:
+            return True
+    return False

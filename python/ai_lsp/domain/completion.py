@@ -4,6 +4,7 @@ All text here has LF line ends and no BOM. The edges restore the file's own.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -32,15 +33,15 @@ class CompletionContext:
             before[line_start:], suffix, before[:line_start], line_end + rest, language, path
         )
 
-    @property
+    @cached_property
     def before(self) -> str:
         return self.above + self.prefix
 
-    @property
+    @cached_property
     def after(self) -> str:
         return self.suffix + self.below
 
-    @property
+    @cached_property
     def text(self) -> str:
         return self.before + self.after
 

@@ -34,7 +34,7 @@ def close(text: str, stop: int, syntax: Syntax, ending: str = "") -> Closed:
     closed = _closed_within_line(Closed(text), stop, syntax)
     text = closed.text
     end = line_end(text, stop)
-    stack = open_at_end(text[:end], syntax.lexicon)
+    stack = open_at_end(text, syntax.lexicon, end)
     code_end, addition = end, ""
     if stack and stack[-1].kind is Kind.COMMENT and not stack[-1].multiline:
         code_end, stack = stack[-1].offset, stack[:-1]
@@ -55,7 +55,7 @@ def continuations(text: str, start: int, stop: int, syntax: Syntax) -> Iterator[
     # The editor closes a bracket before the last operand in it is typed, as in `map(item =>)`.
     operator = _AWAITS_OPERAND.search(text, max(0, stop - 80), stop)
     if operator and _NEXT_ITEM.match(text, stop):
-        stack = open_at_end(text[:stop], syntax.lexicon)
+        stack = open_at_end(text, syntax.lexicon, stop)
         if not stack or stack[-1].kind is Kind.BRACKET:
             yield Continuation(PLACEHOLDER)
             if otherwise := {"?": " :", "if": " else"}.get(operator[1]):
@@ -88,7 +88,7 @@ _INDENTATION = re.compile(r"[ \t]*")
 def _closed_within_line(closed: Closed, stop: int, syntax: Syntax) -> Closed:
     """Closes what would swallow the rest of the line, or be cut off by one of its closers."""
     text = closed.text
-    stack = open_at_end(text[:stop], syntax.lexicon)
+    stack = open_at_end(text, syntax.lexicon, stop)
     for step in steps(text, syntax.lexicon, stop, line_end(text, stop) + 1, stack):
         top = stack[-1] if stack else None
         if step.fault and top and top.offset < stop:
@@ -118,19 +118,27 @@ def _unclosed_below(text: str, end: int, stack: Stack, syntax: Syntax) -> Stack:
         kept -= 1
     if not following or kept == len(stack):
         return stack[kept:]
-    distances = {}
+    distances: dict[int, float] = {}
+    # A quote both opens and closes, so only the whole text tells whether a string is closed.
+    has_prose = any(opening.kind in (Kind.STRING, Kind.COMMENT) for opening in stack)
     for depth in reversed(range(kept, len(stack) + 1)):
-        distances[depth] = _first_fault(text, end, stack[:depth], syntax)
+        far_enough = math.inf if has_prose else max(distances.values(), default=end)
+        distances[depth] = _first_fault(text, end, stack[:depth], syntax, far_enough)
         if distances[depth] == math.inf:
             break
     return stack[max(sorted(distances), key=distances.__getitem__) :]
 
 
-def _first_fault(text: str, start: int, stack: Stack, syntax: Syntax) -> float:
-    """The offset of the first fault, if `stack` is open at `start`. Infinite without one."""
+def _first_fault(text: str, start: int, stack: Stack, syntax: Syntax, far_enough: float) -> float:
+    """The offset of the first fault, if `stack` is open at `start`. Infinite without one.
+
+    Past `far_enough`, the search ends as soon as nothing is open.
+    """
     for step in steps(text, syntax.lexicon, start, stack=stack):
         if step.fault:
             return step.start
+        if not step.open and step.start >= far_enough:
+            return math.inf
         stack = step.open
     return len(text) if any(opening.multiline for opening in stack) else math.inf
 

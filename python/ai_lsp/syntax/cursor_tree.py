@@ -60,7 +60,7 @@ def _readings(excerpt: Excerpt, syntax: Syntax) -> Iterator[tuple[str, str]]:
     source = excerpt.source
     for attempt, cut in enumerate(dict.fromkeys(_cuts(source, syntax))):
         head = _with_placeholder(excerpt.text_before(cut), syntax)
-        stack = open_at_end(source[:cut], syntax.lexicon)
+        stack = open_at_end(source, syntax.lexicon, cut)
         endings = [_ending(source, stack, depth) for depth in reversed(range(len(stack)))]
         yield head, "".join(endings)
         if attempt:

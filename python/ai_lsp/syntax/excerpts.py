@@ -80,8 +80,8 @@ def _gap_from(line: re.Match[str], limit: int, syntax: Syntax) -> range | None:
         last = sibling.match(source, first, limit)
         if not last or last.end() - first < _SHORTEST_GAP:
             return None
-        outer = open_at_end(source[:first], syntax.lexicon)
-        inner = open_at_end(source[: last.end()], syntax.lexicon)
+        outer = open_at_end(source, syntax.lexicon, first)
+        inner = open_at_end(source, syntax.lexicon, last.end())
         if inner == outer:
             return range(first, last.end())
         if inner[: len(outer)] != outer:

@@ -4,12 +4,14 @@ Any text is accepted. A one-line string ends with its line, and a wrong closer i
 """
 
 import re
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from ai_lsp.domain.positions import shared_length
 from ai_lsp.syntax.lexicon import Construct, Kind, Lexicon
 
 __all__ = ["Kind", "Opening", "Stack", "Step", "closers", "open_at_end", "steps"]
@@ -45,21 +47,21 @@ class Step(NamedTuple):
     fault: bool = False
 
 
-def open_at_end(text: str, lexicon: Lexicon) -> Stack:
-    """What is open at the end of `text`, outermost first.
+def open_at_end(text: str, lexicon: Lexicon, end: int | None = None) -> Stack:
+    """What is open at the end of `text[:end]`, outermost first.
 
     The beginning that it shares with a recent text is not read again.
     """
-    chunks = _known_chunks(text, lexicon)
-    known = len(chunks)
-    start, stack = (chunks[-1].end, chunks[-1].open) if chunks else (0, ())
-    while end := text.find("\n", start + _CHUNK_LENGTH) + 1:
-        stack = _open_after(text, lexicon, start, end, stack)
-        chunks.append(_Chunk(text[start:end], end, stack))
-        start = end
-    if len(chunks) > known:
-        _RECENT.appendleft((lexicon, chunks))
-    return _open_after(text, lexicon, start, len(text), stack)
+    end = len(text) if end is None else end
+    marks = _known_marks(text, lexicon, end)
+    known = len(marks)
+    start, stack = marks[-1]
+    while stop := text.find("\n", start + _CHUNK_LENGTH, end) + 1:
+        start, stack = stop, _open_after(text, lexicon, start, stop, stack)
+        marks.append(_Mark(start, stack))
+    if len(marks) > known:
+        _RECENT.appendleft((lexicon, text[:start], marks))
+    return _open_after(text, lexicon, start, end, stack)
 
 
 def closers(stack: Stack) -> str:
@@ -97,29 +99,27 @@ def steps(
             yield Step(match.start(), start, stack, fault)
 
 
-class _Chunk(NamedTuple):
-    text: str
-    end: int
+class _Mark(NamedTuple):
+    """A line's start, and what is open there."""
+
+    offset: int
     open: Stack
 
 
 _CHUNK_LENGTH = 2048
 _DEEPEST = 200  # Each step copies the stack. Only generated text nests deeper.
-_RECENT: deque[tuple[Lexicon, list[_Chunk]]] = deque(maxlen=4)
+_RECENT: deque[tuple[Lexicon, str, list[_Mark]]] = deque(maxlen=4)
 
 
-def _known_chunks(text: str, lexicon: Lexicon) -> list[_Chunk]:
-    best: list[_Chunk] = []
-    for known_lexicon, chunks in tuple(_RECENT):
-        if known_lexicon != lexicon or len(chunks) <= len(best):
-            continue
-        shared = 0
-        for chunk in chunks:
-            if not text.startswith(chunk.text, chunk.end - len(chunk.text)):
-                break
-            shared += 1
-        if shared > len(best):
-            best = chunks[:shared]
+def _known_marks(text: str, lexicon: Lexicon, end: int) -> list[_Mark]:
+    """The marks of the recent text that agrees furthest with `text[:end]`."""
+    best = [_Mark(0, ())]
+    for known_lexicon, known, marks in tuple(_RECENT):
+        count = bisect_right(marks, end, key=lambda mark: mark.offset)
+        if known_lexicon == lexicon and count > len(best):
+            shared = shared_length(text, known)
+            count = bisect_right(marks, shared, hi=count, key=lambda mark: mark.offset)
+            best = max(best, marks[:count], key=len)
     return best
 
 

@@ -46,8 +46,8 @@ def packages(which):
 def stretches(package, which):
     """Lists of holes, each the rest of a line of code. Comments and docstrings have none."""
     chance = random.Random(f"cursors of {package.name}")
-    sources = _sources(package)
-    starts = [(source, start) for source in sources for start, _ in source.code_lines]
+    files = sources(package)
+    starts = [(source, start) for source in files for start, _ in source.code_lines]
     chance.shuffle(starts)
     taken, found = set(), []
     for source, first in starts:
@@ -65,7 +65,7 @@ def stretches(package, which):
 def scattered(package, count):
     """Holes like those of `stretches`, but anywhere in the package."""
     chance = random.Random(f"scattered cursors of {package.name}")
-    lines = [(source, line) for source in _sources(package) for line in source.code_lines]
+    lines = [(source, line) for source in sources(package) for line in source.code_lines]
     return [
         source.hole(_cursor(source, line, chance), line[1])
         for source, line in chance.sample(lines, count)
@@ -74,13 +74,13 @@ def scattered(package, count):
 
 def function_bodies(package):
     """Holes in a seeded order, each the few lines of code that make a function's body."""
-    sources = _sources(package)
-    holes = [source.hole(*body) for source in sources for body in source.bodies()]
+    files = sources(package)
+    holes = [source.hole(*body) for source in files for body in source.bodies()]
     random.Random(f"functions of {package.name}").shuffle(holes)
     return holes
 
 
-def _sources(package):
+def sources(package):
     return [
         Source(package.root, path) for path in package.files() if not _GENERATED.search(str(path))
     ]

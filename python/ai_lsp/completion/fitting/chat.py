@@ -71,7 +71,7 @@ def _opens(site: Site, text: str, fence: re.Match[str]) -> bool:
 def _fenced(site: Site, text: str, marker: str) -> str:
     ends = [fence for fence in _FENCE.finditer(text) if fence[0].strip().startswith(marker)]
     for end in ends:
-        stack = open_at_end(text[: end.start()], site.lexicon)
+        stack = open_at_end(text, site.lexicon, end.start())
         if end is ends[-1] or not is_text(stack):
             return text[: end.start()]
     return _TRAILING_FENCE.sub("", text)

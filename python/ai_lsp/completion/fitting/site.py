@@ -114,7 +114,7 @@ class Site:
         return bool(line.code) and not line.in_text and not line.starts_with_closer
 
     def _open_at(self, offset: int) -> Stack:
-        stack = open_at_end(self.context.above[: self._start + offset], self.lexicon)
+        stack = open_at_end(self.context.above, self.lexicon, self._start + offset)
         return tuple(replace(opening, offset=opening.offset - self._start) for opening in stack)
 
 
@@ -134,7 +134,7 @@ def _definition_start(above: str, lexicon: Lexicon) -> int | None:
     end = len(above)
     for start in reversed([match.start() for match in _DEFINITION.finditer(above, farthest)]):
         if start <= end:
-            stack = open_at_end(above[:start], lexicon)
+            stack = open_at_end(above, lexicon, start)
             if not stack:
                 return start
             end = stack[0].offset

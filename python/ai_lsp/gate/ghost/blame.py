@@ -47,7 +47,7 @@ class Insertion:
 
     @property
     def left_open(self) -> Stack:
-        return open_at_end(self.text[: self.end], syntax_for(self.language).lexicon)
+        return open_at_end(self.text, syntax_for(self.language).lexicon, self.end)
 
     @property
     def first_line_start(self) -> int:

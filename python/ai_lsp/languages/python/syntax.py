@@ -109,7 +109,7 @@ class _Python(Syntax):
 
     def rest_of_statement(self, code: str, closers: str, below: str) -> str:
         start = line_start(code, len(code))
-        while start and (stack := open_at_end(code[:start], _LEXICON)):
+        while start and (stack := open_at_end(code, _LEXICON, start)):
             start = line_start(code, stack[0].offset)
         statement = (code[start:] + closers).lstrip()
         margin = margin_at(code, start)
@@ -130,7 +130,7 @@ class _Python(Syntax):
         # A comprehension uses its variable before the line with its `for` is written.
         if _FOR_CLAUSE.match(text, line_end(text, stop)) or not any(
             _is_in_first_item(text, opening.offset, stop)
-            for opening in open_at_end(text[:stop], _LEXICON)
+            for opening in open_at_end(text, _LEXICON, stop)
             if opening.offset < start and "\n" in text[opening.offset : start]
         ):
             return False
@@ -146,7 +146,7 @@ class _Python(Syntax):
 def _has_inline_body(statement: str) -> bool:
     colons = re.finditer(r":(?!=)", statement)
     return statement.endswith("\\") or any(
-        not open_at_end(statement[: colon.start()], _LEXICON) for colon in colons
+        not open_at_end(statement, _LEXICON, colon.start()) for colon in colons
     )
 
 
@@ -156,7 +156,7 @@ def _is_in_first_item(text: str, bracket: int, stop: int) -> bool:
         return False
     inside = text[bracket + 1 : stop]
     marks = re.finditer(r",|\bfor\b", inside)
-    return all(open_at_end(inside[: mark.start()], _LEXICON) for mark in marks)
+    return all(open_at_end(inside, _LEXICON, mark.start()) for mark in marks)
 
 
 def _magic_as_python(magic: re.Match[str]) -> str:

@@ -9,6 +9,7 @@ import keyword
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -30,9 +31,9 @@ _BUILT_IN = frozenset(
     | {"reload", "execfile", "reduce", "intern", "apply", "coerce", "StandardError"}
 )
 _NO_NAME = re.compile(r"""#.*|\b[rbfRBF]{1,2}(?=["'])|("[^"\n]*"|'[^'\n]*')|\.\w+""")
-_FIELD = re.compile(r"\{.*?\}")
+_FIELD = re.compile(r"\{.*?(?:\}|!(?=[rsa][:}]))")
 _ASSIGNED = re.compile(r"\w+ *=(?!=)")
-_FIRST_DEFINITION = re.compile(r"\n(?:def|class|async) |\Z")
+_FIRST_DEFINITION = re.compile(r"\n(?:def|class|async) ")
 _TOP_LEVEL = re.compile(r"\n(?:def |class |async def )?(\w+)")
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 # Where this code does run, it may bring more names than here: `ctypes` has `windll` on Windows.
@@ -119,23 +120,25 @@ def _strangers(text: str, lines: list[str], wanted: set[int]) -> set[str]:
         above = _words("\n".join(lines[top:first]))
         words |= _words(_ASSIGNED.sub(" ", code)) - above
     if words := words.difference(_BUILT_IN, keyword.kwlist):
-        head = _FIRST_DEFINITION.split(text, maxsplit=1)[0]
-        words.difference_update(_words(head), _TOP_LEVEL.findall(text))
-    return words
+        first_definition = _FIRST_DEFINITION.search(text)
+        words -= _words(text[: first_definition.start()] if first_definition else text)
+    return words and words.difference(_TOP_LEVEL.findall(text))
 
 
-def _words(code: str) -> set[str]:
+@lru_cache(maxsize=256)  # Typing leaves most of these stretches as they were.
+def _words(code: str) -> frozenset[str]:
     """Roughly its names: no members and comments, and of strings only the fields."""
     bare = _NO_NAME.sub(lambda found: " ".join(["", *_FIELD.findall(found[1] or ""), ""]), code)
-    return set(_NAME.findall(bare))
+    return frozenset(_NAME.findall(bare))
 
 
 def _names(root: Node, text: str, words: set[str]) -> Iterator[tuple[str, Node]]:
     """Each identifier that is one of these words, except members and keywords."""
     wanted = {word.encode(): word for word in words}
-    for found in re.finditer(rb"[\w\x80-\xff]+", text.encode(errors="replace")):
-        node = root.descendant_for_byte_range(*found.span()) if found[0] in wanted else None
-        if node and node.type == "identifier" and node.parent:
+    pattern = rb"(?:%b)(?![\w\x80-\xff])" % b"|".join(wanted)
+    for found in re.finditer(pattern, text.encode(errors="replace")):
+        node = root.descendant_for_byte_range(*found.span())
+        if node and node.type == "identifier" and node.text == found[0] and node.parent:
             label = {"attribute": "attribute", "keyword_argument": "name"}.get(node.parent.type)
             if not label or node.parent.child_by_field_name(label) != node:
                 yield wanted[found[0]], node

@@ -97,7 +97,7 @@ def _end_of_parameters(text: str, stop: int, lexicon: Lexicon) -> int | None:
     """Where the parenthesis around `stop` ends, if it may hold an arrow function's parameters."""
     if text.endswith(")", 0, stop):
         stop -= 1  # The writing stopped just where `=>` would come.
-    stack = open_at_end(text[:stop], lexicon)
+    stack = open_at_end(text, lexicon, stop)
     depth = next((n for n in reversed(range(len(stack))) if stack[n].opener == "("), None)
     if depth is None:
         return None
@@ -113,7 +113,7 @@ def _open_angles(head: str, lexicon: Lexicon) -> list[int]:
     """The offset of each `<` that may begin type arguments which `head` leaves open."""
     angles: list[int] = []
     for mark in _ANGLE.finditer(head, max(0, len(head) - _LONGEST_TYPE_ARGUMENTS)):
-        stack = open_at_end(head[: mark.start()], lexicon)
+        stack = open_at_end(head, lexicon, mark.start())
         if stack and stack[-1].kind is not Kind.BRACKET:
             continue
         angles = [*angles, mark.start()] if mark[0] == "<" else angles[:-1]
