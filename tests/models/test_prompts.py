@@ -1,4 +1,4 @@
-"""Infill and healing against a scripted engine, since no model with infill tokens is at hand."""
+"""Infill and healing against a scripted engine, which can stand for any family of models."""
 
 import math
 import re
@@ -95,11 +95,11 @@ async def test_where_the_stream_ends(reply, options, expected):
     assert await say(model, "x = a", **options) == expected
 
 
-@given(st.text(), st.integers(1, 5))
-def test_healing_loses_nothing_wherever_tokens_cut_characters(text, size):
+@given(st.text(), st.integers(1, 5), st.booleans())
+def test_healing_loses_nothing_wherever_tokens_cut_characters(text, size, joins_signs):
     content = text.encode()
     tokens = [Token(0, content[start : start + size]) for start in range(0, len(content), size)]
-    final, typed = take_back(tokens, text)
+    final, typed = take_back(tokens, text, joins_signs=joins_signs)
     assert b"".join(token.content for token in final).decode() + typed == text
 
 

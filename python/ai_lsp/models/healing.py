@@ -14,7 +14,7 @@ from typing import Any
 from ai_lsp.models.base import Piece
 
 # Each token that is taken back costs one step of generation.
-_MOST_TOKENS = 3
+_MOST_TOKENS = 4
 _WORD = re.compile(r"\w", re.ASCII)
 
 
@@ -24,11 +24,19 @@ class Token:
     content: bytes
 
 
-def take_back(tokens: Sequence[Token], text: str) -> tuple[Sequence[Token], str]:
-    """Splits the tokens of `text` into those that are final, and the text that may still merge."""
+def take_back(
+    tokens: Sequence[Token], text: str, *, joins_signs: bool = False
+) -> tuple[Sequence[Token], str]:
+    """Splits the tokens of `text` into those that are final, and the text that may still merge.
+
+    A tokenizer that `joins_signs` has tokens such as `.errors` and `[str`, as Qwen's does.
+    """
     encoded, typed = text.encode(), b""
     kept = len(tokens)
     while kept and (not typed or _may_merge(tokens[kept - 1], typed, len(tokens) - kept)):
+        kept -= 1
+        typed = tokens[kept].content + typed
+    if joins_signs and kept and _kind(typed[:1]) == "letter" and _is_sign(tokens[kept - 1]):
         kept -= 1
         typed = tokens[kept].content + typed
     if not encoded.endswith(typed):  # The tokenizer has added or normalised something.
@@ -89,6 +97,16 @@ def _may_merge(previous: Token, typed: bytes, taken: int) -> bool:
     return taken < _MOST_TOKENS and _kind(previous.content[-1:]) == _kind(typed[:1])
 
 
-def _kind(byte: bytes) -> tuple[bool, bool, bool, bool]:
+def _is_sign(token: Token) -> bool:
+    """Whether it is one character that may begin a word's token, which a tab can too."""
+    is_single = len(token.content) == 1 and token.content != b"\n"
+    return is_single and _kind(token.content) in ("sign", "blank")
+
+
+def _kind(byte: bytes) -> str:
     """Tokenizers cut between letters, digits, blanks and signs before they merge anything."""
-    return byte.isalpha(), byte.isdigit(), byte.isspace(), byte.isascii()
+    if byte.isalpha() or not byte.isascii():
+        return "letter"
+    if byte.isdigit():
+        return "digit"
+    return "blank" if byte.isspace() else "sign"

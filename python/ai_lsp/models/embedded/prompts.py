@@ -65,20 +65,23 @@ class PromptBuilder:
     start: list[int]
     # Each marker's token, and the text that follows it. Empty if the model cannot infill.
     layout: list[tuple[int, str | None]]
+    joins_signs: bool
 
     @classmethod
     async def of(cls, engine: Engine, deadline: float) -> "PromptBuilder":
         start = await engine.post("/tokenize", {"content": "", "add_special": True}, deadline)
+        sample = await engine.post("/tokenize", {"content": ".append"}, deadline)
+        layout: list[tuple[int, str | None]] = []
         # Families share markers, so the name decides among those that the vocabulary has.
         for template in sorted(TEMPLATES, key=lambda known: not known.suits(engine.model_name)):
             if layout := await _layout(engine, template, deadline):
-                return cls(Tokenizer(engine), start["tokens"][:1], layout)
-        return cls(Tokenizer(engine), start["tokens"][:1], [])
+                break
+        return cls(Tokenizer(engine), start["tokens"][:1], layout, len(sample["tokens"]) == 1)
 
     async def build(self, heading: str, window: Window, budget: int, deadline: float) -> Prompt:
         open_text = window.recent if self.layout else heading + window.prefix
         tokens = await self.tokenizer.tokens(open_text, deadline)
-        final, typed = healing.take_back(tokens, open_text)
+        final, typed = healing.take_back(tokens, open_text, joins_signs=self.joins_signs)
         ending = [token.id for token in final]
         budget -= len(self.start) + len(self.layout)
         if not self.layout:
