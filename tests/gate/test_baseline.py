@@ -57,3 +57,19 @@ def test_no_repository_and_no_such_commit(tmp_path):
         changed(tmp_path)
     with pytest.raises(InputError, match="no commit --help"):
         changed(commit_all(write_files(tmp_path, {"a.py": ""})), "--help")
+
+
+def test_a_submodule_is_compared_by_its_files_or_else_named(tmp_path):
+    library = commit_all(write_files(tmp_path / "app/lib", {"a.py": "1\n"}))
+    root = commit_all(write_files(tmp_path / "app", {"b.py": ""}))
+    assert changed(root) == {}
+    write_files(library, {"a.py": "2\n"})
+    assert changed(root) == {"a.py": ("1\n", "2\n", None)}
+    commit_all(library)
+    assert changed(root) == {"a.py": ("1\n", "2\n", None)}
+    commit_all(root)
+    assert changed(root, "HEAD^") == {"a.py": ("1\n", "2\n", None)}
+    library.rename(tmp_path / "elsewhere")
+    library.mkdir()
+    assert changed(root) == {}
+    assert [change.path for change in changes_since_commit(root, "HEAD^")] == [library / ".git"]

@@ -1,4 +1,5 @@
 from ai_lsp.system.walk import Walker, walk
+from tests.support.gate import commit_all, run_git
 from tests.support.projects import write_files
 
 
@@ -57,3 +58,14 @@ def test_a_walk_that_runs_out_of_time_says_so_and_keeps_what_it_knew(tmp_path):
     write_files(tmp_path, {"b/b.py": ""})
     listing = walker.walk(seconds=-1)
     assert (names(listing.files, tmp_path), listing.is_complete) == (["a.py"], False)
+
+
+def test_a_tracked_file_is_listed_whatever_ignores_it(tmp_path):
+    files = dict.fromkeys(["lib/kept.py", "lib/built.py", "node_modules/a.py"], "")
+    commit_all(write_files(tmp_path, files | {".gitignore": "lib/\nnode_modules/\n"}))
+    walker = Walker(tmp_path, is_python)
+    assert walker.walk().files == []
+    run_git(tmp_path, "add", "--force", "lib/kept.py", "node_modules")
+    listing = walker.walk()
+    assert names(listing.files, tmp_path) == ["lib/kept.py"]
+    assert names(listing.ignored, tmp_path) == ["lib/built.py"]

@@ -221,3 +221,14 @@ async def test_node_follows_workspace_links_to_the_copy(tmp_path, isolated):
         command = ["node", "-p", "require('@shop/lib').a * require('dependency').b"]
         assert (await sandbox.run(command)).output == "6\n"
         assert list(changed(sandbox.copy)) == ["lib/index.js"]
+
+
+def test_a_tracked_file_in_an_ignored_folder_is_searched(tmp_path):
+    files = {".gitignore": "lib/\n", "lib/kept.py": "needle\n", "lib/built.py": "needle\n"}
+    run_git(write_files(tmp_path, files), "init")
+    run_git(tmp_path, "add", "--force", "lib/kept.py")
+    copy = WorkCopy.create(tmp_path)
+    try:
+        assert copy.grep("-l", "needle") == b"lib/kept.py\n"
+    finally:
+        copy.remove()

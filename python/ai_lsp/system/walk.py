@@ -17,6 +17,9 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from ai_lsp.domain.errors import InputError
+from ai_lsp.system import git
+
 MAX_ENTRIES = 100_000
 _MAX_IGNORED_ENTRIES = 5_000
 # The coarsest common file system, FAT, keeps time in steps of two seconds.
@@ -28,6 +31,7 @@ _TOOL_FOLDERS = frozenset(
     | {".rustup", ".pyenv", ".nvm", ".tox", ".nox", ".hypothesis", ".gradle", ".terraform"}
     | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".vscode-server", ".Trash"}
 )
+_BARRED = _PACKAGE_FOLDERS | _TOOL_FOLDERS
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 
 _Rules = tuple[tuple[str, GitIgnoreSpec], ...]  # Each with its folder, the outermost first.
@@ -86,6 +90,7 @@ class Walker:
         self._folders: dict[str, _Folder] = {}
         self._info_exclude = root / ".git" / "info" / "exclude" if reads_info_exclude else None
         self._excluded: tuple[bytes, _Rules] = (b"", ())
+        self._forced: tuple[object, list[Path]] = (None, [])
 
     def walk(self, seconds: float = math.inf) -> Listing:
         """After `seconds`, folders that it has never read are left for the next walk."""
@@ -111,22 +116,47 @@ class Walker:
         if kept:
             listing.is_complete = False
         self._folders = seen
+        if forced := self._tracked_though_ignored():
+            listing.files = list(dict.fromkeys([*listing.files, *filter(Path.is_file, forced)]))
+            listing.ignored = sorted(set(listing.ignored).difference(forced))
         return listing
 
     def keeps(self, path: Path) -> bool:
         """Whether the last walk would have listed this file, had it existed."""
+        if path in self._forced[1]:
+            return True
         below = path
         for parent in path.parents:
             if folder := self._folders.get(str(parent)):
                 is_unread = below != path and below.exists()
-                is_barred = not (_PACKAGE_FOLDERS | _TOOL_FOLDERS).isdisjoint(
-                    path.relative_to(parent).parts
-                )
+                is_barred = not _BARRED.isdisjoint(path.relative_to(parent).parts)
                 return self._wanted(path) and not (
                     is_unread or is_barred or folder.ignores(str(path))
                 )
             below = parent
         return False
+
+    def _tracked_though_ignored(self) -> list[Path]:
+        """What `git add --force` added. Git is asked again when its index or a rule has changed."""
+        rules = [folder.own_rules for folder in self._folders.values() if folder.own_rules]
+        index = stamp_of(_git_index(self._root)) if rules else None
+        if index is None:
+            self._forced = (None, [])
+        elif self._forced[0] != (index, rules):
+            asked = (
+                "ls-files",
+                "-z",
+                "--cached",
+                "--ignored",
+                "--exclude-per-directory=.gitignore",
+            )
+            try:
+                found = [Path(name) for name in git.names(git.git(self._root, *asked))]
+            except InputError:
+                found = []
+            paths = (self._root / name for name in found if _BARRED.isdisjoint(name.parts))
+            self._forced = ((index, rules), list(filter(self._wanted, paths))[: self._limit])
+        return self._forced[1]
 
     def _outer_rules(self) -> _Rules:
         """The clone's own patterns. While they are the same, so is the object."""
@@ -187,7 +217,7 @@ class _Folder:
     def add(self, entry: os.DirEntry[str], wanted: Callable[[Path], bool]) -> None:
         self.size += 1
         if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
-            if entry.name not in _PACKAGE_FOLDERS and entry.name not in _TOOL_FOLDERS:
+            if entry.name not in _BARRED:
                 is_ignored = self.ignores(entry.path + "/")
                 (self.ignored_folders if is_ignored else self.folders).append(entry.path)
         elif wanted(path := Path(entry.path)) and _is_file(entry):
@@ -200,6 +230,12 @@ class _Folder:
             if (ruling := spec.check_file(path.removeprefix(folder)).include) is not None:
                 return ruling
         return False
+
+
+def _git_index(root: Path) -> Path:
+    """In a submodule or a linked work tree, `.git` is a file that names the real folder."""
+    folder = os.fsdecode(_content(root / ".git")).removeprefix("gitdir:").strip()
+    return root / (folder or ".git") / "index"
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:

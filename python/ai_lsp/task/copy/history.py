@@ -95,6 +95,12 @@ class History:
     def patch(self, start: str) -> bytes:
         return self._git("diff-tree", "-p", "--binary", "--no-renames", start, self.snapshot())
 
+    def grep(self, *options: str) -> bytes:
+        """Searches the files below `root`, and names them relative to it."""
+        self.snapshot()
+        places = (f"--git-dir={self._folder}", f"--work-tree={self._top}")
+        return git(self._top / self._prefix, *places, "grep", *options, may_fail=True)
+
     def ignores(self, name: str) -> bool:
         with contextlib.suppress(InputError):  # Status 1 means no.
             return bool(self._git("check-ignore", "-z", "--stdin", stdin=_joined([f"./{name}"])))

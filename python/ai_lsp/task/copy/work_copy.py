@@ -90,6 +90,10 @@ class WorkCopy:
         paths = (self.top / name for name in self._history.names())
         return [path for path in paths if path.is_relative_to(self.root)]
 
+    def grep(self, *options: str) -> bytes:
+        """The output of `git grep` over `files`."""
+        return self._history.grep(*options)
+
     def is_ignored(self, path: Path) -> bool:
         """Whether writing this file would be no change, and be undone before the tests run."""
         return self._history.ignores(path.relative_to(self.top).as_posix())

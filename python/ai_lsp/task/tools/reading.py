@@ -12,9 +12,7 @@ from ai_lsp.domain.positions import LINE_END, Lines
 from ai_lsp.domain.reports import describe_finding
 from ai_lsp.gate.formats.text import describe_probes
 from ai_lsp.system.files import SourceFile, read_source
-from ai_lsp.system.git import git
 from ai_lsp.system.privacy import why_private
-from ai_lsp.system.walk import walk
 from ai_lsp.system.workspace import display_path
 from ai_lsp.task.checkout import Checkout
 from ai_lsp.task.session import EditSession
@@ -83,8 +81,9 @@ async def probe(
 def _matches(checkout: Checkout, query: str) -> Iterator[str]:
     """The matching lines, by git: it is quick, and no pattern can keep it busy without end."""
     for syntax in ("--fixed-strings", "--perl-regexp"):
-        asked = ("grep", "--no-index", "--exclude-standard", "-I", "-n", "-z", "--no-color", syntax)
-        output = git(checkout.root, *asked, "--no-column", "-e", query, may_fail=True)
+        output = checkout.copy.grep(
+            "-I", "-n", "-z", "--no-color", "--no-column", syntax, "-e", query
+        )
         is_public, has_matched = dict[str, bool](), False
         for name, line, text in re.findall(
             r"([^\0]+)\0(\d+)\0(.*)\n", output.decode(errors="replace")
@@ -105,7 +104,7 @@ def _is_readable(checkout: Checkout, name: str) -> bool:
 
 
 def _public_files(checkout: Checkout, folder: Path) -> Iterator[Path]:
-    for file in sorted(walk(checkout.root, lambda file: file.is_relative_to(folder)).files):
+    for file in sorted(file for file in checkout.copy.files() if file.is_relative_to(folder)):
         with contextlib.suppress(InputError):
             locate(checkout, str(file))
             yield file
