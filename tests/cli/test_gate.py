@@ -114,3 +114,19 @@ def test_a_pre_commit_hook_holds_until_a_person_approves(root):
     os.close(person)
     os.close(terminal)
     run_git(root, "commit", "--all", "--message=Rename")
+
+
+@pytest.mark.parametrize(
+    "content", [b"a = '\xe9'\n", b"# coding: nonsense\n", CART.encode("utf-16")]
+)
+def test_a_module_that_python_cannot_decode_is_held(root, content):
+    write_files(root, {"cart.py": content})
+    for command in (["verify"], ["gate", "cart.py"], ["gate", "use.py", "--proposed", "cart.py"]):
+        result = ai_lsp(*command, cwd=root)
+        assert (result.returncode, result.stdout[:4]) == (1, "HOLD")
+        assert "Save it as UTF-8" in result.stdout
+
+
+def test_deeply_nested_json_gets_a_verdict(root):
+    write_files(root, {"deep.json": '{"a":' * 400 + "1" + "}" * 400})
+    assert ai_lsp("verify", cwd=root).stdout.startswith("PASS")

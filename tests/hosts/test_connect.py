@@ -205,3 +205,13 @@ def test_unwiring_undoes_wiring_in_any_layout(others, hooks, name, data):
     assert dict(wiring.our_entries(connected)) == wiring.entries(host, command)
     assert JsonText(connected).value.items() >= others.items()
     assert wiring.remove_hooks(host, connected, receipt) == text
+
+
+def test_a_linked_file_stays_linked_and_a_read_only_one_stays(root):
+    file = write_files(root, {".claude/settings.json": "{}"}) / ".claude/settings.json"
+    (root / "twin").hardlink_to(file)
+    connect("claude", root)
+    file.chmod(0o444)
+    with pytest.raises(InputError, match="read-only"):
+        connect("claude", root, remove=True)
+    assert "hook claude" in (root / "twin").read_text()

@@ -93,3 +93,14 @@ async def test_wrong_calls_name_their_cause_and_write_nothing(tmp_path):
             assert result.is_error
     assert (root / "prices.py").read_text() == SHOP["prices.py"]
     assert not (tmp_path / "far.py").exists()
+
+
+async def test_a_whole_file_keeps_its_line_ends_and_a_read_only_one_stays(tmp_path):
+    root = shop(tmp_path, {"notes.md": b"Old.\r\n"})
+    (root / "prices.py").chmod(0o444)
+    async with connected(root) as client:
+        await verdict(client, "apply_edit", {"path": "notes.md", "content": "New.\nText.\n"})
+        refused = await client.call_tool("apply_edit", edit("prices.py", MENDED))
+    assert (root / "notes.md").read_bytes() == b"New.\r\nText.\r\n"
+    assert "read-only" in refused.content[0].text
+    assert (root / "prices.py").read_text() == SHOP["prices.py"]

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +8,8 @@ from ai_lsp.system.files import (
     MAX_FILE_BYTES,
     read_source,
     retry_on_sharing_violation,
+    save,
+    why_python_refuses,
     write_atomically,
 )
 
@@ -17,6 +20,7 @@ from ai_lsp.system.files import (
         ("é = 1\r\n".encode("utf-8-sig"), "é = 1\r\n"),
         ("é = 1\n".encode("utf-16"), "é = 1\n"),
         ("# coding: latin-1\né = 1\n".encode("latin-1"), "# coding: latin-1\né = 1\n"),
+        ("# é, coding: latin-1\n".encode("latin-1"), "# é, coding: latin-1\n"),
         (b"", ""),
     ],
 )
@@ -69,3 +73,63 @@ def test_a_busy_file_is_tried_again_but_not_for_ever():
     with pytest.raises(PermissionError):
         retry_on_sharing_violation(replace, pauses=(0, 0))
     retry_on_sharing_violation(replace, pauses=(0, 0))
+
+
+@pytest.mark.parametrize(("content", "text"), [(b"\x80 \xe9", "€ é"), (b"\x81\xe9", "\x81é")])
+def test_a_script_in_a_legacy_encoding_is_read_and_saved_as_it_was(tmp_path, content, text):
+    (tmp_path / "a.ts").write_bytes(content)
+    source = read_source(tmp_path / "a.ts")
+    assert (source.text, source.encode(text)) == (text, content)
+    with pytest.raises(InputError, match="which lacks"):
+        source.encode("😀")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a = 'é'".encode(),
+        "a = 'é'".encode("utf-8-sig"),
+        "a = 'é'".encode("utf-16"),
+        b"a = '\xe9'",
+        b"# coding: latin-1\na = '\xe9'",
+        b"#!/usr/bin/python\r\n# Ren\xe9, coding=cp1252\r\n",
+        b"a = 1\n# coding: latin-1\na = '\xe9'",
+        "# coding: latin-1\n".encode("utf-8-sig"),
+        "# coding: ascii\na = 'é'".encode(),
+        b"# coding: nonsense\n",
+        b"# coding: hex\n",
+        b"# coding: utf-16\na = 1\n",
+    ],
+)
+def test_a_module_is_refused_just_if_python_refuses_it(content):
+    try:
+        compile(content, "a.py", "exec")
+    except (SyntaxError, ValueError):
+        assert "Save it as UTF-8" in why_python_refuses(content, Path("a.py"))
+    else:
+        assert why_python_refuses(content, Path("a.py")) == ""
+
+
+def test_saving_keeps_hard_links_and_clears_away_a_killed_write(tmp_path):
+    file, twin = tmp_path / "a[1].py", tmp_path / "twin"
+    file.write_bytes(b"longer")
+    twin.hardlink_to(file)
+    (tmp_path / ".a[1].py.ai-lsp-0123abcd.tmp").touch()
+    save(file, b"new")
+    assert twin.read_bytes() == b"new"
+    assert sorted(tmp_path.iterdir()) == [file, twin]
+
+
+def test_a_read_only_file_is_not_saved(tmp_path):
+    (file := tmp_path / "a.py").touch(0o444)
+    with pytest.raises(PermissionError, match="read-only"):
+        save(file, b"new")
+    assert file.read_bytes() == b""
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() != 0, reason="needs root")
+def test_root_leaves_a_file_to_its_owner(tmp_path):
+    (file := tmp_path / "a.py").touch()
+    os.chown(file, 1234, 5678)
+    save(file, b"new")
+    assert (file.read_bytes(), file.stat().st_uid, file.stat().st_gid) == (b"new", 1234, 5678)

@@ -1,9 +1,12 @@
 import codecs
+import subprocess
+import sys
 
 import pytest
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.task.apply import ApplyError, apply_changes
+from tests.support.command import ai_lsp
 from tests.support.copies import contents
 from tests.support.projects import write_files
 
@@ -65,3 +68,38 @@ def test_a_write_that_fails_undoes_the_earlier_ones(tmp_path):
 
     assert contents(tmp_path) == files
     assert not (tmp_path / "new").exists()
+
+
+_KILLED_AT_A_RENAME = """
+import os, sys
+from pathlib import Path
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.task.apply import apply_changes
+
+def die(event, arguments):
+    if event == "os.rename" and str(arguments[1]).endswith("c.py"):
+        os._exit(9)
+
+root = Path(sys.argv[1])
+texts = {"a.py": ("1", "4"), "new/d.py": (None, "5"), "b.py": ("2", None), "c.py": ("3", "6")}
+sys.addaudithook(die)
+apply_changes([FileChange(root / name, *pair) for name, pair in texts.items()], root)
+"""
+
+
+@pytest.mark.parametrize("meanwhile", [{}, {"a.py": "mine"}])
+def test_the_next_command_undoes_a_write_that_was_killed(tmp_path, monkeypatch, meanwhile):
+    monkeypatch.setenv("AI_LSP_HOME", str(tmp_path / "home"))
+    root = write_files(tmp_path / "work", {"a.py": "1", "b.py": "2", "c.py": "3"})
+    files = contents(root) | {root / name: text.encode() for name, text in meanwhile.items()}
+    subprocess.run([sys.executable, "-c", _KILLED_AT_A_RENAME, root], check=False)
+    assert (root / "new/d.py").exists()
+    write_files(root, meanwhile)
+
+    told = ai_lsp("verify", cwd=root).stderr
+
+    assert "undone" in told
+    assert ("changed since: a.py" in told) is bool(meanwhile)
+    assert contents(root) == files
+    assert not (root / "new").exists()
+    assert "undone" not in ai_lsp("verify", cwd=root).stderr

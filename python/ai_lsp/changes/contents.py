@@ -6,7 +6,7 @@ from pathlib import Path
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.positions import with_lf
-from ai_lsp.system.files import MAX_FILE_BYTES, decode
+from ai_lsp.system.files import MAX_FILE_BYTES, decode, why_python_refuses
 
 
 def read_bounded(path: Path) -> bytes | None:
@@ -29,7 +29,10 @@ def change_between(path: Path, old: bytes | None, new: bytes | None) -> FileChan
     if old == new:
         return None
     (before, was_unreadable), (after, unreadable) = _text(old, path), _text(new, path)
-    if before is not None and after is not None and with_lf(before) == with_lf(after):
+    if new and not unreadable:
+        unreadable = why_python_refuses(new, path)
+    is_same = before is not None and after is not None and with_lf(before) == with_lf(after)
+    if is_same and not unreadable:
         return None
     return FileChange(path, "" if was_unreadable else before, after, unreadable=unreadable)
 

@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path, PurePath
 
+from ai_lsp.changes.contents import change_between, read_bounded
 from ai_lsp.changes.patches.unified import MAX_PATCH_BYTES, changes_from_patch
 from ai_lsp.cli.output import Exit
 from ai_lsp.cli.verdicts import add_verdict_flags, announce, locate, open_gate, with_flags
@@ -12,7 +13,7 @@ from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.gate.report import Stage
 from ai_lsp.settings.sources import load_settings
-from ai_lsp.system.files import decode, read_text
+from ai_lsp.system.files import decode, read_text, why_python_refuses
 from ai_lsp.system.workspace import find_root
 
 
@@ -36,19 +37,30 @@ async def run(arguments: Namespace) -> Exit:
         elif arguments.proposed is not None:
             changes = [_proposal(path, arguments.proposed)]
             report = await gate.judge(changes, Stage.FINISHED)
+        elif undecodable := _undecodable(path, read_bounded(path) or b""):
+            changes = [undecodable]
+            report = await gate.judge(changes, Stage.FINISHED)
         else:
             changes, report = [], await gate.judge_file(path)
     return announce(report, changes, gate, "gate", in_json=arguments.json)
 
 
 def _proposal(path: Path, source: str) -> FileChange:
+    content = _read(source)
+    if undecodable := _undecodable(path, content):
+        return undecodable
     before = read_text(path) if path.exists() else None
     # The target's name says how to read it, as with a Python coding line.
     label = Path(f"The proposed {path.name}")
-    after = decode(_read(source), label).text
+    after = decode(content, label).text
     if is_secret_file(PurePath(Path(source).name)) and not is_secret_file(PurePath(path.name)):
         raise InputError(f"{source} holds secrets, which a verdict on {path.name} would quote.")
     return FileChange(path, before, after)
+
+
+def _undecodable(path: Path, content: bytes) -> FileChange | None:
+    """A module that Python would refuse is a fault to hold, not a wrong call."""
+    return change_between(path, None, content) if why_python_refuses(content, path) else None
 
 
 def _read(source: str) -> bytes:

@@ -4,6 +4,7 @@ Each command is a module with `configure(parser)` and `run(arguments)`, which ma
 """
 
 import argparse
+import contextlib
 import gc
 import io
 import sys
@@ -12,6 +13,7 @@ from importlib import import_module
 from ai_lsp import __version__
 from ai_lsp.cli.output import Exit
 from ai_lsp.domain.errors import AiLspError, InputError
+from ai_lsp.system.folders import undo_folder
 
 COMMANDS = {
     "serve": "run the language server on stdio",
@@ -41,6 +43,7 @@ def run(argv: list[str]) -> int:
     gc.enable()
     arguments = parser.parse_args(argv)
     try:
+        _undo_killed_tasks()
         status = arguments.run(arguments)
         if not isinstance(status, int):
             import asyncio
@@ -50,10 +53,22 @@ def run(argv: list[str]) -> int:
     except AiLspError as error:
         print(f"ai-lsp: {error}", file=sys.stderr)
         return Exit.WRONG_CALL if isinstance(error, InputError) else Exit.FAILED
+    except RecursionError:
+        print("ai-lsp: A file is nested too deeply to be read.", file=sys.stderr)
+        return Exit.FAILED
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
     except BrokenPipeError:
         return Exit.FAILED
+
+
+def _undo_killed_tasks() -> None:
+    with contextlib.suppress(OSError):
+        if any(file.suffix == ".json" for file in undo_folder().iterdir()):
+            from ai_lsp.task.apply import undo_killed
+
+            for message in undo_killed():
+                print(f"ai-lsp: {message}", file=sys.stderr)
 
 
 def _parser(argv: list[str]) -> argparse.ArgumentParser:

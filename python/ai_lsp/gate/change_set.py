@@ -15,7 +15,7 @@ from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.positions import with_lf
 from ai_lsp.gate.approvals import Approvals
 from ai_lsp.gate.file_kinds import FileKind, kind_of
-from ai_lsp.system.files import MAX_FILE_BYTES, read_text
+from ai_lsp.system.files import MAX_FILE_BYTES, read_text, why_python_refuses
 from ai_lsp.system.workspace import display_path
 
 
@@ -81,7 +81,8 @@ def _as_read(change: FileChange) -> FileChange:
     """The change as it would be read from the disk: without a BOM, and within the size limit."""
     after = change.after and change.after.removeprefix("\ufeff")
     if len((after or "").encode(errors="replace")) <= MAX_FILE_BYTES:
-        return replace(change, after=after)
+        unreadable = change.unreadable or why_python_refuses(after or "", change.path)
+        return replace(change, after=after, unreadable=unreadable)
     return replace(change, unreadable=f"{change.path.name} is larger than the limit of 2 MB.")
 
 

@@ -5,13 +5,15 @@ import dataclasses
 import json
 from pathlib import Path
 
+from ai_lsp.changes.replacement import with_line_ends_of
 from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.positions import with_lf
 from ai_lsp.hosts import launcher, wiring
 from ai_lsp.hosts.adapters.base import BYTE_ORDER_MARK, COMMENTS, Host
 from ai_lsp.hosts.adapters.registry import HOSTS
 from ai_lsp.hosts.wiring import Receipt
 from ai_lsp.syntax.jsonc import JsonText
-from ai_lsp.system.files import SourceFile, read_source, write_atomically
+from ai_lsp.system.files import SourceFile, read_source, require_writable, save, write_atomically
 from ai_lsp.system.folders import data_folder, name_for
 
 TITLES = {name: host.title for name, host in HOSTS.items()}
@@ -42,13 +44,14 @@ def _connect(host: Host, path: Path, source: SourceFile | None) -> str:
     if host.entry:
         connected, receipt = wiring.add_hooks(host, command, original)
     elif original is None:
-        connected, receipt = wiring.plugin(host, command), Receipt()
+        connected, receipt = with_line_ends_of(text or "", wiring.plugin(host, command)), Receipt()
     else:
         raise InputError(f"{path} was left as it is, as AI LSP did not write it.")
+    require_writable(path)
     launcher.install()
     stored = {"format": 1, **dataclasses.asdict(receipt)}
     write_atomically(_receipt_file(path), json.dumps(stored).encode())
-    write_atomically(path, (source or SourceFile("")).encode(connected))
+    save(path, (source or SourceFile("")).encode(connected))
     return (
         f"Connected {host.title} in {host.settings_file}. {_next_steps(host, source)} "
         "The file now names a path on this machine, so keep that change out of your commits."
@@ -72,19 +75,20 @@ def _disconnect(host: Host, path: Path, source: SourceFile | None) -> str:
     if source is None or (text := _without_ours(host, path, source.text)) == source.text:
         return f"{host.title} is not connected in {host.settings_file}."
     if text is None:
+        require_writable(path)
         path.unlink()
         with contextlib.suppress(OSError):  # Only empty folders go.
             for folder in path.parents[: host.settings_file.count("/")]:
                 folder.rmdir()
     else:
-        write_atomically(path, source.encode(text))
+        save(path, source.encode(text))
     _receipt_file(path).unlink(missing_ok=True)
     return f"Disconnected {host.title}. Its running sessions may keep the hooks until they end."
 
 
 def _is_current(host: Host, command: str, text: str | None) -> bool:
     if not host.entry:
-        return text == wiring.plugin(host, command)
+        return with_lf(text or "") == wiring.plugin(host, command)
     found = wiring.our_entries(text) if text and text.strip() else []
     return len(found) == len(host.events) and dict(found) == wiring.entries(host, command)
 

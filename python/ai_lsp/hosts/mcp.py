@@ -15,6 +15,7 @@ from pydantic import Field
 from ai_lsp import __version__
 from ai_lsp.changes.baseline import changes_since_commit
 from ai_lsp.changes.paths import inside
+from ai_lsp.changes.replacement import with_line_ends_of
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError, InputError
 from ai_lsp.domain.positions import Lines
@@ -30,7 +31,7 @@ from ai_lsp.hosts.safeguards import objections_to_changes
 from ai_lsp.settings.editor_choices import editor_choices
 from ai_lsp.settings.sources import load_settings, settings_before
 from ai_lsp.system.closing import closing
-from ai_lsp.system.files import SourceFile, read_source, read_text, write_atomically
+from ai_lsp.system.files import SourceFile, read_source, read_text, require_writable, save, saved
 from ai_lsp.system.privacy import why_private
 from ai_lsp.system.workspace import find_root
 
@@ -105,6 +106,7 @@ class _Tools:
         with _explained():
             async with self._writing:
                 file, edits = self._file(path), [self._edit(path, content, old, new)]
+                require_writable(file)
                 source = read_source(file) if file.exists() else SourceFile("")
                 changes = preview(edits, self._root)
                 report = await self._step(changes, spends_approval=True)
@@ -112,7 +114,7 @@ class _Tools:
                     return self._verdict(report, changes, ctx, written=False)
                 if preview(edits, self._root) != changes:
                     raise InputError(f"{path} changed during the check. Read it and try again.")
-                write_atomically(file, source.encode(changes[0].after or ""))
+                save(file, source.encode(changes[0].after or ""))
                 return self._verdict(report, changes, ctx, written=True)
 
     async def verify(
@@ -133,7 +135,8 @@ class _Tools:
 
     def _edit(self, path: str, content: str | None, old: str | None, new: str | None) -> Edit:
         if content is not None and old is None and new is None:
-            return Edit("write", path, content)
+            text = saved(self._file(path))
+            return Edit("write", path, with_line_ends_of(text, content) if text else content)
         if content is not None or old is None or new is None:
             raise InputError("Give either content, or both old and new.")
         # Whether `old` is found would spell out a private file, one guess at a time.

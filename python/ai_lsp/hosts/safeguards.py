@@ -143,7 +143,7 @@ def _safeguards(path: Path, text: str | None) -> set[str]:
 def _gate_settings(path: Path, text: str) -> object:
     try:
         settings = parse_settings(text, path)
-    except (CheckerError, RecursionError):
+    except CheckerError:
         return text if "aiLsp" in text else {}  # The editor makes what it can of a broken file.
     return {key: value for key, value in settings.items() if _EDITOR_KEY.fullmatch(key)}
 

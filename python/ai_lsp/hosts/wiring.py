@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.resources import files
 
+from ai_lsp.domain.positions import line_ending
 from ai_lsp.hosts.adapters import tools
 from ai_lsp.hosts.adapters.base import Host, Json
 from ai_lsp.hosts.events import HookEvent
@@ -27,7 +28,7 @@ def add_hooks(host: Host, command: str, text: str | None) -> tuple[str, Receipt]
     """Adds our hooks to settings that have none. Raises ValueError if they are malformed."""
     receipt = Receipt(had_file=text is not None)
     if not (text and text.strip()):
-        receipt.blanks["file"], text = text or "", "{}\n"
+        receipt.blanks["file"], text = text or "", "{}" + line_ending(text or "")
     settings = _parse(text)
     for keys in ((), ("hooks",), *(("hooks", event) for event in host.events)):
         if (node := settings.find(*keys)) and settings.is_blank(node):

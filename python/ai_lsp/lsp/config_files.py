@@ -19,6 +19,8 @@ def parse_settings(text: str, path: Path) -> dict[str, Json]:
         raise MisconfiguredError(
             f"{path} is broken at line {error.lineno}: {error.msg}."
         ) from error
+    except RecursionError as error:
+        raise MisconfiguredError(f"{path} is nested too deeply.") from error
     if not isinstance(settings, dict):
         raise NoObjectError(f"{path} is broken: it must hold one object.")
     return settings

@@ -10,6 +10,7 @@ from ai_lsp.lsp.connection import Json
 
 SEVERITIES = {1: Severity.ERROR, 2: Severity.WARNING}
 
+_MAX_DEPTH = 30  # Of an outline. Data can nest deeper than Python can recurse.
 _SYMBOL_KINDS = (
     *("symbol", "file", "module", "namespace", "package", "class", "method", "property", "field"),
     *("constructor", "enum", "interface", "function", "variable", "constant", "string", "number"),
@@ -44,7 +45,7 @@ class Document:
         return Place(self.path, start, end, line + 1, column + 1, self._lines.content(line))
 
 
-def to_symbol(entry: Json, document: Document) -> Symbol:
+def to_symbol(entry: Json, document: Document, depth: int = 0) -> Symbol:
     whole = entry.get("range") or entry["location"]["range"]
     kind = entry["kind"]
     return Symbol(
@@ -53,12 +54,14 @@ def to_symbol(entry: Json, document: Document) -> Symbol:
         place=document.place(entry.get("selectionRange") or whole),
         start=document.offset(whole["start"]),
         end=document.offset(whole["end"]),
-        children=to_symbols(entry.get("children"), document),
+        children=to_symbols(entry.get("children"), document, depth + 1)
+        if depth < _MAX_DEPTH
+        else (),
     )
 
 
-def to_symbols(reply: Json, document: Document) -> tuple[Symbol, ...]:
-    symbols = (to_symbol(entry, document) for entry in reply or ())
+def to_symbols(reply: Json, document: Document, depth: int = 0) -> tuple[Symbol, ...]:
+    symbols = (to_symbol(entry, document, depth) for entry in reply or ())
     return tuple(sorted(symbols, key=lambda symbol: symbol.start))
 
 

@@ -98,7 +98,7 @@ def _from_file(path: Path, on_problem: OnProblem, *, trusted: bool) -> dict[str,
 def _from_toml(text: str, source: str, on_problem: OnProblem, *, trusted: bool) -> dict[str, Any]:
     try:
         table = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         on_problem(InputError(f"{source} is not valid TOML: {error}."))
         return {}
     return _parse(table, source, on_problem, trusted=trusted)

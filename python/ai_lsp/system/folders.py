@@ -16,6 +16,11 @@ def config_folder() -> Path:
     return _folder("XDG_CONFIG_HOME", ".config")
 
 
+def undo_folder() -> Path:
+    """What files held before a task's change, for as long as that is being written."""
+    return data_folder() / "undo"
+
+
 def name_for(path: Path) -> str:
     """A file name that stands for a path, however that is spelt."""
     return hashlib.sha256(os.fsencode(os.path.normcase(path.resolve()))).hexdigest()[:16]

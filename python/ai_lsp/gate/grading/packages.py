@@ -110,7 +110,7 @@ def _normal(name: str) -> str:
 def _parsed(path: Path) -> dict[str, object]:
     try:
         value = (json.loads if path.suffix == ".json" else tomllib.loads)(_text(path))
-    except ValueError:
+    except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
 

@@ -232,5 +232,5 @@ def _interpreter(folder: Path, files: ProjectFiles) -> Path:
 def parse_toml(text: str, path: Path) -> dict[str, Json]:
     try:
         return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise MisconfiguredError(f"{path} is broken: {error}.") from error

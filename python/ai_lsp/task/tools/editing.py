@@ -6,7 +6,7 @@ from pathlib import Path
 from ai_lsp.changes.replacement import replace_all, with_line_ends_of
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.positions import LINE_END, with_lf
-from ai_lsp.system.files import SourceFile, write_atomically
+from ai_lsp.system.files import SourceFile, require_writable, write_atomically
 from ai_lsp.task.session import EditSession, RefusedChangeError
 from ai_lsp.task.tools.reading import locate, read
 
@@ -39,10 +39,10 @@ async def _write(session: EditSession, name: str, file: Path, source: SourceFile
     if file.exists() and with_lf(text) == with_lf(source.text):
         raise InputError(f"{name} has that text already.")
     try:
-        content = source.encode(text)
-    except UnicodeEncodeError as error:
-        raise InputError(f"{name} is in {source.encoding}, which lacks a character.") from error
-    write_atomically(file, content)
+        require_writable(file)
+        write_atomically(file, source.encode(text))
+    except OSError as error:
+        raise InputError(f"Cannot write {name}: {error.strerror}.") from error
     return f"{name} is written. {await session.settle() or ''}"
 
 

@@ -9,7 +9,7 @@ from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Finding, Severity
 from ai_lsp.gate.report import Report, Stage
 from ai_lsp.languages.toolchain import Command
-from ai_lsp.task.apply import apply_changes
+from ai_lsp.task.apply import apply_to_copy
 from ai_lsp.task.assignment import Assignment
 from ai_lsp.task.checkout import Checkout
 from ai_lsp.task.sandbox.running import CommandResult
@@ -36,7 +36,7 @@ class Evaluator:
         if self._staged != list(changes):
             self._staged = None
             await blocking(self.checkout.copy.restore_checkpoint)
-            await blocking(lambda: apply_changes(changes, self.checkout.root))
+            await blocking(lambda: apply_to_copy(changes, self.checkout.root))
             self._staged = list(changes)
 
     async def measure(self, changes: Sequence[FileChange]) -> Measurement:
