@@ -11,6 +11,7 @@ import json
 import subprocess
 import sys
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import gguf
@@ -60,7 +61,7 @@ def stand_in(script, shape=TINY):
 def chain(*tokens):
     """The script of a model that writes these tokens, from whichever of them it is given."""
     assert len(set(tokens[:-1])) == len(tokens) - 1, "A token can have only one successor."
-    return {token: [following] for token, following in zip(tokens, tokens[1:], strict=False)}
+    return {token: [following] for token, following in pairwise(tokens)}
 
 
 @cache
