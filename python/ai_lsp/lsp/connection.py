@@ -130,6 +130,8 @@ class Connection:
             self.fail(f"{self.name} stopped unexpectedly{self._explanation()}")
         except (ValueError, LookupError, TypeError, AttributeError, asyncio.LimitOverrunError):
             self.fail(f"{self.name} sent something that is not the Language Server Protocol.")
+        except RecursionError:
+            self.fail(f"{self.name} answered about a file that is nested too deeply to be read.")
         while await self._process.stdout.read(65536):  # A full pipe would keep it from ending.
             pass
 
