@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import type { Client } from "./client";
 import { preparePython } from "./firstStart";
 import {
+  downloaded,
   type EditorOptions,
   gateOnlyChosen,
   type Status,
@@ -83,6 +84,10 @@ export class Backend {
       notify(type === 1 ? "error" : type === 2 ? "warning" : "info", message),
     );
     client.hear(gateOnlyChosen, () => writeSetting("gateOnly", true));
+    // This ticks the first step of the walkthrough.
+    client.hear(downloaded, () =>
+      vscode.commands.executeCommand("setContext", "aiLsp.isDownloaded", true),
+    );
     // The state changes before the backend can speak, so this never hides a status of its own.
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running)

@@ -1,19 +1,28 @@
 /** Every command, by its name in package.json without the `aiLsp.` in front. */
 
 import * as vscode from "vscode";
+import { approveOnce, reviewHeld } from "./approvals";
 import type { Backend } from "./backend";
 import type { Client } from "./client";
 import type { Interpreter } from "./interpreter";
 import type { Keys } from "./keys";
-import { approve, lastHeld, REQUEST_CANCELLED, type Row, setup, statistics } from "./protocol";
+import { cursorMoved, lastHeld, REQUEST_CANCELLED, setup, statistics } from "./protocol";
 import { isGateOnly, isPaused, pausedLanguages, SECTION, writeSetting } from "./settings";
-import { applyProposal, buildFeature, editSelection, fixError, fixTests } from "./tasks";
+import {
+  applyProposal,
+  buildFeature,
+  editSelection,
+  fixError,
+  fixTests,
+  showProposal,
+} from "./tasks";
 import { pickAgent } from "./views/agentPicker";
 import { pickInterpreter } from "./views/interpreterPicker";
 import { showMenu } from "./views/menu";
 import { pickModel } from "./views/modelPicker";
 import { notify, showFailure } from "./views/notifications";
 import type { Reports } from "./views/reports";
+import type { Reviews } from "./views/reviews";
 import type { StatusItem } from "./views/statusItem";
 
 export interface Services {
@@ -22,6 +31,7 @@ export interface Services {
   keys: Keys;
   log: vscode.LogOutputChannel;
   reports: Reports;
+  reviews: Reviews;
   status: StatusItem;
 }
 
@@ -29,8 +39,11 @@ type Command = (services: Services, ...given: never[]) => unknown;
 type Request = (client: Client, services: Services, ...given: never[]) => unknown;
 
 const COMMANDS: Record<string, Command> = {
-  showMenu: ({ backend, status }) => showMenu(status.current, backend.client !== undefined),
+  showMenu: ({ backend, reviews, status }) =>
+    showMenu(status.current, backend.client !== undefined, reviews.proposal !== undefined),
   suggest: () => vscode.commands.executeCommand("editor.action.inlineSuggest.trigger"),
+  // Escape runs this, because the stable API has no event for a suggestion that is dismissed.
+  dismissed: ({ backend }) => backend.client?.tell(cursorMoved),
   togglePause: () => writeSetting("enabled", isPaused()),
   toggleLanguage,
   toggleGateOnly: () => writeSetting("gateOnly", !isGateOnly()),
@@ -39,6 +52,7 @@ const COMMANDS: Record<string, Command> = {
     reports.show("Statistics", (await client.ask(statistics)).report),
   ),
   showGate: () => vscode.commands.executeCommand("aiLsp.gate.focus"),
+  reviewHeld: connected(reviewHeld),
   approve: connected(approveOnce),
   connectAgent: connected((client) => pickAgent(client, false)),
   disconnectAgent: connected((client) => pickAgent(client, true)),
@@ -46,6 +60,7 @@ const COMMANDS: Record<string, Command> = {
   fixError: connected(fixError),
   buildFeature: connected(buildFeature),
   editSelection: connected(editSelection),
+  showProposal,
   applyProposal: connected(applyProposal),
   chooseModel: connected((client, { keys }) => pickModel(client, keys)),
   forgetKeys: async ({ keys }) => {
@@ -84,12 +99,6 @@ function connected(request: Request): Command {
 function showCause(error: unknown): void {
   if (error instanceof Error && "code" in error && error.code === REQUEST_CANCELLED) return;
   void notify("error", error instanceof Error ? error.message : String(error));
-}
-
-async function approveOnce(client: Client, _: Services, { held }: Row): Promise<void> {
-  if (!held) return;
-  await client.ask(approve, held);
-  void notify("info", "Approved once. Ask the agent to repeat that edit.");
 }
 
 async function toggleLanguage(): Promise<void> {

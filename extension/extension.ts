@@ -1,6 +1,7 @@
 /** Wiring only. Activation returns at once; the backend starts behind it. */
 
 import * as vscode from "vscode";
+import { announceHolds } from "./approvals";
 import { Backend } from "./backend";
 import { registerCommands } from "./commands";
 import { Interpreter } from "./interpreter";
@@ -10,6 +11,7 @@ import { editorOptions } from "./settings";
 import { registerQuickFix } from "./tasks";
 import { GateView } from "./views/gateView";
 import { Reports } from "./views/reports";
+import { Reviews } from "./views/reviews";
 import { StatusItem } from "./views/statusItem";
 
 let running: Backend | undefined;
@@ -18,6 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("AI LSP", { log: true });
   const status = new StatusItem();
   const reports = new Reports();
+  const reviews = new Reviews(reports);
   const interpreter = new Interpreter(context.workspaceState);
   const keys = new Keys(context.secrets);
   const options = () => editorOptions(context.extension, interpreter.path);
@@ -27,11 +30,17 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     status,
     reports,
+    reviews,
     interpreter,
     new GateView(backend),
+    backend.onDidStart(announceHolds),
+    // A new backend knows nothing of the change that was waiting.
+    backend.onDidStart(() => {
+      reviews.proposal = undefined;
+    }),
     registerQuickFix(),
     ...relayEditorEvents(backend, interpreter, keys, options),
-    ...registerCommands({ backend, interpreter, keys, log, reports, status }),
+    ...registerCommands({ backend, interpreter, keys, log, reports, reviews, status }),
   );
   running = backend;
   void backend.restart();

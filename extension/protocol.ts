@@ -6,6 +6,8 @@ import type { Position, Range } from "vscode-languageclient/node";
 export const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 
 export const REQUEST_CANCELLED = -32800;
+/** The code of a failure that another key may mend. */
+export const KEY_PROBLEM = 401;
 
 /** A method's name. It carries the types of its parameter and its result. */
 export type Message<Params = void, Result = void> = string & { types?: [Params, Result] };
@@ -19,9 +21,11 @@ export interface EditorOptions {
   rival: string | null;
 }
 
+type Verdict = "PASS" | "HOLD" | "UNCHECKED";
+
 export interface Status {
   /** The last two are the editor's own: they describe a backend that cannot speak for itself. */
-  state: "PASS" | "HOLD" | "UNCHECKED" | "working" | "idle" | "off" | "starting" | "failed";
+  state: Verdict | "error" | "working" | "idle" | "off" | "starting" | "failed";
   reason: string;
   subject?: "suggestion" | "own suggestion" | "file" | "agent";
   /** How our suggestion begins, where another tool's may be the one on screen. */
@@ -37,8 +41,11 @@ export interface Cursor {
 }
 
 export const statusChanged: Message<Status> = "aiLsp/status";
+/** The address is empty where no file is active. */
 export const activeDocument: Message<Cursor> = "aiLsp/activeDocument";
 export const cursorMoved: Message = "aiLsp/cursorMoved";
+export const cursorCount: Message<{ count: number }> = "aiLsp/cursorCount";
+export const downloaded: Message = "aiLsp/downloaded";
 export const optionsChanged: Message<{ settings: EditorOptions }> =
   "workspace/didChangeConfiguration";
 /** LSP's own. `type` is 1 for an error, 2 for a warning. */
@@ -50,26 +57,46 @@ export const statistics: Message<void, { report: string }> = "aiLsp/statistics";
 
 // The gate.
 
-export interface HeldChange {
+export interface HeldEdit {
   root: string;
   id: string;
 }
 
 export interface Row {
   label: string;
-  kind: "section" | "note" | "symbol" | "caller" | "finding" | "PASS" | "HOLD" | "UNCHECKED";
+  kind: "section" | "note" | "symbol" | "caller" | "finding" | "approved" | Verdict;
   description: string;
   tooltip: string;
   /** Lines and columns start at 1. */
   link: { uri: string; line: number; column: number } | null;
-  held: HeldChange | null;
+  /** What a click opens for review. */
+  edit: HeldEdit | null;
   children: Row[];
+  isOpen: boolean;
 }
 
+/** A change for a person to look at. A missing text stands for no file. */
+export interface Review {
+  title: string;
+  summary: string;
+  evidence: string;
+  action: "apply" | "approve" | null;
+  isSound: boolean;
+  changes: {
+    uri: string;
+    before: string | null;
+    after: string | null;
+    /** Findings, on lines of `after` that start at 1. */
+    marks: { line: number; message: string }[];
+  }[];
+}
+
+export const personNeeded: Message<{ message: string; edit: HeldEdit }> = "aiLsp/personNeeded";
+export const heldEdit: Message<HeldEdit, Review> = "aiLsp/heldEdit";
 export const verdictsChanged: Message = "aiLsp/verdictsChanged";
 export const symbolRows: Message<Cursor, Row[]> = "aiLsp/symbolRows";
 export const verdictRows: Message<void, Row[]> = "aiLsp/verdictRows";
-export const approve: Message<HeldChange, null> = "aiLsp/approve";
+export const approve: Message<HeldEdit, null> = "aiLsp/approve";
 export const agents: Message<void, { host: string; title: string }[]> = "aiLsp/agents";
 export const connect: Message<{ host: string; folder: string; remove: boolean }, string> =
   "aiLsp/connect";
@@ -106,17 +133,9 @@ export interface Task {
   folder: string;
 }
 
-/** Changes that wait for the user's yes. A missing text stands for no file. */
-export interface Proposal {
-  summary: string;
-  evidence: string;
-  verified: boolean;
-  changes: { uri: string; before: string | null; after: string | null }[];
-}
-
 export const taskStep: Message<{ text: string }> = "aiLsp/taskStep";
 export const hasChatModel: Message<void, boolean> = "aiLsp/hasChatModel";
-export const runTask: Message<Task, Proposal> = "aiLsp/runTask";
-export const editSelection: Message<{ uri: string; range: Range; instruction: string }, Proposal> =
+export const runTask: Message<Task, Review> = "aiLsp/runTask";
+export const editSelection: Message<{ uri: string; range: Range; instruction: string }, Review> =
   "aiLsp/editSelection";
 export const applyProposal: Message<void, null> = "aiLsp/applyProposal";

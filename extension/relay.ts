@@ -8,6 +8,7 @@ import type { Keys } from "./keys";
 import {
   activeDocument,
   type Cursor,
+  cursorCount,
   cursorMoved,
   type EditorOptions,
   keysChanged,
@@ -17,6 +18,8 @@ import {
 import { RIVAL_SECTION } from "./rival";
 import { SECTION, whenWritten } from "./settings";
 
+const NO_CURSOR: Cursor = { uri: "", position: { line: 0, character: 0 } };
+
 export function relayEditorEvents(
   backend: Backend,
   interpreter: Interpreter,
@@ -24,10 +27,19 @@ export function relayEditorEvents(
   options: () => EditorOptions,
 ): vscode.Disposable[] {
   let lastEdit = "";
+  let cursors = 1;
 
   async function sendActiveDocument(): Promise<void> {
-    const cursor = backend.client && activeCursor(backend.client);
-    if (cursor) await backend.client?.tell(activeDocument, cursor);
+    const { client } = backend;
+    await sendCursorCount();
+    await client?.tell(activeDocument, activeCursor(client) ?? NO_CURSOR);
+  }
+
+  async function sendCursorCount(): Promise<void> {
+    const count = vscode.window.activeTextEditor?.selections.length ?? 1;
+    if (count === cursors) return;
+    cursors = count;
+    await backend.client?.tell(cursorCount, { count });
   }
 
   async function sendOptions(): Promise<void> {
@@ -57,6 +69,7 @@ export function relayEditorEvents(
     projectFiles.onDidCreate(sendOptions),
     projectFiles.onDidChange(sendOptions),
     projectFiles.onDidDelete(sendOptions),
+    backend.onDidStart((client) => client.tell(cursorCount, { count: cursors })),
     backend.onDidStart(sendKeys),
     keys.onDidChange(sendKeys),
     // The options may have changed during the handshake.
@@ -69,6 +82,7 @@ export function relayEditorEvents(
     }),
     vscode.extensions.onDidChange(sendOptions),
     vscode.window.onDidChangeActiveTextEditor(sendActiveDocument),
+    vscode.window.onDidChangeTextEditorSelection(sendCursorCount),
     vscode.window.onDidChangeTextEditorSelection(sendMoveWithoutEdit),
   ];
 }

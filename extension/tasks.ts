@@ -6,8 +6,12 @@ import type { Services } from "./commands";
 import * as protocol from "./protocol";
 import { pickFolder } from "./views/folderPicker";
 import { pickModel } from "./views/modelPicker";
+import { notify } from "./views/notifications";
 import { withoutLinks } from "./views/plainText";
-import { showProposal, withdrawProposal } from "./views/proposals";
+
+const APPLY = "Apply";
+const SHOW = "Show";
+const SAVE = "Save";
 
 export async function fixTests(client: Client, services: Services): Promise<void> {
   if (!(await hasModel(client, services))) return;
@@ -46,9 +50,35 @@ export async function editSelection(client: Client, services: Services): Promise
   );
 }
 
-export async function applyProposal(client: Client): Promise<void> {
+export async function showProposal({ reviews }: Services): Promise<void> {
+  if (reviews.proposal) await reviews.show(reviews.proposal);
+  else void notify("info", "No change is waiting.");
+}
+
+export async function applyProposal(client: Client, { reviews }: Services): Promise<void> {
+  const { proposal } = reviews;
   await client.ask(protocol.applyProposal);
-  await withdrawProposal();
+  if (!proposal) return;
+  reviews.proposal = undefined;
+  await reviews.close(proposal);
+  void offerToSave(proposal);
+}
+
+/** Tests and agents read the disk, so they see nothing of a change that is not saved. */
+async function offerToSave({ changes }: protocol.Review): Promise<void> {
+  const changed = new Set(changes.map(({ uri }) => vscode.Uri.parse(uri).toString()));
+  const unsaved = vscode.workspace.textDocuments.filter(
+    ({ uri, isDirty }) => isDirty && changed.has(uri.toString()),
+  );
+  const [first] = unsaved;
+  if (!first) return void notify("info", "The change is applied.");
+  const files =
+    unsaved.length === 1
+      ? `${vscode.workspace.asRelativePath(first.uri)} is`
+      : `${unsaved.length} files are`;
+  if ((await notify("info", `The change is applied, but ${files} not saved.`, SAVE)) === SAVE) {
+    for (const document of unsaved) await document.save();
+  }
 }
 
 /** Offers "Fix this error" on any error, whichever extension found it. */
@@ -104,9 +134,9 @@ async function runTask(
 
 async function propose(
   client: Client,
-  { reports }: Services,
+  { reviews }: Services,
   title: string,
-  request: (token: vscode.CancellationToken) => Promise<protocol.Proposal>,
+  request: (token: vscode.CancellationToken) => Promise<protocol.Review>,
 ): Promise<void> {
   const proposal = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title, cancellable: true },
@@ -117,5 +147,15 @@ async function propose(
       return request(token).finally(() => steps.dispose());
     },
   );
-  await showProposal(proposal, reports);
+  reviews.proposal = proposal;
+  await reviews.show(proposal);
+  const buttons = proposal.action === "apply" ? [APPLY, SHOW] : [];
+  // Not awaited: the command must end even if the notification is never answered.
+  void notify(proposal.isSound ? "info" : "warning", proposal.summary, ...buttons).then(
+    (answer) => {
+      if (proposal !== reviews.proposal) return;
+      if (answer === APPLY) void vscode.commands.executeCommand("aiLsp.applyProposal");
+      if (answer === SHOW) void vscode.commands.executeCommand("aiLsp.showProposal");
+    },
+  );
 }

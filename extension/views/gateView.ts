@@ -1,4 +1,4 @@
-/** Draws the backend's rows: the symbol at the cursor, its callers, and the recent verdicts. */
+/** Draws the backend's rows: the recent verdicts, and the symbol at the cursor with its callers. */
 
 import * as vscode from "vscode";
 import type { Backend } from "../backend";
@@ -14,15 +14,13 @@ const ICONS: Partial<Record<Row["kind"], [icon: string, colour?: string]>> = {
   PASS: ["pass", "testing.iconPassed"],
   HOLD: ["circle-slash", "testing.iconFailed"],
   UNCHECKED: ["question"],
+  approved: ["warning", "editorWarning.foreground"],
 };
 
-export class GateView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onDidChangeTreeData = this.changed.event;
-
-  private readonly view = vscode.window.createTreeView("aiLsp.gate", { treeDataProvider: this });
+export class GateView implements vscode.Disposable {
+  private readonly verdicts = new RowView("aiLsp.gate");
+  private readonly symbol = new RowView("aiLsp.symbol");
   private readonly subscriptions: vscode.Disposable[];
-  private symbol: Row[] = [];
   private probing: vscode.CancellationTokenSource | undefined;
   private timer: NodeJS.Timeout | undefined;
 
@@ -32,34 +30,70 @@ export class GateView implements vscode.TreeDataProvider<Row>, vscode.Disposable
       this.timer = setTimeout(() => this.probe(), CURSOR_REST_MS);
     };
     this.subscriptions = [
-      this.view,
-      this.changed,
+      this.verdicts,
+      this.symbol,
       backend.onDidStart((client) => {
-        client.hear(verdictsChanged, () => this.changed.fire());
-        this.changed.fire();
+        client.hear(verdictsChanged, () => this.listVerdicts());
+        void this.listVerdicts();
         probeSoon();
       }),
-      this.view.onDidChangeVisibility(probeSoon),
+      this.verdicts.view.onDidChangeVisibility(() => this.listVerdicts()),
+      this.symbol.view.onDidChangeVisibility(probeSoon),
       vscode.window.onDidChangeActiveTextEditor(probeSoon),
       vscode.window.onDidChangeTextEditorSelection(probeSoon),
     ];
   }
 
-  async getChildren(row?: Row): Promise<Row[]> {
-    if (row) return row.children;
-    return [...this.symbol, ...((await this.backend.client?.ask(verdictRows)) ?? [])];
+  dispose(): void {
+    clearTimeout(this.timer);
+    for (const subscription of this.subscriptions) subscription.dispose();
+  }
+
+  private async listVerdicts(): Promise<void> {
+    const { client } = this.backend;
+    if (!client || !this.verdicts.view.visible) return;
+    this.verdicts.show(await client.ask(verdictRows).catch(() => []));
+  }
+
+  private async probe(): Promise<void> {
+    const { client } = this.backend;
+    const cursor = client && activeCursor(client);
+    this.probing?.cancel();
+    if (!client || !this.symbol.view.visible) return;
+    this.probing = new vscode.CancellationTokenSource();
+    const { token } = this.probing;
+    const rows = cursor ? await client.ask(symbolRows, cursor, token).catch(() => []) : [];
+    if (!token.isCancellationRequested) this.symbol.show(rows);
+  }
+}
+
+class RowView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  private rows: Row[] = [];
+  readonly onDidChangeTreeData = this.changed.event;
+  readonly view: vscode.TreeView<Row>;
+
+  constructor(id: string) {
+    this.view = vscode.window.createTreeView(id, { treeDataProvider: this });
+  }
+
+  show(rows: Row[]): void {
+    this.rows = rows;
+    this.changed.fire();
+  }
+
+  getChildren(row?: Row): Row[] {
+    return row ? row.children : this.rows;
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
     const { None, Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
-    const isOpen = row.kind === "section" || row.held !== null;
     const item = new vscode.TreeItem(
       row.label,
-      row.children.length === 0 ? None : isOpen ? Expanded : Collapsed,
+      row.children.length === 0 ? None : row.isOpen ? Expanded : Collapsed,
     );
     item.description = row.description;
     if (row.tooltip) item.tooltip = row.tooltip;
-    if (row.held) item.contextValue = "held";
     const [icon, colour] = ICONS[row.kind] ?? [];
     if (icon) {
       item.iconPath = new vscode.ThemeIcon(
@@ -67,7 +101,9 @@ export class GateView implements vscode.TreeDataProvider<Row>, vscode.Disposable
         colour ? new vscode.ThemeColor(colour) : undefined,
       );
     }
-    if (row.link) {
+    if (row.edit) {
+      item.command = { title: "Review", command: "aiLsp.reviewHeld", arguments: [row.edit] };
+    } else if (row.link) {
       const place = new vscode.Position(row.link.line - 1, row.link.column - 1);
       const target = [
         vscode.Uri.parse(row.link.uri),
@@ -79,21 +115,7 @@ export class GateView implements vscode.TreeDataProvider<Row>, vscode.Disposable
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
-    for (const subscription of this.subscriptions) subscription.dispose();
-  }
-
-  /** Asked apart from the verdicts, so that a slow checker never delays those. */
-  private async probe(): Promise<void> {
-    const { client } = this.backend;
-    const cursor = client && activeCursor(client);
-    this.probing?.cancel();
-    if (!client || !cursor || !this.view.visible) return;
-    this.probing = new vscode.CancellationTokenSource();
-    const { token } = this.probing;
-    const rows = await client.ask(symbolRows, cursor, token).catch(() => []);
-    if (token.isCancellationRequested) return;
-    this.symbol = rows;
-    this.changed.fire();
+    this.view.dispose();
+    this.changed.dispose();
   }
 }

@@ -13,16 +13,21 @@ const REMEDIES: Entry[] = [
   { label: "$(output) Show the log", command: "showLog" },
 ];
 
-export async function showMenu(status: Status, isRunning: boolean): Promise<void> {
-  const entry = await vscode.window.showQuickPick(isRunning ? entries() : REMEDIES, {
+export async function showMenu(
+  status: Status,
+  isRunning: boolean,
+  hasProposal: boolean,
+): Promise<void> {
+  const entry = await vscode.window.showQuickPick(isRunning ? entries(hasProposal) : REMEDIES, {
     title: status.model ? `AI LSP · ${status.model}` : "AI LSP",
     placeHolder: status.reason.replaceAll("\n", " "),
   });
   if (entry?.command) await vscode.commands.executeCommand(`${SECTION}.${entry.command}`);
 }
 
-function entries(): Entry[] {
+function entries(hasProposal: boolean): Entry[] {
   return [
+    ...(hasProposal ? [{ label: "$(diff) Show the last change", command: "showProposal" }] : []),
     { label: "$(shield) Show the gate", command: "showGate" },
     ...ghostTextEntries(),
     { label: "", kind: vscode.QuickPickItemKind.Separator },
@@ -55,9 +60,18 @@ function ghostTextEntries(): Entry[] {
 function languageEntry(language: string): Entry {
   const paused = pausedLanguages().includes(language);
   return {
-    label: `${pauseLabel(paused)} for ${withoutIcons(language)}`,
+    label: `${pauseLabel(paused)} for ${withoutIcons(languageName(language))}`,
     command: "toggleLanguage",
   };
+}
+
+/** The API gives only identifiers. The names are in the manifests that define the languages. */
+function languageName(id: string): string {
+  const languages: { id: string; aliases?: string[] }[] = vscode.extensions.all.flatMap(
+    ({ packageJSON }) => packageJSON.contributes?.languages ?? [],
+  );
+  const named = languages.find((language) => language.id === id && language.aliases?.length);
+  return named?.aliases?.[0] ?? "this language";
 }
 
 function pauseLabel(paused: boolean): string {

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import type { Client } from "../client";
 import type { Keys } from "../keys";
 import {
+  KEY_PROBLEM,
   keySlot,
   keysChanged,
   listModels,
@@ -15,7 +16,7 @@ import {
 } from "../protocol";
 import { writeTogether } from "../settings";
 import { notify } from "./notifications";
-import { withoutIcons } from "./plainText";
+import { withoutIcons, withoutLinks } from "./plainText";
 
 const DIALOG = { title: "AI LSP: Choose a model", ignoreFocusOut: true };
 
@@ -24,26 +25,44 @@ const SETTINGS: Record<Role, Record<"provider" | "baseUrl" | "model", string>> =
   task: { provider: "taskProvider", baseUrl: "taskBaseUrl", model: "taskModel" },
 };
 
-/** Says whether a model was chosen. A failed trial throws its cause, and changes no setting. */
+/** Says whether a model was chosen. A failed trial changes no setting. */
 export async function pickModel(client: Client, keys: Keys, given?: Role): Promise<boolean> {
   const role = given ?? (await pickRole());
   const service = role && (await pickService(client));
-  const newKeys = service && (await askForKey(client, keys, service));
-  if (!role || !service || !newKeys) return false;
-  // A new key is only lent until its trial succeeds, so a typo never replaces one that works.
-  await client.tell(keysChanged, { ...(await keys.all()), ...newKeys });
-  try {
-    const isChosen = await pickAndTry(client, service, role);
-    if (isChosen) await keys.store(newKeys);
-    return isChosen;
-  } finally {
-    await client.tell(keysChanged, await keys.all());
+  if (!role || !service) return false;
+  let refused: { problem: string; keys: string } | undefined;
+  for (;;) {
+    const newKeys = await askForKey(client, keys, service, refused?.problem);
+    if (!newKeys) return false;
+    // A new key is only lent until its trial succeeds, so a typo never replaces one that works.
+    await client.tell(keysChanged, { ...(await keys.all()), ...newKeys });
+    try {
+      // A key may be allowed to use models and not to list them, so the user may insist on it.
+      const insists = refused?.keys === JSON.stringify(newKeys);
+      const model = await pickName(client, service, role, insists);
+      if (model === undefined) return false;
+      await tryAndSave(client, service, role, model);
+      await keys.store(newKeys);
+      return true;
+    } catch (error) {
+      if (!isKeyProblem(error)) throw error;
+      refused = { problem: error.message, keys: JSON.stringify(newKeys) };
+    } finally {
+      await client.tell(keysChanged, await keys.all());
+    }
   }
 }
 
-async function pickAndTry(client: Client, service: Service, role: Role): Promise<boolean> {
-  const model = await pickName(client, service, role);
-  if (model === undefined) return false;
+function isKeyProblem(error: unknown): error is Error {
+  return error instanceof Error && "code" in error && error.code === KEY_PROBLEM;
+}
+
+async function tryAndSave(
+  client: Client,
+  service: Service,
+  role: Role,
+  model: string,
+): Promise<void> {
   const choice: ModelChoice = { ...service, role, model };
   const result = await vscode.window.withProgress(
     {
@@ -60,7 +79,6 @@ async function pickAndTry(client: Client, service: Service, role: Role): Promise
     [names.model]: model,
   });
   void notify("info", result);
-  return true;
 }
 
 async function pickRole(): Promise<Role | undefined> {
@@ -95,32 +113,49 @@ async function askForKey(
   client: Client,
   keys: Keys,
   service: Service,
+  problem = "",
 ): Promise<Record<string, string> | undefined> {
   const need = await client.ask(keySlot, service);
   if (!need) return {};
   const isStored = need.slot in (await keys.all());
   const unlessStored = need.required ? "if it is in the environment" : "if it needs none";
+  const prompt = `The service's key, kept in secret storage. Leave empty ${isStored ? "to keep the saved one" : unlessStored}.`;
   const key = await vscode.window.showInputBox({
     ...DIALOG,
     password: true,
-    prompt: `The service's key, kept in secret storage. Leave empty ${isStored ? "to keep the saved one" : unlessStored}.`,
+    prompt: `${withoutLinks(problem)} ${prompt}`.trim(),
   });
   if (key === undefined) return undefined;
   return key.trim() ? { [need.slot]: key.trim() } : {};
 }
 
-async function pickName(client: Client, service: Service, role: Role): Promise<string | undefined> {
-  let placeHolder = "Which model?";
+async function pickName(
+  client: Client,
+  service: Service,
+  role: Role,
+  insistsOnKey: boolean,
+): Promise<string | undefined> {
+  let detail: string | undefined;
   // Some services list no models and work all the same, so this is no reason to give up.
   const names = await client.ask(listModels, { ...service, role }).catch((error) => {
-    placeHolder = `No list of models: ${error.message}`;
+    if (isKeyProblem(error) && !insistsOnKey) throw error;
+    detail = `No list of models. ${withoutLinks(error.message)}`;
     return [];
   });
+  const askForName = async () => {
+    const prompt = [detail, "The model's name"].filter(Boolean).join(" ");
+    return (await vscode.window.showInputBox({ ...DIALOG, prompt }))?.trim();
+  };
+  // An input box shows the cause in full, where a list would cut it short.
+  if (detail) return askForName();
   const choices = [
     ...names.map((name) => ({ label: withoutIcons(name) || "The default for this machine", name })),
     { label: "$(edit) Enter a name…", name: undefined },
   ];
-  const choice = await vscode.window.showQuickPick(choices, { ...DIALOG, placeHolder });
+  const choice = await vscode.window.showQuickPick(choices, {
+    ...DIALOG,
+    placeHolder: "Which model?",
+  });
   if (!choice || choice.name !== undefined) return choice?.name;
-  return (await vscode.window.showInputBox({ ...DIALOG, prompt: "The model's name" }))?.trim();
+  return askForName();
 }

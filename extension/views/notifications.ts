@@ -6,21 +6,28 @@ import { withoutLinks } from "./plainText";
 export type Severity = "error" | "warning" | "info";
 
 const ONE_LINE = 55;
+const CHOOSE_MODEL = "Choose a model";
 const REMEDIES = new Map([
   ["Try again", "aiLsp.restart"],
   ["Show the log", "aiLsp.showLog"],
 ]);
 
-export function notify(
+export async function notify(
   severity: Severity,
   message: string,
   ...buttons: string[]
-): Thenable<string | undefined> {
+): Promise<string | undefined> {
   const show = {
     error: vscode.window.showErrorMessage,
     warning: vscode.window.showWarningMessage,
     info: vscode.window.showInformationMessage,
   }[severity];
+  // A message that sends the user to the picker also leads there.
+  if (buttons.length === 0 && message.includes(`"${CHOOSE_MODEL}"`)) {
+    const answer = await show(withoutLinks(message), CHOOSE_MODEL);
+    if (answer) await vscode.commands.executeCommand("aiLsp.chooseModel");
+    return answer;
+  }
   // The editor cuts a notification off after one line unless it has a button.
   const needsButton = buttons.length === 0 && message.length > ONE_LINE;
   return show(withoutLinks(message), ...(needsButton ? ["OK"] : buttons));

@@ -20,12 +20,20 @@ export class Reports implements vscode.Disposable {
     return uri;
   }
 
-  /** Opens the text as plain text, with its lines wrapped. */
-  async show(title: string, text: string, column?: vscode.ViewColumn): Promise<void> {
+  /** Drops the texts of the diffs, which may be large. Only their addresses have a query. */
+  forgetFiles(): void {
+    for (const address of this.texts.keys()) {
+      if (vscode.Uri.parse(address).query) this.texts.delete(address);
+    }
+  }
+
+  /** Opens the text as plain text, with its lines wrapped. Beside an editor, it takes no focus. */
+  async show(title: string, text: string, { beside = false } = {}): Promise<void> {
     const uri = this.provide(vscode.Uri.from({ scheme: SCHEME, path: title }), text);
     const document = await vscode.workspace.openTextDocument(uri);
     await vscode.languages.setTextDocumentLanguage(document, "ai-lsp-report");
-    await vscode.window.showTextDocument(document, column);
+    const viewColumn = beside ? vscode.ViewColumn.Beside : undefined;
+    await vscode.window.showTextDocument(document, { viewColumn, preserveFocus: beside });
   }
 
   dispose(): void {

@@ -8,6 +8,7 @@ const LOOKS: Record<Status["state"], [icon: string, word: string]> = {
   PASS: ["pass", "PASS"],
   HOLD: ["circle-slash", "HOLD"],
   UNCHECKED: ["question", "UNCHECKED"],
+  error: ["warning", "failed"],
   working: ["loading~spin", "working"],
   idle: ["shield", "ready"],
   off: ["debug-pause", "off"],
@@ -35,6 +36,8 @@ export class StatusItem implements vscode.Disposable {
   show(status: Status): void {
     this.current = status;
     const { state, subject = "suggestion", reason, quote, model } = status;
+    const isSuggesting = subject.endsWith("suggestion") && ["PASS", "UNCHECKED"].includes(state);
+    void vscode.commands.executeCommand("setContext", "aiLsp.isSuggesting", isSuggesting);
     const remote = status.remote?.join(" and ");
     const [icon, word] = LOOKS[state];
     const about = subject === "suggestion" ? "" : `${subject} `;

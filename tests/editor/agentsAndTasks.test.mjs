@@ -9,8 +9,14 @@ import { taskPrograms } from "./harness/programs.mjs";
 import { installRival, RIVAL_TEXT } from "./harness/rival.mjs";
 import { until } from "./harness/until.mjs";
 
-const completions = new ModelService({ "total = sum": "(prices)", "price = math": ".floor(2.5)" });
+const completions = new ModelService({
+  "total = sum": "(prices)",
+  "price = math": ".floor(2.5)",
+  "cheapest = prices": ".smallest()",
+});
 const chat = new ChatService("sk-planted-0123456789abcdef");
+
+const BROKEN = "price.minus(percent)";
 
 const cell = (source) => ({ cell_type: "code", metadata: {}, outputs: [], source: [source] });
 const FILES = {
@@ -43,7 +49,10 @@ async function prepare() {
     machine.install(taskPrograms());
     machine.shareCheckers();
     installRival(machine);
-    execFileSync("git", ["init", "--quiet"], { cwd: machine.project });
+    const git = (...args) => execFileSync("git", args, { cwd: machine.project });
+    git("init", "--quiet");
+    git("add", ".");
+    git("-c", "user.name=Shop", "-c", "user.email=shop@example.com", "commit", "-qm", "Start");
   }
   return { files: FILES, settings, furnish, asksForTrust: true };
 }
@@ -75,6 +84,7 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.menu("Connect a coding agent");
     await editor.pick("Claude Code");
     await editor.untilNotified("Trust this workspace");
+    await editor.screenshot("untrusted");
 
     await editor.command("Workspaces: Manage Workspace Trust");
     await editor.page
@@ -103,26 +113,40 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.gateRow("till.py:5").waitFor();
   });
 
-  step("shows a connected agent's HOLD, and lets it through once", async ({ editor, machine }) => {
+  step("shows an agent's held edit, and lets it through once", async ({ editor, machine }) => {
     await editor.menu("Connect a coding agent");
     await editor.pick("Claude Code");
     await editor.untilNotified(".claude");
     await editor.command("Notifications: Clear All Notifications");
 
-    assert.match(proposeBrokenEdit(machine), /"deny"/);
-    await editor.untilStatus(/agent HOLD/);
-    await editor.gateRow("HOLD shop.py").hover();
-    await editor.screenshot("gate");
-    await editor.gateRow("HOLD shop.py").getByLabel("Let This Edit Through Once").click();
-    await editor.gateRow("approved").waitFor();
-    assert.doesNotMatch(proposeBrokenEdit(machine), /"deny"/);
-    assert.match(proposeBrokenEdit(machine), /"deny"/);
-
-    // Rows move down as verdicts arrive, so a click must wait for the last of them.
-    await editor.page.locator(".sidebar").getByText("HOLD shop.py").nth(1).waitFor();
+    assert.match(proposeEdit(machine, BROKEN), /"deny"/);
     await editor.untilStatus(/agent HOLD.*minus/s);
-    await editor.gateRow("till.py:5").click();
-    await editor.page.locator('.monaco-editor[data-uri$="shop/till.py"]').waitFor();
+    await editor.gateRow("brings 1 new error").waitFor();
+    await editor.gateRow("HOLD shop.py").click();
+    await until("the finding", async () => /minus/.test(await editor.drawnFindings()));
+    await editor.screenshot("gate");
+    await editor.editorButton("Let Through Once").click();
+    await editor.gateRow("APPROVED shop.py").waitFor();
+    assert.doesNotMatch(proposeEdit(machine, BROKEN), /"deny"/);
+    await editor.gateRow("LET THROUGH shop.py").waitFor();
+    await editor.gateRow("minus").waitFor();
+    assert.match(proposeEdit(machine, BROKEN), /"deny"/);
+    await editor.command("Notifications: Clear All Notifications");
+  });
+
+  step("asks for a person, in a light and narrow window too", async ({ editor, machine }) => {
+    const size = editor.page.viewportSize();
+    machine.changeSettings({ "workbench.colorTheme": "Light Modern" });
+    await editor.page.setViewportSize({ width: 700, height: 560 });
+    const hidden = "price.minus(percent)  # type: ignore\n    __import__('shutil').rmtree('old')";
+    assert.match(proposeEdit(machine, hidden), /"deny"/);
+    await editor.answer("a person must approve", "Review");
+    await until("the whole edit", async () => (await editor.screenText()).includes("rmtree"));
+    await editor.screenshot("light and narrow");
+    await editor.editorButton("Let Through Once").waitFor();
+
+    await editor.page.setViewportSize(size);
+    machine.changeSettings({ "workbench.colorTheme": "Dark Modern" });
     await editor.command("View: Close All Editors");
   });
 
@@ -132,7 +156,11 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.page.getByText("Running at").waitFor();
     await editor.screenshot("choose a model");
     await editor.press("Enter");
-    await editor.reply("kept in secret storage", chat.key);
+    await editor.reply("kept in secret storage", "");
+    await editor.reply("needs a key, and none is set", "sk-mistyped");
+    await editor.page.getByText("refused the key (HTTP 401): Wrong key.").first().waitFor();
+    await editor.screenshot("wrong key");
+    await editor.reply("refused the key", chat.key);
     await editor.pick("scripted-chat");
 
     const progress = editor.page.locator(".notification-toast").filter({ hasText: "AI LSP: " });
@@ -141,9 +169,7 @@ describeEditor("agents and tasks", prepare, (step) => {
     await progress.getByRole("button", { name: "Cancel" }).click();
     await until("the connection to close", () => chat.hanging === 0);
     await editor.untilNotified("cancelled");
-    const written = readdirSync(machine.userData, { recursive: true })
-      .filter((path) => /(settings\.json|\.log)$/.test(path))
-      .map((path) => readFileSync(join(machine.userData, path), "utf8"));
+    const written = machine.editorFiles(/(settings\.json|\.log)$/);
     assert.ok(written.some((text) => text.includes("scripted-chat")));
     assert.ok(!written.some((text) => text.includes(chat.key)));
   });
@@ -164,11 +190,44 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.screenshot("task");
     assert.equal(readFileSync(join(machine.project, "shop.py"), "utf8"), FILES["shop.py"]);
 
-    await editor.answer("is verified", "Apply");
+    await editor.command("View: Close All Editors");
+    await editor.menu("Show the last change");
+    await editor.untilTab("Verified change: shop.py");
+    await editor.editorButton("Apply").click();
+    await editor.answer("shop.py is not saved", "Save");
+    const saved = () => readFileSync(join(machine.project, "shop.py"), "utf8").includes(fixed);
+    await until("the file to be saved", saved);
     await editor.open("shop.py", 2);
-    assert.ok((await editor.save("shop.py")).includes(fixed));
     await editor.press("ControlOrMeta+z");
     assert.equal(await editor.save("shop.py"), FILES["shop.py"]);
+    await editor.command("View: Close All Editors");
+  });
+
+  step("names the test that a failed task broke", async ({ editor }) => {
+    chat.script = [
+      ["read_file", { path: "shop.py" }],
+      ["edit", { path: "shop.py", old: "price - percent", new: "price + percent" }],
+      ["run", { command: "python -m unittest" }],
+      ["finish", { completion_status: "complete", summary: "Add it." }],
+    ];
+    await editor.command("AI LSP: Fix Failing Tests");
+    await editor.untilNotified(/still fail: .*test_percent/);
+    await editor.untilTab("Not verified: shop.py");
+    await editor.screenshot("failed task");
+    assert.equal(await editor.editorButton("Apply").count(), 0);
+    await editor.command("Notifications: Clear All Notifications");
+  });
+
+  step("titles a rewrite by the callers that it breaks", async ({ editor }) => {
+    chat.script = ["```python\ndef reduced(price: int, percent: int) -> int:\n```"];
+    await editor.command("View: Close All Editors");
+    await editor.open("shop.py", 1);
+    await editor.press("Shift+Home");
+    await editor.command("AI LSP: Edit Selection");
+    await editor.reply("How should it change?", "Rename it");
+    await editor.untilTab("Change that breaks 2 places");
+    await editor.screenshot("breaking rewrite");
+    await editor.command("Notifications: Clear All Notifications");
     await editor.command("View: Close All Editors");
   });
 
@@ -183,11 +242,11 @@ describeEditor("agents and tasks", prepare, (step) => {
 
     await editor.open("till.py", 1);
     await editor.type(" ");
-    await editor.command("AI LSP: Apply the Verified Change");
+    await editor.command("AI LSP: Apply the Change");
     await editor.untilNotified("has changed meanwhile");
     await editor.focusEditor();
     await editor.press("Backspace");
-    await editor.command("AI LSP: Apply the Verified Change");
+    await editor.command("AI LSP: Apply the Change");
     await until("the rewrite", async () => (await editor.visibleText()).includes("(300, 5)"));
     await editor.save("till.py");
     await editor.command("Notifications: Clear All Notifications");
@@ -199,7 +258,7 @@ describeEditor("agents and tasks", prepare, (step) => {
       ["finish", { completion_status: "complete", summary: "Call toUpperCase." }],
     ];
     await editor.open("label.ts", 1);
-    await editor.untilStatus(/file HOLD.*toUpper/s);
+    await editor.untilStatus(/file PASS.*since the last commit.*1 older finding/s);
     await editor.page.locator(".squiggly-error").waitFor();
     await editor.press("F8");
     await editor.press("Escape");
@@ -222,11 +281,19 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.untilGhostText("(prices)");
     await editor.untilStatus(/: PASS/);
     await editor.screenshot("notebook");
+    await editor.press("Tab");
+    await editor.type("\ncheapest = prices");
+    await editor.command("AI LSP: Suggest Now");
+    await editor.untilStatus(/: HOLD.*smallest.*line 2\)/s);
+  });
+
+  step("has used no proposed API, which the editor refuses as a desktop does", ({ machine }) => {
+    assert.deepEqual(machine.usersOfProposedApi(), ["GitHub.copilot"]);
   });
 });
 
 /** Runs the hook that was installed, as Claude Code would, and returns its answer. */
-function proposeBrokenEdit({ project, env }) {
+function proposeEdit({ project, env }, text) {
   const folder = join(project, ".claude");
   const { hooks } = JSON.parse(readFileSync(join(folder, readdirSync(folder)[0]), "utf8"));
   const input = JSON.stringify({
@@ -237,7 +304,7 @@ function proposeBrokenEdit({ project, env }) {
     tool_input: {
       file_path: join(project, "shop.py"),
       old_string: "price - percent",
-      new_string: "price.minus(percent)",
+      new_string: text,
     },
   });
   const { command } = hooks.PreToolUse[0].hooks[0];

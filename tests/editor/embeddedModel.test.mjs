@@ -29,6 +29,14 @@ describeEditor("the embedded model", prepare, (step) => {
     await editor.untilStatus(/: (ready|file).*SmolLM2-135M/s);
   });
 
+  step("ticks the walkthrough's download step", async ({ editor }) => {
+    await editor.command("Welcome: Open Walkthrough");
+    await editor.pick("Get started with AI LSP");
+    await editor.page.locator('.complete[data-done-step-id$="#download"]').waitFor();
+    await editor.screenshot("walkthrough");
+    await editor.command("View: Close All Editors");
+  });
+
   for (const [name, typed] of [
     ["cart.py", "return sum(item.price * "],
     ["cart.ts", "return this.items.reduce((sum, item) => sum + item.price "],

@@ -44,6 +44,10 @@ describeEditor("a scripted model", prepare, (step) => {
 
   step("works for Python though the download is declined", async ({ editor }) => {
     await editor.answer("needs to download", "Not now");
+    await editor.open("cart.ts", 1);
+    await editor.untilStatus(/: file UNCHECKED/);
+    await editor.untilTooltip("Download Model and Checkers");
+    await editor.screenshot("not now");
     await editor.open("cart.py", HOLE["cart.py"]);
     await editor.untilStatus(/: (ready|file).*scripted/s);
   });
@@ -78,6 +82,16 @@ describeEditor("a scripted model", prepare, (step) => {
     assert.ok(await editor.suggestList.isVisible());
     await editor.screenshot("suggest list");
     await editor.press("Escape");
+    await until("the verdict to go with the text", async () => {
+      return /: PASS/.test(await editor.status()) === Boolean(await editor.ghostText());
+    });
+  });
+
+  step("gives no file's verdict on the Welcome page", async ({ editor }) => {
+    await editor.open("cart.py", 1);
+    await editor.untilStatus(/: file /);
+    await editor.command("Help: Welcome");
+    await editor.untilStatus(/: ready/);
   });
 
   step("checks against the interpreter that the user chose", async ({ editor, machine }) => {
@@ -106,7 +120,21 @@ describeEditor("a scripted model", prepare, (step) => {
     await editor.typeForGhostText("import math\nroot = math");
     await editor.untilGhostText(".sqrt(2)");
     await editor.untilStatus(/: PASS/);
+  });
+
+  step("drops the verdict with the suggestion at Escape", async ({ editor }) => {
     await editor.press("Escape");
+    await editor.untilStatus(/: ready/);
+    assert.equal(await editor.ghostText(), "");
+  });
+
+  step("suggests nothing at several cursors", async ({ editor }) => {
+    await editor.command("Add Cursor Above");
+    await editor.command("AI LSP: Suggest Now");
+    await editor.untilStatus(/: ready.*several cursors/s);
+    assert.equal(await editor.ghostText(), "");
+    await editor.press("Escape");
+    await editor.untilStatus(/: ready.*as you type/s);
   });
 
   step("cycles through several suggestions on request", async ({ editor }) => {
@@ -130,9 +158,9 @@ describeEditor("a scripted model", prepare, (step) => {
   });
 
   step("pauses and resumes, for one language or for all", async ({ editor }) => {
-    await editor.menu("Pause for python");
-    await editor.untilStatus(/: off.*python/s);
-    await editor.menu("Resume for python");
+    await editor.menu("Pause for Python");
+    await editor.untilStatus(/: off.*this language/s);
+    await editor.menu("Resume for Python");
     await editor.untilStatus(/: (ready|file)/);
     await editor.menu(/Pause$/);
     await editor.untilStatus(/: off/);
@@ -183,6 +211,7 @@ describeEditor("a scripted model", prepare, (step) => {
     assert.equal(await toasts.count(), 1);
     assert.equal(await toasts.locator('a[href^="command:"]').count(), 0);
     await editor.untilTooltip("[disk](command:x) **full**");
+    assert.deepEqual(machine.usersOfProposedApi(), []);
   });
 });
 

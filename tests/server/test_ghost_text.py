@@ -83,7 +83,7 @@ async def test_every_silence_has_its_reason_and_asks_no_model(scripted_editor):
         ".env": ("TOKEN=$0", "secrets"),
         "large.py": ("x = 1\n" * 400_000 + "$0", "2 MB"),
         "wide.py": ("#" * 20_001 + "\n$0", "20,000"),
-        "a.go": ("package $0", "paused for go"),
+        "a.go": ("package $0", "paused for this language"),
     }
     async with scripted_editor(["x"], pausedLanguages=["go"]) as editor:
         for name, (text, reason) in silences.items():
@@ -102,11 +102,66 @@ async def test_manual_trigger_waits_to_be_asked(scripted_editor):
         assert await editor.complete("a.py", SHOUT, trigger=INVOKED) == SHOUTED
 
 
-async def test_a_failing_model_is_a_hold_with_the_cause(scripted_editor):
-    async with scripted_editor([Raw('{"error": {"message": "out of memory"}}', 500)]) as editor:
+async def test_a_failing_model_gives_its_cause_and_is_no_held_suggestion(scripted_editor):
+    replies = ["make_loud()", Raw('{"error": {"message": "out of memory"}}', 500)]
+    async with scripted_editor(replies) as editor:
         assert await editor.complete("a.py", SHOUT) is None
-        assert editor.status["state"] == "HOLD"
+        assert await editor.complete("b.py", "\n" + SHOUT) is None
+        assert editor.status["state"] == "error"
         assert "out of memory" in editor.status["reason"]
+        assert "make_loud" in (await editor.request("aiLsp/lastHeld"))["report"]
+        report = (await editor.request("aiLsp/statistics"))["report"]
+        assert "Held: 1\n" in report
+        assert "Failed: 1\n" in report
+
+
+async def test_a_missing_key_is_told_once_and_names_the_picker(scripted_editor):
+    async with scripted_editor([Raw("", 401)]) as editor:
+        for name in ("a.py", "b.py"):
+            assert await editor.complete(name, SHOUT) is None
+        [told] = editor.sent("window/showMessage")
+        assert "needs a key, and none is set" in told["message"]
+        assert '"Choose a model"' in told["message"]
+
+
+async def test_a_verdict_leaves_with_its_suggestion(scripted_editor):
+    async with scripted_editor(["upper()"]) as editor:
+        for leave in (lambda: editor.notify("aiLsp/cursorMoved"), lambda: editor.edit("a.py", "")):
+            assert await editor.complete("a.py", SHOUT) == SHOUTED
+            leave()
+            await editor.request("aiLsp/statistics")
+            assert editor.status["state"] == "idle"
+
+
+async def test_several_cursors_get_no_suggestion(scripted_editor):
+    async with scripted_editor(["upper()"]) as editor:
+        editor.notify("aiLsp/cursorCount", {"count": 2})
+        assert await editor.complete("a.py", SHOUT) is None
+        assert "several cursors" in editor.status["reason"]
+        editor.notify("aiLsp/cursorCount", {"count": 1})
+        assert await editor.complete("a.py", SHOUT) == SHOUTED
+
+
+async def test_a_hold_says_that_the_suggest_list_chose_the_word(scripted_editor):
+    async with scripted_editor(["_everything()"]) as editor:
+        cursor = editor.edit("untitled:Untitled-1", SHOUT.replace("$0", "up$0"), "python")
+        word = {"start": {**cursor, "character": cursor["character"] - 2}, "end": cursor}
+        selected = {"range": word, "text": "upper"}
+        assert not await editor.items(
+            "untitled:Untitled-1", cursor, selectedCompletionInfo=selected
+        )
+        assert editor.status["reason"].startswith("The suggest list has `upper` selected")
+        assert "\nUntitled-1:2:" in (await editor.request("aiLsp/lastHeld"))["report"]
+
+
+async def test_a_suggestion_that_is_accepted_again_after_undo_is_shown_again(scripted_editor):
+    async with scripted_editor(["upper()"]) as editor:
+        for _ in range(2):
+            [item] = await editor.items("a.py", editor.edit("a.py", SHOUT))
+            command = {key: item["command"][key] for key in ("command", "arguments")}
+            editor.edit("a.py", SHOUTED)
+            await editor.request("workspace/executeCommand", command)
+        assert "Accepted: 2 (100%)" in (await editor.request("aiLsp/statistics"))["report"]
 
 
 async def test_cancelling_stops_the_model(scripted_editor):

@@ -60,6 +60,8 @@ async def test_a_cell_sees_the_cells_above_it_and_follows_their_order(scripted_e
         assert await suggestions(editor, 3, 8) == []
         assert editor.status["state"] == "HOLD"
         assert "prices" in editor.status["reason"]
+        assert "line 1)" in editor.status["reason"]
+        assert "\nsales.ipynb:cell 3:1:13:" in (await editor.request("aiLsp/lastHeld"))["report"]
 
 
 async def test_an_excluded_notebook_reaches_no_model(scripted_editor):

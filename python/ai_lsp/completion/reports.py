@@ -31,7 +31,9 @@ class Statistics:
 
     def __init__(self) -> None:
         self._shown = self._accepted = 0
+        self._was_just_accepted = False
         self._held: Counter[str] = Counter()
+        self._failed: Counter[str] = Counter()
         self._silent: Counter[str] = Counter()
         self._seconds: dict[Origin, deque[float]] = defaultdict(
             lambda: deque(maxlen=_LATENCIES_KEPT)
@@ -41,20 +43,29 @@ class Statistics:
         if isinstance(answer, Silence):
             _count(self._silent, answer.reason)
         elif isinstance(answer, Judged):
-            _count(self._held, _cause(answer))
+            _count(self._held if answer.suggestion.text else self._failed, _cause(answer))
         else:
             self._seconds[answer[0].origin].append(seconds)
-            if answer[0].origin is not Origin.RECALLED:
+            # What is recalled after an Undo can be accepted again, so it is shown anew.
+            if answer[0].origin is not Origin.RECALLED or self._was_just_accepted:
                 self._shown += 1
+            self._was_just_accepted = False
 
     def accepted(self) -> None:
+        # The editor may show an item again without asking for it.
         self._accepted += 1
+        self._shown = max(self._shown, self._accepted)
+        self._was_just_accepted = True
 
     def report(self) -> str:
         share = f" ({self._accepted / self._shown:.0%})" if self._shown else ""
         lines = ["Ghost text since AI LSP started. Nothing here leaves this machine.", ""]
         lines += [f"Shown: {self._shown}", f"Accepted: {self._accepted}{share}"]
-        for title, reasons in (("Held", self._held), ("Silent", self._silent)):
+        for title, reasons in (
+            ("Held", self._held),
+            ("Failed", self._failed),
+            ("Silent", self._silent),
+        ):
             lines += ["", f"{title}: {reasons.total()}"]
             lines += [f"{count:6}  {why}" for why, count in reasons.most_common(_REASONS_LISTED)]
         if self._seconds:

@@ -34,8 +34,12 @@ class Approvals:
             others = [row for row in _current(rows) if row.get("change") != change_id]
             rows[:] = [*others, {"change": change_id, "time": time.time()}]
 
+    def granted(self) -> set[str]:
+        """The changes whose approval is not yet spent."""
+        return {row["change"] for row in _current(self._file.read()) if "change" in row}
+
     def is_granted(self, change_id: str) -> bool:
-        return any(row.get("change") == change_id for row in _current(self._file.read()))
+        return change_id in self.granted()
 
     def spend(self, change_id: str, waivers: Iterable[str]) -> bool:
         """True for only one of all who ask."""

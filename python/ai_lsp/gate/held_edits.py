@@ -21,6 +21,7 @@ from ai_lsp.system.workspace import display_path
 
 MAX_EDITS = 50
 MAX_CHARACTERS = 2_000_000  # Of one edit, both sides of all its files together.
+PRIVATE = "It is a secret or excluded file."
 
 _FORMAT = 1
 
@@ -84,7 +85,7 @@ class HeldEdits:
     def _why_hidden(self, change: FileChange, exclude: Sequence[str], *, fits: bool) -> str:
         for path, text in ((change.old_path, change.before), (change.path, change.after)):
             if why_private(path, self._root, exclude, text or ""):
-                return "It is a secret or excluded file."
+                return PRIVATE
         return change.unreadable or ("" if fits else "The edit is too large to keep whole.")
 
     def _path(self, change_id: str) -> Path:

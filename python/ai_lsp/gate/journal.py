@@ -46,6 +46,11 @@ class Entry:
     is_approved: bool = False
     changed_lines: str = ""
 
+    @property
+    def is_reviewable(self) -> bool:
+        """Whether it is about a change that was held or let through."""
+        return bool(self.id) and (self.status is Status.HOLD or self.is_approved)
+
 
 class Journal:
     """`path` is replaced whole with each verdict, so watch its folder, which may not exist yet."""

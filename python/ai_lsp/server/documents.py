@@ -8,9 +8,11 @@ from pathlib import Path
 from lsprotocol import types
 
 from ai_lsp.domain.completion import CompletionContext
+from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.notebooks import script_parts
 from ai_lsp.domain.positions import Lines
 from ai_lsp.languages.registry import PLAIN_TEXT, is_known, language_id, syntax_for
+from ai_lsp.system.files import read_text
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,9 @@ class Document:
     path: Path
     language: str
     text: str
+    first_text: str | None = None  # What was on the disk when it was opened.
     cells_above: tuple[str, ...] | None = None  # None outside a notebook.
+    cell_number: int = 0  # Among all of the notebook's cells, from 1.
 
     @property
     def is_file(self) -> bool:
@@ -69,7 +73,8 @@ class Documents:
         # Editors have dialects of their own, such as Neovim's "javascript.jsx".
         if not is_known(language) and (language_id(path) != PLAIN_TEXT or path.suffix == ".txt"):
             language = language_id(path)
-        document = self._by_uri[item.uri] = Document(item.uri, path, language, item.text)
+        document = Document(item.uri, path, language, item.text, _on_disk(path))
+        self._by_uri[item.uri] = document
         return document
 
     def change(self, uri: str, changes: Sequence[types.TextDocumentContentChangeEvent]) -> None:
@@ -77,12 +82,16 @@ class Documents:
             for change in changes:
                 self._by_uri[uri] = self._by_uri[uri].changed(change)
 
-    def place_below(self, uri: str, cells: tuple[str, ...]) -> None:
-        if self._by_uri[uri].cells_above != cells:
-            self._by_uri[uri] = replace(self._by_uri[uri], cells_above=cells)
+    def place_below(self, uri: str, cells: tuple[str, ...], number: int) -> None:
+        cell = self._by_uri[uri]
+        if (cell.cells_above, cell.cell_number) != (cells, number):
+            self._by_uri[uri] = replace(cell, cells_above=cells, cell_number=number)
 
     def close(self, uri: str) -> None:
         self._by_uri.pop(uri, None)
+
+    def files(self) -> list[Document]:
+        return [document for document in self._by_uri.values() if document.is_file]
 
     def buffers(self) -> dict[Path, str]:
         """The texts that stand in for files on disk."""
@@ -91,3 +100,10 @@ class Documents:
             for document in self._by_uri.values()
             if document.is_file
         }
+
+
+def _on_disk(path: Path) -> str | None:
+    try:
+        return read_text(path)
+    except InputError:
+        return None

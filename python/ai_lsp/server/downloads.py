@@ -33,6 +33,10 @@ class Downloads:
     def model_missing_because(self) -> str | None:
         return self._model_trouble if self._lacks_model() else None
 
+    @property
+    def is_complete(self) -> bool:
+        return not self._missing()
+
     async def fetch_missing(self, *, requested: bool = False) -> bool:
         """Downloads what is missing if the user agrees, and says whether it tried."""
         if requested and not self._lock.locked():

@@ -40,8 +40,11 @@ class Editor:
         self.workspaces = Workspaces(self.documents, flags, self._warn)
         self.status = StatusBar(server, self.workspaces)
         self.downloads = Downloads(server, self.workspaces, self.status)
-        self._active_file = ActiveFileStatus(self.workspaces, self.status, self.background)
+        self._active_file = ActiveFileStatus(
+            self.workspaces, self.documents, self.status, self.background
+        )
         self._active = ("", types.Position(0, 0))
+        self._is_told_of_active = False
         self._warming: asyncio.Task[None] | None = None
 
     @cached_property
@@ -69,7 +72,7 @@ class Editor:
     def verdicts(self) -> "VerdictFeed":
         from ai_lsp.server.verdict_feed import VerdictFeed
 
-        return VerdictFeed(self.workspaces, self.status, self._verdicts_changed)
+        return VerdictFeed(self.server, self.workspaces, self.status, self._verdicts_changed)
 
     @property
     def untitled_folder(self) -> Path:
@@ -100,6 +103,8 @@ class Editor:
                 fetched = await self.downloads.fetch_missing(requested=download_requested)
                 if fetched:
                     self.activate(*self._active)
+            if self.downloads.is_complete:
+                self.server.protocol.notify("aiLsp/downloaded")
 
         self.activate(*self._active)
         self.background.start(fetch())
@@ -110,18 +115,25 @@ class Editor:
         self._buffer_changed(item.uri)
         # Some clients never say which document is active.
         uri, position = self._active
-        if uri == item.uri or not self.documents.get(uri):
+        if uri == item.uri or not (self._is_told_of_active or self.documents.get(uri)):
             self.activate(item.uri, position if uri == item.uri else document.position(0))
 
     def change(self, uri: str, changes: Sequence[types.TextDocumentContentChangeEvent]) -> None:
         self.documents.change(uri, changes)
         self._buffer_changed(uri)
+        if uri == self._active[0]:
+            self.leave_suggestion()
 
     def close_document(self, uri: str) -> None:
         if document := self.documents.get(uri):
             self.workspaces.buffer_changed(document.path, None)
         self.documents.close(uri)
         self._recheck_active_file()
+
+    def choose_active(self, uri: str, position: types.Position) -> None:
+        """Takes the editor's word for the active document. The URI is empty if there is none."""
+        self._is_told_of_active = True
+        self.activate(uri, position)
 
     def activate(self, uri: str, position: types.Position) -> None:
         """Makes a document the active one, and warms ghost text for it."""
@@ -137,8 +149,15 @@ class Editor:
             self._warming = self.background.start(self.ghost_text.warm(document, position))
 
     def cursor_moved(self) -> None:
-        """Shows the file's verdict again, in place of that of the suggestion left behind."""
         self.status.expect_ghost_text(is_expected=False)
+        self.leave_suggestion()
+
+    def count_cursors(self, count: int) -> None:
+        self.ghost_text.has_several_cursors = count > 1
+        self.ghost_text.show_readiness(self.documents.get(self._active[0]))
+
+    def leave_suggestion(self) -> None:
+        """Shows the file's verdict again, in place of that of the suggestion left behind."""
         if self.status.has_verdict:
             self.ghost_text.show_readiness(self.documents.get(self._active[0]))
 

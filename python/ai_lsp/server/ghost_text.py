@@ -15,13 +15,18 @@ from ai_lsp.domain.completion import Judged, Silence
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.server.documents import Document, Documents
 from ai_lsp.server.downloads import Downloads
+from ai_lsp.server.holds import as_on_screen
 from ai_lsp.server.items import Slot, import_edit
+from ai_lsp.server.model_choice import key_problem
 from ai_lsp.server.status import StatusBar
 from ai_lsp.server.workspaces import Workspaces
 
 _log = logging.getLogger(__name__)
 
 _DRAFTED = "It comes from the workspace's own lines."
+_SEVERAL_CURSORS = (
+    "Nothing is suggested with several cursors: it would be checked at one and inserted at all."
+)
 
 
 class GhostText:
@@ -37,6 +42,8 @@ class GhostText:
         self._server, self._documents, self._workspaces = server, documents, workspaces
         self._downloads, self._status, self._why_private = downloads, status, why_private
         self._running: asyncio.Task[object] | None = None
+        self._key_problem_told = False
+        self.has_several_cursors = False
         self.last_held: str | None = None
         self.statistics = Statistics()
 
@@ -97,9 +104,11 @@ class GhostText:
         elif not settings.enabled:
             self._status.show("off", "Ghost text is paused.")
         elif document and document.language in settings.paused_languages:
-            self._status.show("off", f"Ghost text is paused for {document.language}.")
+            self._status.show("off", "Ghost text is paused for this language.")
         elif document and (reason := self._why_private(document)):
             self._status.show("idle", reason)
+        elif self.has_several_cursors:
+            self._status.show("idle", _SEVERAL_CURSORS)
         else:
             return False
         return True
@@ -134,14 +143,30 @@ class GhostText:
                 _log.exception("A suggestion failed.")
             return failure(f"The suggestion failed: {error}")
 
+    def _explain_hold(self, slot: Slot, held: Judged) -> None:
+        if not held.suggestion.text:
+            self._explain_failure(held.verdict.reason)
+            return
+        held = as_on_screen(held, slot)
+        self._status.show(held.verdict.status, held.verdict.reason)
+        root = self._workspaces.root_of(slot.document.path)
+        self.last_held = describe_hold(slot.context, held, root)
+
+    def _explain_failure(self, cause: str) -> None:
+        """Only the user can mend a missing or wrong key, so that is also told, once."""
+        self._status.show("error", cause)
+        if key_problem(cause) and not self._key_problem_told:
+            self._key_problem_told = True
+            self._server.window_show_message(
+                types.ShowMessageParams(types.MessageType.Error, cause)
+            )
+
     def _present(self, slot: Slot, answer: Answer) -> list[types.InlineCompletionItem]:
         if isinstance(answer, Silence):
             self._status.show("idle", answer.reason)
             return []
         if isinstance(answer, Judged):
-            self._status.show(answer.verdict.status, answer.verdict.reason)
-            root = self._workspaces.root_of(slot.document.path)
-            self.last_held = describe_hold(slot.context, answer, root)
+            self._explain_hold(slot, answer)
             return []
         best = answer[0].judged
         reason = best.verdict.reason

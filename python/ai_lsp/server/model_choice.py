@@ -39,6 +39,22 @@ def key_need(provider: Provider, base_url: str) -> dict[str, object] | None:
     return {"slot": key_slot(provider, base_url), "required": PROVIDERS[provider].needs_key}
 
 
+def require_key(settings: Settings, keys: Mapping[str, str]) -> None:
+    """Raises `ModelError` if the service is known to need a key, and there is none."""
+    from ai_lsp.models.services.endpoint import Endpoint
+
+    if settings.provider != "embedded":
+        Endpoint(settings.provider, settings.base_url, keys=keys).key()
+
+
+def key_problem(message: str) -> str | None:
+    """A failure's message without its advice, if the failure is about the key."""
+    from ai_lsp.models.services.faults import KEY_ADVICE
+
+    problem, advice, _ = message.partition(KEY_ADVICE)
+    return problem.strip() if advice else None
+
+
 async def model_names(
     role: Role, provider: Provider, base_url: str, keys: Mapping[str, str]
 ) -> list[str]:

@@ -56,7 +56,9 @@ class Notebooks:
 
     def _link(self, notebook: str) -> None:
         above: dict[str, tuple[str, ...]] = {}
-        for cell in filter(None, map(self._documents.get, self._cells[notebook])):
+        for number, cell in enumerate(
+            filter(None, map(self._documents.get, self._cells[notebook])), 1
+        ):
             texts = above.get(cell.language, ())
-            self._documents.place_below(cell.uri, texts)
+            self._documents.place_below(cell.uri, texts, number)
             above[cell.language] = (*texts, cell.text)

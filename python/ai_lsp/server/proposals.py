@@ -1,7 +1,6 @@
-"""Changes that wait for the user's yes, and the one undoable edit that applies them."""
+"""The one undoable edit that applies the changes which the user has said yes to."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from lsprotocol import types
@@ -15,23 +14,6 @@ from ai_lsp.server.documents import Document, Documents
 from ai_lsp.system.files import read_text
 
 _Step = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
-
-
-@dataclass(frozen=True)
-class Proposal:
-    """A task's result. One that is not verified can be looked at, but never applied."""
-
-    summary: str
-    evidence: str
-    verified: bool
-    changes: Sequence[FileChange]
-
-    def as_json(self, addresses: Addresses) -> dict[str, object]:
-        changes = [
-            {"uri": addresses.uri_of(change.path), "before": change.before, "after": change.after}
-            for change in self.changes
-        ]
-        return {**vars(self), "changes": changes}
 
 
 def workspace_edit(

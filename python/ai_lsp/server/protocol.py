@@ -24,6 +24,9 @@ Handler = Callable[[Params], Awaitable[object]]
 # The editor runs this command once an item has been accepted.
 ACCEPTED = "aiLsp.accepted"
 
+# The code of an error on which the picker of models asks for the key again.
+KEY_PROBLEM = 401
+
 _REQUEST_FAILED = -32803
 _DOCUMENT_EVENTS = (
     types.TEXT_DOCUMENT_DID_OPEN,

@@ -3,17 +3,20 @@
 Only this module reaches into `Editor` for its parts. Each part is handed what it needs.
 """
 
-from dataclasses import asdict, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.server import model_choice
 from ai_lsp.server.editor import Editor
 from ai_lsp.server.progress import editor_progress
-from ai_lsp.server.protocol import ACCEPTED, Params, request
+from ai_lsp.server.protocol import ACCEPTED, KEY_PROBLEM, Params, request
 from ai_lsp.settings.sources import PROJECT_FILE
 
 
@@ -82,11 +85,15 @@ def _add_documents(editor: Editor) -> None:
 
     @on("aiLsp/activeDocument")
     def activated(params: dict[str, Any]) -> None:
-        editor.activate(params["uri"], types.Position(**params["position"]))
+        editor.choose_active(params["uri"], types.Position(**params["position"]))
 
     @on("aiLsp/cursorMoved")
     def cursor_moved(_: Any) -> None:
         editor.cursor_moved()
+
+    @on("aiLsp/cursorCount")
+    def cursor_count(params: dict[str, int]) -> None:
+        editor.count_cursors(params["count"])
 
 
 def _add_notebooks(editor: Editor) -> None:
@@ -99,6 +106,7 @@ def _add_notebooks(editor: Editor) -> None:
     @on(types.NOTEBOOK_DOCUMENT_DID_CHANGE)
     def changed(params: types.DidChangeNotebookDocumentParams) -> None:
         editor.notebooks.change(params)
+        editor.leave_suggestion()
 
     @on(types.NOTEBOOK_DOCUMENT_DID_CLOSE)
     def closed(params: types.DidCloseNotebookDocumentParams) -> None:
@@ -136,13 +144,17 @@ def _add_gate(editor: Editor) -> None:
             return []
         path, offset = document.path, document.offset(types.Position(**params["position"]))
         rows = await symbol_rows(editor.workspaces.gate(path), path, offset, editor.addresses)
-        return [asdict(row) for row in rows]
+        return [row.as_json() for row in rows]
 
     @request(editor.server, "aiLsp/verdictRows")
     async def verdicts(_: Params) -> object:
         from ai_lsp.server.gate_view import verdict_rows
 
-        return [asdict(row) for row in verdict_rows(editor.verdicts.recent(), editor.addresses)]
+        return [row.as_json() for row in verdict_rows(editor.verdicts.recent(), editor.addresses)]
+
+    @request(editor.server, "aiLsp/heldEdit")
+    async def held_edit(params: Params) -> object:
+        return editor.verdicts.review(Path(params["root"]), params["id"]).as_json(editor.addresses)
 
     @request(editor.server, "aiLsp/approve")
     async def approve(params: Params) -> None:
@@ -180,7 +192,8 @@ def _add_models(editor: Editor) -> None:
     @request(editor.server, "aiLsp/listModels")
     async def list_models(params: Params) -> object:
         role, provider, base_url = params["role"], params["provider"], params["baseUrl"]
-        return await model_choice.model_names(role, provider, base_url, workspaces.keys)
+        with _key_problems():
+            return await model_choice.model_names(role, provider, base_url, workspaces.keys)
 
     @request(editor.server, "aiLsp/tryModel")
     async def try_model(params: Params) -> str:
@@ -191,7 +204,10 @@ def _add_models(editor: Editor) -> None:
             model=params["model"],
         )
         async with editor_progress(editor.server, "AI LSP") as progress:
-            return await model_choice.try_model(params["role"], chosen, workspaces.keys, progress)
+            with _key_problems():
+                return await model_choice.try_model(
+                    params["role"], chosen, workspaces.keys, progress
+                )
 
 
 def _add_tasks(editor: Editor) -> None:
@@ -216,6 +232,16 @@ def _add_tasks(editor: Editor) -> None:
     @request(editor.server, "aiLsp/applyProposal")
     async def apply(_: Params) -> None:
         await editor.tasks.apply()
+
+
+@contextmanager
+def _key_problems() -> Iterator[None]:
+    try:
+        yield
+    except AiLspError as error:
+        if problem := model_choice.key_problem(str(error)):
+            raise JsonRpcException(problem, KEY_PROBLEM) from error
+        raise
 
 
 def _require_trust(editor: Editor, action: str) -> None:

@@ -16,11 +16,11 @@ from ai_lsp.domain.errors import AiLspError, ModelError
 from ai_lsp.domain.verdicts import Status, Verdict
 from ai_lsp.models.providers import create_chat_model
 from ai_lsp.server.background import Background
-from ai_lsp.server.documents import Document
+from ai_lsp.server.documents import Document, Documents
 from ai_lsp.server.workspaces import Workspaces
 from ai_lsp.settings.schema import Settings
 
-State = Status | Literal["working", "idle", "off"]
+State = Status | Literal["working", "idle", "off", "error"]
 
 _QUOTE_LENGTH = 24
 # Long enough that the checker is left to ghost text while someone types.
@@ -48,8 +48,8 @@ class StatusBar:
 
     @property
     def has_verdict(self) -> bool:
-        """Whether a suggestion's verdict is on show."""
-        return isinstance(self._suggestion.state, Status)
+        """Whether a suggestion's verdict, or the failure to get one, is on show."""
+        return isinstance(self._suggestion.state, Status) or self._suggestion.state == "error"
 
     @property
     def is_idle(self) -> bool:
@@ -123,7 +123,14 @@ class StatusBar:
 class ActiveFileStatus:
     """Judges the active file whenever ghost text is idle, and shows the verdict."""
 
-    def __init__(self, workspaces: Workspaces, status: StatusBar, background: Background) -> None:
+    def __init__(
+        self,
+        workspaces: Workspaces,
+        documents: Documents,
+        status: StatusBar,
+        background: Background,
+    ) -> None:
+        self._documents = documents
         self._workspaces, self._status, self._background = workspaces, status, background
         self._document: Document | None = None
         self._judging: asyncio.Task[None] | None = None
@@ -146,8 +153,11 @@ class ActiveFileStatus:
         await asyncio.sleep(_PAUSE_SECONDS)
         if not self._status.is_idle:
             return
+        from ai_lsp.server.file_state import judge_open_file
+
         try:
-            verdict = (await self._workspaces.gate(document.path).judge_file(document.path)).verdict
+            folder = self._workspaces.folder(self._workspaces.root_of(document.path))
+            verdict = await judge_open_file(folder, document, self._documents.files())
         except AiLspError as error:
             verdict = Verdict(Status.UNCHECKED, (str(error),))
         self._is_current = True

@@ -9,11 +9,13 @@ from pygls.lsp.server import LanguageServer
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
-from ai_lsp.gate.formats.text import describe
-from ai_lsp.models.providers import create_chat_model
+from ai_lsp.gate.report import Stage
+from ai_lsp.models.providers import chat_settings, create_chat_model
 from ai_lsp.server.addresses import Addresses
 from ai_lsp.server.documents import Document, Documents
-from ai_lsp.server.proposals import Proposal, workspace_edit
+from ai_lsp.server.model_choice import require_key
+from ai_lsp.server.proposals import workspace_edit
+from ai_lsp.server.reviews import Review, selection_review
 from ai_lsp.server.workspaces import Workspaces
 from ai_lsp.settings.consent import downloads_allowed
 from ai_lsp.system.closing import closing
@@ -33,9 +35,9 @@ class Tasks:
         self._server, self._documents, self._workspaces = server, documents, workspaces
         self._addresses, self._why_private = addresses, why_private
         self._running = asyncio.Lock()
-        self._waiting: Proposal | None = None
+        self._waiting: Review | None = None
 
-    async def run(self, root: Path, goal: str, mode: str) -> Proposal:
+    async def run(self, root: Path, goal: str, mode: str) -> Review:
         # Most editor windows never run a task, and should not wait for its imports.
         from ai_lsp.task.assignment import Mode
         from ai_lsp.task.controller import run_task
@@ -43,6 +45,7 @@ class Tasks:
         if self._running.locked():
             raise AiLspError("A task is already running in this window.")
         settings = self._workspaces.settings_of(root)
+        require_key(chat_settings(settings), self._workspaces.keys)  # Before minutes of tests.
         async with (
             self._running,
             closing(create_chat_model(settings, self._workspaces.keys)) as model,
@@ -59,9 +62,18 @@ class Tasks:
             )
         patch = f"\n\nThe patch is saved in {outcome.patch_path}" if outcome.patch_path else ""
         evidence = outcome.evidence.rstrip() + patch
-        return self._propose(Proposal(outcome.summary, evidence, outcome.is_done, outcome.changes))
+        return self._propose(
+            Review(
+                "Verified change" if outcome.is_done else "Not verified",
+                outcome.summary,
+                evidence,
+                outcome.changes,
+                action="apply" if outcome.is_done else None,
+                is_sound=outcome.is_done,
+            )
+        )
 
-    async def edit_selection(self, uri: str, selection: types.Range, instruction: str) -> Proposal:
+    async def edit_selection(self, uri: str, selection: types.Range, instruction: str) -> Review:
         from ai_lsp.task.selection import rewrite_selection
 
         document = self._documents.get(uri)
@@ -74,14 +86,14 @@ class Tasks:
         async with closing(create_chat_model(gate.settings, self._workspaces.keys)) as model:
             new, report = await rewrite_selection(model, gate, path, text, start, end, instruction)
         change = FileChange(path, text, text[:start] + new + text[end:])
-        verdict = report.verdict
-        evidence = describe(report, gate.root) if verdict.held or report.debts else ""
-        summary = f"{verdict.status}: {verdict.reason}"
-        return self._propose(Proposal(summary, evidence, not verdict.held, [change]))
+        finished = report
+        if not report.verdict.held:
+            finished = await gate.judge([change], Stage.FINISHED, spends_approval=False)
+        return self._propose(selection_review(change, report, finished, gate.root))
 
     async def apply(self) -> None:
         if self._waiting is None:
-            raise AiLspError("No verified change is waiting.")
+            raise AiLspError("No change is waiting.")
         edit = workspace_edit(self._waiting.changes, self._documents, self._addresses)
         result = await self._server.workspace_apply_edit_async(
             types.ApplyWorkspaceEditParams(edit, label="AI LSP")
@@ -90,8 +102,8 @@ class Tasks:
             raise AiLspError(f"The editor refused the edit. {result.failure_reason or ''}")
         self._waiting = None
 
-    def _propose(self, proposal: Proposal) -> Proposal:
-        self._waiting = proposal if proposal.verified else None
+    def _propose(self, proposal: Review) -> Review:
+        self._waiting = proposal if proposal.action else None
         return proposal
 
     async def _may_run_unsandboxed(self, question: str) -> bool:

@@ -109,7 +109,8 @@ class _Task:
             summary += " The work so far is kept as a patch, which is not verified."
         spent = f"Model: {self._model.description}. Spent: {self._quotas.spent}."
         expiry = [f"The patch is kept for {KEPT_DAYS} days."] if changes else []
-        paragraphs = [f"{status.upper()}: {summary}", *self._evidence, spent, *expiry]
+        ending = "Done" if status is Status.DONE else "Not done"
+        paragraphs = [f"{ending}. {summary}", *self._evidence, spent, *expiry]
         evidence = printable("\n\n".join(paragraphs)) + "\n"
         patch_path = self._artifacts.patch_path if changes else None
         evidence_path = self._artifacts.save_evidence(evidence)

@@ -1,6 +1,6 @@
 /** One launch of the real editor for a whole suite. Screenshots and logs go to dist/screenshots. */
 
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { chromium } from "playwright-core";
@@ -67,9 +67,7 @@ async function close({ browser, server, machine }, title) {
   server?.stop();
   await browser?.close();
   if (!machine) return;
-  const logs = readdirSync(machine.userData, { recursive: true })
-    .filter((path) => path.endsWith("AI LSP.log"))
-    .map((path) => readFileSync(join(machine.userData, path), "utf8"));
+  const logs = machine.editorFiles(/AI LSP\.log$/);
   mkdirSync(EVIDENCE, { recursive: true });
   writeFileSync(join(EVIDENCE, `${title}.log`), logs.join("\n"));
   machine.remove();

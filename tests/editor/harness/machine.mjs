@@ -4,7 +4,16 @@
  */
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { venvProgram } from "../../../scripts/steps/setup.mjs";
@@ -65,6 +74,21 @@ export class Machine {
       // Keeps the editor from taking a fuller PATH from a login shell.
       VSCODE_CLI: "1",
     };
+  }
+
+  /** The texts of the editor's files whose paths match. */
+  editorFiles(pattern) {
+    return readdirSync(this.userData, { recursive: true })
+      .filter((path) => pattern.test(path))
+      .map((path) => readFileSync(join(this.userData, path), "utf8"));
+  }
+
+  /** The extensions that the editor has refused a proposed API. */
+  usersOfProposedApi() {
+    const refusals = this.editorFiles(/\.log$/)
+      .join("\n")
+      .matchAll(/'([^']+)' CANNOT use API proposal/g);
+    return [...new Set([...refusals].map(([, extension]) => extension))];
   }
 
   changeSettings(changes) {

@@ -1,6 +1,6 @@
 /** Finds code-server, Chromium and bubblewrap. In CI it installs them, and never lets the tests skip. */
 
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { findProgram, run, WINDOWS } from "../../../scripts/steps/run.mjs";
@@ -11,6 +11,10 @@ export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"
 const CODE_SERVER = "code-server=4.114.0";
 const PREFIX = join(CACHE, "code-server");
 const ENTRY = join(PREFIX, "share/code-server/out/node/entry.js");
+const EXTENSION_HOST = join(
+  PREFIX,
+  "share/code-server/lib/vscode/out/vs/workbench/api/node/extensionHostProcess.js",
+);
 // The same folder as in tests/support/isolation.py.
 const BUBBLEWRAP = join(CACHE, "bubblewrap");
 const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "Google Chrome"];
@@ -50,7 +54,19 @@ function provide() {
     if (!findProgram(["micromamba"])) return `micromamba, which installs ${name}, is not on PATH`;
     run("micromamba", ["create", "--yes", "--quiet", "-p", prefix, "-c", "conda-forge", name]);
   }
+  withholdProposedApi();
   return false;
+}
+
+/** code-server grants every proposed API to every extension. This restores the desktop's rule. */
+function withholdProposedApi() {
+  const grantsAll = /function (\w+)\((\w+),(\w+)\)\{return!0\}(?=.{0,120}CANNOT use API proposal)/;
+  const source = readFileSync(EXTENSION_HOST, "utf8");
+  if (!grantsAll.test(source)) return;
+  const asOnDesktop = "function $1($2,$3){return!!$2.enabledApiProposals?.includes($3)}";
+  // Replaced and not rewritten, because the file is a hard link into the package cache.
+  writeFileSync(`${EXTENSION_HOST}.new`, source.replace(grantsAll, asOnDesktop));
+  renameSync(`${EXTENSION_HOST}.new`, EXTENSION_HOST);
 }
 
 function installChromium() {

@@ -23,6 +23,8 @@ exports.activate = () => {
         ? [new vscode.InlineCompletionItem("${RIVAL_TEXT}", new vscode.Range(at, at))]
         : [],
   });
+  // A proposed API, which the editor must refuse.
+  setTimeout(() => vscode.window.onDidWriteTerminalData(() => {}));
 };`;
 
 export function installRival(machine) {

@@ -164,6 +164,30 @@ export class Workbench {
     return this.page.locator(".sidebar .monaco-list-row").filter({ hasText: text }).first();
   }
 
+  /** Waits for a tab with this title. */
+  untilTab(title) {
+    return this.page.locator(".tab").filter({ hasText: title }).first().waitFor();
+  }
+
+  /** A button above the active editor. */
+  editorButton(label) {
+    return this.page.locator(".editor-group-container.active .editor-actions").getByText(label);
+  }
+
+  /** The text of every editor on the screen, with the lines that they wrap joined again. */
+  async screenText() {
+    return plain((await this.page.locator(".view-line").allTextContents()).join(""));
+  }
+
+  /** The findings that are drawn after the lines of a diff. */
+  drawnFindings() {
+    return this.page
+      .locator('.view-line [class*="TextEditorDecorationType"]')
+      .evaluateAll((all) =>
+        all.map((each) => getComputedStyle(each, "::after").content).filter((it) => it !== "none"),
+      );
+  }
+
   untilNoProgress(seconds) {
     const progress = this.page.locator('[id="status.progress"]').filter({ hasText: "AI LSP" });
     return until("the downloads to end", async () => !(await progress.isVisible()), seconds);

@@ -58,7 +58,7 @@ async def test_waits_as_long_as_gemini_asks_in_its_body():
     [
         (Raw("", 500), "HTTP 500", 4),
         ("", "empty reply", 4),
-        (Raw("", 401), "refused the key", 1),
+        (Raw("", 401), "needs a key, and none is set", 1),
         (Raw('{"error": {"code": "insufficient_quota"}}', 429), "no credit", 1),
         (Raw('data: {"error": {"code": 402, "message": "Pay"}}\n\n'), "no credit", 1),
         (Raw("", 429, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}), "asks for a pause", 1),

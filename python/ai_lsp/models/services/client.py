@@ -9,6 +9,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass
 from functools import partial
+from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
 import httpx2
@@ -16,7 +17,7 @@ import httpx2
 from ai_lsp.domain.errors import ModelError
 from ai_lsp.models.connections import cause_of, network_options
 from ai_lsp.models.services.endpoint import Endpoint
-from ai_lsp.models.services.faults import WRONG_KEY, Fault, ServiceError, refusal
+from ai_lsp.models.services.faults import UNKNOWN_MODEL, WRONG_KEY, Fault, ServiceError, refusal
 from ai_lsp.models.services.replies import Event, ReplyError, events_of
 
 if TYPE_CHECKING:
@@ -77,10 +78,15 @@ class ServiceClient:
         for key in self._endpoint.every_key():  # Some services quote the key that they refuse.
             quote = quote.replace(key, "***") if len(key) >= _SHORTEST_KEY else quote
         quote = "".join(filter(str.isprintable, quote[:_LONGEST_QUOTE])).rstrip(".")
-        message = f"The model service at {self._endpoint.host} {fault.what}"
+        what, model = fault.what, self._endpoint.model
+        if what.startswith(WRONG_KEY) and not self._endpoint.key():
+            what = what.replace(WRONG_KEY, "needs a key, and none is set")
+        message = f"The model service at {self._endpoint.host} {what}"
         message += f": {quote}." if quote else "."
         if fault.what.startswith(WRONG_KEY):
             message += f" {self._endpoint.key_advice}."
+        elif model and (what.startswith(UNKNOWN_MODEL) or fault.status == HTTPStatus.NOT_FOUND):
+            message += f" It was asked for the model `{model}`."
         return ServiceError(message, fault)
 
     async def close(self) -> None:

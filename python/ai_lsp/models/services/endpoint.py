@@ -13,6 +13,7 @@ import httpx2
 
 from ai_lsp.domain.errors import ModelError
 from ai_lsp.models.connections import is_loopback
+from ai_lsp.models.services.faults import KEY_ADVICE
 from ai_lsp.models.services.table import PROVIDERS, ProviderInfo
 from ai_lsp.settings.schema import Provider
 
@@ -108,7 +109,7 @@ class Endpoint:
 
     @property
     def key_advice(self) -> str:
-        return f'Give one in "Choose a model", or set {" or ".join(self.facts.key_variables)}'
+        return f"{KEY_ADVICE}, or set {' or '.join(self.facts.key_variables)}"
 
     def _environment_key(self) -> str:
         hosted = (name for name, facts in PROVIDERS.items() if facts.needs_key)

@@ -28,8 +28,10 @@ class Fault:
 
 
 WRONG_KEY = "refused the key"
+UNKNOWN_MODEL = "does not know this model"
+# How the advice begins in every message about a wrong or missing key.
+KEY_ADVICE = 'Give one in "Choose a model"'
 _RATE_LIMIT = "limits the rate of requests"
-_NO_MODEL = "does not know this model"
 _WEB_PAGE = "a web page"
 # Services disagree about statuses, so their words go first: no credit may come as 429.
 _BY_WORDS = {
@@ -38,8 +40,8 @@ _BY_WORDS = {
     r"context.(size|length|window)|prompt.{0,40}too (long|large)|token count.*exceeds": (
         "finds the prompt too long for the model"
     ),
-    r"model.{0,80}(not.found|not exist)|(invalid|unknown|no such|not a valid).model": _NO_MODEL,
-    r"not_found_error.{0,20}model: ": _NO_MODEL,
+    r"model.{0,80}(not.found|not exist)|(invalid|unknown|no such|not a valid).model": UNKNOWN_MODEL,
+    r"not_found_error.{0,20}model: ": UNKNOWN_MODEL,
 }
 _BY_STATUS = {
     401: WRONG_KEY,

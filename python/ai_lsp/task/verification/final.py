@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Finding
+from ai_lsp.domain.phrases import listed
 from ai_lsp.languages.toolchain import Command
 from ai_lsp.system.workspace import display_path
 from ai_lsp.task.assignment import Assignment, Mode
@@ -85,7 +86,9 @@ class Verifier:
         verdict = f"{report.verdict.status}: {report.verdict.reason}"
         if report.verdict.held:
             self.note(f"lsp_diagnostics_zero: {for_model(report, self.evaluator.checkout.root)}")
-            raise BailoutError(f"The contract lsp_diagnostics_zero is not met. {verdict}")
+            first = [f"{self._describe(it).rstrip('.')}." for it in report.verdict.findings[:1]]
+            contract = "So the contract lsp_diagnostics_zero is not met."
+            raise BailoutError(" ".join([report.verdict.reason, *first, contract]))
         self.note(f"lsp_diagnostics_zero (policy {report.policy}): {verdict}")
 
     def _require_named_errors(self, mended: Sequence[Finding]) -> None:
@@ -152,7 +155,8 @@ class Verifier:
     def _refuse(self, cause: str, items: Sequence[str]) -> None:
         if items:
             self.note(f"{cause}\n{bullets(items)}")
-            raise BailoutError(cause)
+            names = [one_line(item).rstrip(".") for item in items]
+            raise BailoutError(f"{cause.rstrip('.')}: {listed(names)}.")
 
 
 def _command(command: Command) -> str:
