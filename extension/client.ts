@@ -14,6 +14,7 @@ import {
   type Executable,
   LanguageClient,
 } from "vscode-languageclient/node";
+import { applyWithLastEdit } from "./autoImport";
 import { type EditorOptions, type Message, SCHEMES } from "./protocol";
 import { proxyVariables } from "./settings";
 
@@ -40,6 +41,7 @@ export class Client extends LanguageClient {
       documentSelector: SCHEMES.map((scheme) => ({ scheme })),
       initializationOptions: options,
       initializationFailedHandler: () => false,
+      middleware: { workspace: { handleApplyEdit: applyWithLastEdit } },
       outputChannel: log,
       // A trace would copy keys and code into the log.
       traceOutputChannel: Object.create(log, { trace: { value: () => {} } }),

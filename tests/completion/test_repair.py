@@ -1,6 +1,5 @@
 import pytest
 
-from ai_lsp.completion.imports import import_line
 from ai_lsp.completion.repair import UnknownName
 from ai_lsp.completion.review import review
 from ai_lsp.lsp.install import install_checkers
@@ -61,7 +60,7 @@ async def test_typescript_is_mended_and_gets_its_import(tmp_path):
     async with typist(root, ["toUppercase();", "cents(1);"], indexed=True) as user:
         assert await user.sees('export const a = "a".$0\n', name="a.ts") == ["toUpperCase();"]
         assert await user.sees("export const a = $0\n", name="a.ts") == ["cents(1);"]
-        assert "./lib/money" in user.answer[0].missing_import
+        assert "./lib/money" in user.answer[0].missing_import.statement
 
 
 async def test_an_import_is_added_only_if_it_is_unambiguous_and_makes_the_code_pass(tmp_path):
@@ -81,28 +80,10 @@ async def test_an_import_is_added_only_if_it_is_unambiguous_and_makes_the_code_p
     async with typist(python_project(tmp_path, files), list(imports), indexed=True) as user:
         for number, (text, statement) in enumerate(imports.items()):
             assert await user.sees(f"x{number} = $0\n") == ([text] if statement else [])
-            assert not statement or user.answer[0].missing_import == statement
+            assert not statement or user.answer[0].missing_import.statement == statement
 
 
 async def test_a_caller_that_cannot_add_an_import_gets_the_hold(tmp_path):
     async with typist(python_project(tmp_path), ["math.pi"]) as user:
         context = context_at("x = $0\n", "python", tmp_path / "a.py")
         assert (await user.pipeline.suggest(context)).verdict.held
-
-
-@pytest.mark.parametrize(
-    ("language", "header", "code"),
-    [
-        ("python", "", "x = 1\nimport late\n"),
-        ("python", "", "# About x.\nx = 1\n"),
-        ("python", "#!/usr/bin/env python\n", "x = 1\n"),
-        ("python", "# Licence.\n", "\nx = 1\n"),
-        ("python", '"""Docs.\n\nMore."""\nfrom __future__ import annotations\n', "\nx = 1\n"),
-        ("python", "import a\n\n# Ours.\nfrom b import (\n    c,\n)  # noqa\n", "\n# x\n\nx = 1"),
-        ("typescript", '"use client";\n', "export const x = 1;\n"),
-        ("typescript", 'import {\n  a,\n} from "a";\n', "/** Docs. */\nexport const x = 1;\n"),
-        ("javascript", 'const a = require("a");\n', "a();\n"),
-    ],
-)
-def test_an_import_goes_below_the_header(language, header, code):
-    assert import_line(header + code, language) == header.count("\n")

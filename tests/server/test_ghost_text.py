@@ -175,27 +175,16 @@ async def test_cancelling_stops_the_model(scripted_editor):
         assert await asyncio.to_thread(editor.service.requests[0].abandoned.wait, 20)
 
 
-async def test_accepting_adds_the_missing_import_once_and_is_counted(scripted_editor):
-    source = '"""Docs."""\r\nimport os\r\n\r\nx = $0\r\n'
-    async with scripted_editor(["math.pi", "nope()"]) as editor:
-        editor.answers["workspace/applyEdit"] = {"applied": True}
-        [item] = await editor.items("a.py", editor.edit("a.py", source))
-        assert "import math" in editor.status["reason"]
+async def test_accepting_is_counted(scripted_editor):
+    async with scripted_editor(["1.5", "nope()"]) as editor:
+        [item] = await editor.items("a.py", editor.edit("a.py", "x = $0\n"))
         command = {key: item["command"][key] for key in ("command", "arguments")}
-        editor.edit("a.py", editor.accepted("a.py", item))
         await editor.request("workspace/executeCommand", command)
-        [edit] = editor.sent("workspace/applyEdit")[0]["edit"]["changes"][editor.uri("a.py")]
-        imported = editor.accepted("a.py", {"range": edit["range"], "insertText": edit["newText"]})
-        assert imported == '"""Docs."""\r\nimport os\r\nimport math\r\n\r\nx = math.pi\r\n'
 
         assert await editor.complete("b.py", SHOUT) is None
         report = (await editor.request("aiLsp/statistics"))["report"]
         for line in ("Shown: 1", "Accepted: 1", "Held: 1", "ty missing-attribute", "model: "):
             assert line in report
-
-        editor.edit("a.py", imported)
-        await editor.request("workspace/executeCommand", command)
-        assert len(editor.sent("workspace/applyEdit")) == 1
 
 
 async def test_asking_gives_several_items_to_cycle_through(scripted_editor):

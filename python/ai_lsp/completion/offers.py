@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
+from ai_lsp.completion.imports import MissingImport
 from ai_lsp.domain.completion import Judged, Silence, Suggestion
 from ai_lsp.domain.verdicts import Status, Verdict
 
@@ -41,7 +42,7 @@ class Offer:
 
     judged: Judged
     origin: Origin
-    missing_import: str = ""
+    missing_import: MissingImport | None = None
 
 
 # Offers, the best first; else the HOLD or the silence that explains why there are none.

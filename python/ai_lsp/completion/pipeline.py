@@ -66,7 +66,7 @@ class Pipeline:
         if offers[0].origin is Origin.RECALLED:
             return
         for offer in reversed(offers):
-            self._shown.remember(context, offer.judged.suggestion)
+            self._shown.remember(context, offer)
         if effort is Effort.AUTOMATIC and not self._is_deleting:
             self._prefetch(context, offers[0].judged.suggestion)
 
@@ -87,10 +87,10 @@ class Pipeline:
 
     async def _recall(self, cursor: Cursor, checker: SuggestionChecker) -> Offer | None:
         """The rest of a suggestion that is being typed through, if it still passes."""
-        rest = self._shown.recall(cursor)
-        if rest is None:
+        recalled = self._shown.recall(cursor)
+        if recalled is None:
             return None
-        checked = await checker.check(cursor.context, rest)
+        checked = await checker.recheck(cursor.context, *recalled)
         if checked.judged.verdict.held:
             return None
         return Offer(checked.judged, Origin.RECALLED, checked.missing_import)

@@ -14,7 +14,9 @@ from functools import cached_property
 
 from ai_lsp.completion.cursor import Cursor
 from ai_lsp.completion.fitting import fit
+from ai_lsp.completion.imports import MissingImport
 from ai_lsp.completion.model_output import ModelOutput, Pieces, head, tail
+from ai_lsp.completion.offers import Offer
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.intent import Extent
 from ai_lsp.models.base import Piece
@@ -34,8 +36,9 @@ class Anchor:
 
     def typed_until(self, later: "Anchor") -> str | None:
         """What was typed here to get to `later`, or None if anything else has changed."""
-        if self._fixed_parts == later._fixed_parts and later._before.startswith(self._before):
-            return later._before[len(self._before) :]
+        before, later_before = self.context.before, later.context.before
+        if self._fixed_parts == later._fixed_parts and later_before.startswith(before):
+            return later_before[len(before) :]
         return None
 
     def deleted_until(self, later: "Anchor") -> str | None:
@@ -48,10 +51,6 @@ class Anchor:
         return len(deleted) == 1 or deleted.isspace()
 
     @cached_property
-    def _before(self) -> str:
-        return self.context.before
-
-    @cached_property
     def _fixed_parts(self) -> object:
         context = self.context
         suffix = context.suffix.translate(_DROP_AUTO_CLOSED)
@@ -62,23 +61,24 @@ class ShownSuggestions:
     """The latest suggestions, so that typing through one keeps it on the screen."""
 
     def __init__(self) -> None:
-        self._entries: deque[tuple[Anchor, Suggestion]] = deque(maxlen=_CAPACITY)
+        self._entries: deque[tuple[Anchor, Offer]] = deque(maxlen=_CAPACITY)
 
-    def remember(self, context: CompletionContext, suggestion: Suggestion) -> None:
-        self._entries.appendleft((Anchor(context), suggestion))
+    def remember(self, context: CompletionContext, offer: Offer) -> None:
+        self._entries.appendleft((Anchor(context), offer))
 
-    def recall(self, cursor: Cursor) -> Suggestion | None:
-        """What the newest suggestion that agrees with the text has still to add."""
+    def recall(self, cursor: Cursor) -> tuple[Suggestion, MissingImport | None] | None:
+        """What the newest suggestion that agrees with the text has still to add, and its import."""
         context, now = cursor.context, Anchor(cursor.context)
-        for anchor, suggestion in self._entries:
+        for anchor, offer in self._entries:
+            suggestion = offer.judged.suggestion
             rest = _remaining_text(suggestion.text, anchor, now)
             if not rest.strip():
                 continue
             if not suggestion.replaces and context.suffix == anchor.context.suffix:
-                return Suggestion(rest)
+                return Suggestion(rest), offer.missing_import
             fitted = fit(context, rest, Extent.BLOCK, cursor.constraints)
             if isinstance(fitted, Suggestion):
-                return fitted
+                return fitted, offer.missing_import
         return None
 
 

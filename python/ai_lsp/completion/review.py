@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 from ai_lsp.checkers import Checkers
 from ai_lsp.completion.cursor import analyze_cursor
 from ai_lsp.completion.fitting import fit, shortened
-from ai_lsp.completion.imports import import_line, only_import
+from ai_lsp.completion.imports import MissingImport, only_import, place_import
 from ai_lsp.completion.repair import UnknownName
 from ai_lsp.domain.completion import CompletionContext, Judged, Silence, Suggestion
-from ai_lsp.domain.positions import Lines, line_ending
+from ai_lsp.domain.positions import line_ending
 from ai_lsp.domain.progress import Progress, no_progress
 from ai_lsp.gate.ghost import check_suggestion
 from ai_lsp.index.workspace import WorkspaceIndex
@@ -31,7 +31,7 @@ class Checked:
     """A suggestion's verdict, and the import that it needs. A HOLD is never that of a repair."""
 
     judged: Judged
-    missing_import: str = ""
+    missing_import: MissingImport | None = None
 
 
 @dataclass(frozen=True)
@@ -51,17 +51,27 @@ class SuggestionChecker:
             return repaired
         return Checked(await _passing_lines(context, judged, self.checkers))
 
+    async def recheck(
+        self, context: CompletionContext, rest: Suggestion, missing: MissingImport | None
+    ) -> Checked:
+        """The same for the rest of a suggestion, which keeps the import that the whole needed."""
+        if missing:
+            judged = await _judge(_with_import(context, missing), rest, self.checkers)
+            if not judged.verdict.held:
+                return Checked(_noting(judged, [_announcement(missing)]), missing)
+        return await self.check(context, rest)
+
     async def _repair(self, context: CompletionContext, judged: Judged) -> Checked | None:
         """Imports or respells unknown names, one at a time, until the suggestion passes."""
-        changes, statement = [], ""
+        changes, missing = [], None
         for _ in range(_MAX_REPAIRS):
             suggestion = judged.suggestion
             name = UnknownName.in_hold(context, judged)
             if name is None:
                 return None
-            if not statement and (found := await self._import_for(name, context, suggestion)):
-                statement, context = found
-                changes.append(f"Accepting it adds `{statement}`.")
+            if not missing and (missing := await self._import_for(name, context, suggestion)):
+                context = _with_import(context, missing)
+                changes.append(_announcement(missing))
             else:
                 match = name.clear_match(await name.real_names(context, suggestion, self.checkers))
                 if match is None:
@@ -70,27 +80,40 @@ class SuggestionChecker:
                 changes.append(f"`{name.word}` was mended to `{match}`.")
             judged = await _judge(context, suggestion, self.checkers)
             if not judged.verdict.held and suggestion.text.strip():
-                verdict = replace(judged.verdict, reasons=(*judged.verdict.reasons, *changes))
-                return Checked(Judged(suggestion, verdict), statement)
+                return Checked(_noting(judged, changes), missing)
         return None
 
     async def _import_for(
         self, name: UnknownName, context: CompletionContext, suggestion: Suggestion
-    ) -> tuple[str, CompletionContext] | None:
-        """The statement that imports a name, if it passes itself, and the context that has it."""
+    ) -> MissingImport | None:
+        """The import of a name, if there is only one and it passes itself."""
         path, language = context.path, context.language
         if not self.may_import or name.is_member or path is None:
             return None
-        statement = only_import(name.word, suggestion.text[name.end :], path, language, self.index)
-        if not statement:
+        missing = only_import(name.word, suggestion.text[name.end :], path, language, self.index)
+        if missing is None:
             return None
-        place = Lines(context.above).start(import_line(context.above, language))
-        top, rest = context.above[:place], context.above[place:]
-        below = "\n" + suggestion.applied_to(context)[place:]
-        at_import = CompletionContext.between(top, below, language, path)
-        if (await _judge(at_import, Suggestion(statement), self.checkers)).verdict.held:
-            return None
-        return statement, replace(context, above=f"{top}{statement}\n{rest}")
+        offset, text = place_import(missing.statement, context.above, language, path)
+        accepted = suggestion.applied_to(context)
+        at_import = CompletionContext.between(accepted[:offset], accepted[offset:], language, path)
+        judged = await _judge(at_import, Suggestion(text), self.checkers)
+        return None if judged.verdict.held else missing
+
+
+def _with_import(context: CompletionContext, missing: MissingImport) -> CompletionContext:
+    assert context.path
+    above = context.above
+    offset, text = place_import(missing.statement, above, context.language, context.path)
+    return replace(context, above=above[:offset] + text + above[offset:])
+
+
+def _announcement(missing: MissingImport) -> str:
+    return f"Accepting it adds `{missing.statement}`."
+
+
+def _noting(judged: Judged, changes: list[str]) -> Judged:
+    verdict = replace(judged.verdict, reasons=(*judged.verdict.reasons, *changes))
+    return Judged(judged.suggestion, verdict)
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,11 @@ from ai_lsp.completion.pipeline import Pipeline
 from ai_lsp.completion.reports import Statistics, describe_hold
 from ai_lsp.domain.completion import Judged, Silence
 from ai_lsp.domain.errors import AiLspError
+from ai_lsp.server.auto_import import AutoImport
 from ai_lsp.server.documents import Document, Documents
 from ai_lsp.server.downloads import Downloads
 from ai_lsp.server.holds import as_on_screen
-from ai_lsp.server.items import Slot, import_edit
+from ai_lsp.server.items import Slot
 from ai_lsp.server.model_choice import key_problem
 from ai_lsp.server.status import StatusBar
 from ai_lsp.server.workspaces import Workspaces
@@ -46,6 +47,7 @@ class GhostText:
         self.has_several_cursors = False
         self.last_held: str | None = None
         self.statistics = Statistics()
+        self.auto_import = AutoImport(server, documents)
 
     async def complete(
         self, params: types.InlineCompletionParams
@@ -70,15 +72,8 @@ class GhostText:
         self.statistics.answered(answer, time.monotonic() - began)
         if isinstance(answer, list):
             pipeline.shown(slot.context, answer, effort)
+            self.auto_import.offered(slot, answer)
         return self._present(slot, answer)
-
-    async def accepted(self, uri: str, missing_import: str) -> None:
-        self.statistics.accepted()
-        document = self._documents.get(uri)
-        if document and missing_import and (edit := import_edit(document, missing_import)):
-            await self._server.workspace_apply_edit_async(
-                types.ApplyWorkspaceEditParams(edit, label="Add import")
-            )
 
     def show_readiness(self, document: Document | None) -> bool:
         """Says whether the document gets ghost text as the user types, and returns that."""

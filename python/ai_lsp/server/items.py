@@ -5,10 +5,9 @@ from typing import Self
 
 from lsprotocol import types
 
-from ai_lsp.completion.imports import import_line
 from ai_lsp.completion.offers import Offer
 from ai_lsp.domain.completion import CompletionContext
-from ai_lsp.domain.positions import line_ending, with_lf
+from ai_lsp.domain.positions import line_ending
 from ai_lsp.server.documents import Document
 from ai_lsp.server.protocol import ACCEPTED
 
@@ -37,27 +36,18 @@ class Slot:
     def context(self) -> CompletionContext:
         return self.document.context(self.start, self.end, self.selected)
 
+    def text(self, offer: Offer) -> str:
+        """What stands in the slot once the offer is accepted."""
+        ending = line_ending(self.document.text)
+        return self.selected + offer.judged.suggestion.text.replace("\n", ending)
+
     def item(self, offer: Offer) -> types.InlineCompletionItem:
-        suggestion = offer.judged.suggestion
-        document, end = self.document, self.end + suggestion.replaces
-        text = self.selected + suggestion.text.replace("\n", line_ending(document.text))
+        document, end = self.document, self.end + offer.judged.suggestion.replaces
+        text = self.text(offer)
         replaced = document.text[self.start : end]
         return types.InlineCompletionItem(
             insert_text=text,
             range=types.Range(document.position(self.start), document.position(end)),
             filter_text=None if text.startswith(replaced) else replaced,
-            command=types.Command(
-                title="Accepted", command=ACCEPTED, arguments=[document.uri, offer.missing_import]
-            ),
+            command=types.Command(title="Accepted", command=ACCEPTED, arguments=[]),
         )
-
-
-def import_edit(document: Document, statement: str) -> types.WorkspaceEdit | None:
-    """Adds the statement to the document as it is now, unless it is there already."""
-    text = with_lf(document.text).removeprefix("\ufeff")
-    if statement in text.split("\n"):
-        return None
-    line = import_line(text, document.language)
-    place = types.Position(line, int(line == 0 and document.text.startswith("\ufeff")))
-    edit = types.TextEdit(types.Range(place, place), statement + line_ending(document.text))
-    return types.WorkspaceEdit(changes={document.uri: [edit]})

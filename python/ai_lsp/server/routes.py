@@ -73,6 +73,7 @@ def _add_documents(editor: Editor) -> None:
     @on(types.TEXT_DOCUMENT_DID_CHANGE)
     def changed(params: types.DidChangeTextDocumentParams) -> None:
         editor.change(params.text_document.uri, params.content_changes)
+        editor.ghost_text.auto_import.documents_changed()
 
     @on(types.TEXT_DOCUMENT_DID_SAVE)
     def saved(params: types.DidSaveTextDocumentParams) -> None:
@@ -107,6 +108,7 @@ def _add_notebooks(editor: Editor) -> None:
     def changed(params: types.DidChangeNotebookDocumentParams) -> None:
         editor.notebooks.change(params)
         editor.leave_suggestion()
+        editor.ghost_text.auto_import.documents_changed()
 
     @on(types.NOTEBOOK_DOCUMENT_DID_CLOSE)
     def closed(params: types.DidCloseNotebookDocumentParams) -> None:
@@ -121,8 +123,8 @@ def _add_ghost_text(editor: Editor) -> None:
         return types.InlineCompletionList(await editor.ghost_text.complete(params))
 
     @editor.server.command(ACCEPTED)
-    async def accepted(uri: str, missing_import: str) -> None:
-        await editor.ghost_text.accepted(uri, missing_import)
+    def accepted() -> None:
+        editor.ghost_text.statistics.accepted()
 
     @on("aiLsp/statistics")
     def statistics(_: Any) -> dict[str, str]:

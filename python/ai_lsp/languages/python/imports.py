@@ -1,19 +1,23 @@
 """Python's imports. An anchor is the folder that holds a relative import's top package."""
 
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from tree_sitter import Node
 
-from ai_lsp.syntax.imports import MODULE, ImportedName, Imports
-from ai_lsp.syntax.tree import field_text, one_line_of, text_of
+from ai_lsp.syntax.imports import MODULE, Addition, ImportedName, Imports, add_to_list
+from ai_lsp.syntax.tree import Tree, field_text, one_line_of, text_of
 
 # Their names are far more often a variable that is missing.
 _UNLIKELY_MODULES = frozenset(
     {"array", "cmd", "code", "email", "html", "numbers", "parser", "profile", "queue", "resource"}
     | {"select", "site", "stat", "string", "test", "this", "token", "trace", "antigravity"}
 )
+# A cell magic must be its cell's first line, and `%pip` may install what is imported.
+_LEADING_MAGICS = re.compile(r"(?:\s*[%!].*\n)*")
+_FUTURE, _STANDARD, _THIRD_PARTY, _FIRST_PARTY, _RELATIVE = range(5)
 
 
 class _PythonImports(Imports):
@@ -51,6 +55,26 @@ class _PythonImports(Imports):
     def standard_import(self, name: str, following: str) -> str | None:
         is_module = name in sys.stdlib_module_names and name not in _UNLIKELY_MODULES
         return f"import {name}" if is_module and following.startswith(".") else None
+
+    def preamble_length(self, text: str) -> int:
+        magics = _LEADING_MAGICS.match(text)
+        return magics.end() if magics else 0
+
+    def group(self, module: str, path: Path) -> int:
+        top = module.partition(".")[0]
+        if not top:
+            return _RELATIVE
+        if top in sys.stdlib_module_names:
+            return _FUTURE if top == "__future__" else _STANDARD
+        sources = (f"{top}/__init__.py", f"{top}.py", f"src/{top}")
+        is_ours = any((folder / each).exists() for folder in path.parents for each in sources)
+        return _FIRST_PARTY if is_ours else _THIRD_PARTY
+
+    def join(self, tree: Tree, old: Node, new: Node) -> Addition | None:
+        names = old.children_by_field_name("name")
+        if old.type != "import_from_statement" or not names:
+            return None
+        return add_to_list(tree, names, field_text(new, "name"))
 
 
 def _packages(folder: Path) -> tuple[Path, list[str]]:
@@ -94,4 +118,5 @@ IMPORTS = _PythonImports(
     },
     start=r"(import|from)\s",
     separator=".",
+    between_groups="\n",
 )
