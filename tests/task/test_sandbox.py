@@ -251,8 +251,8 @@ def test_the_text_of_seatbelt_s_profile():
     assert lines[1] == "(deny default)"
     assert [line for line in lines if "/Users" in line] == [
         '(deny file-read-data (subpath "/Users/a"))',
-        '(allow file-read* file-map-executable (subpath "/Users/a/.pyenv"))',
-        f"(allow file-read* file-map-executable file-write* {quoted})",
+        '(allow file-read* file-read-data file-map-executable (subpath "/Users/a/.pyenv"))',
+        f"(allow file-read* file-read-data file-map-executable file-write* {quoted})",
         f"(allow network-bind network-outbound {quoted})",
     ]
     assert all('"localhost:5432"' in line for line in lines if " ip " in line)

@@ -100,3 +100,14 @@ async def test_a_malformed_call_goes_back_as_valid_json():
 def test_says_when_no_chat_model_is_chosen():
     with pytest.raises(ModelError, match="No chat model is chosen"):
         create_chat_model(Settings())
+
+
+@pytest.mark.parametrize("field", ["reasoning", "reasoning_content"])
+async def test_thoughts_go_back_under_the_name_that_they_came_with(field):
+    deltas = ({field: "Let me "}, {field: "think."}, {"content": "Hm."})
+    thinking = Raw("".join(f"data: {json.dumps({'choices': [{'delta': d}]})}\n\n" for d in deltas))
+    with ModelService([thinking]) as service:
+        async with closing(create_chat_model(service.settings())) as model:
+            await model.ask([GO, (await model.ask([GO])).message, GO])
+    sent = service.requests[1].body["messages"][1]
+    assert sent == {"role": "assistant", "content": "Hm.", field: "Let me think."}

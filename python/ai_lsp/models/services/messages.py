@@ -11,8 +11,14 @@ from ai_lsp.models.services.replies import Event, message_of, text_of
 _CHARACTERS_PER_TOKEN = 4
 # Holds a reply as another protocol wrote it.
 OWN_ITEMS = "own_items"
-# What a service wants back with the message: DeepSeek's, OpenRouter's and Gemini's thoughts.
-_RETURNED_FIELDS = ("reasoning_content", "reasoning_details", "extra_content", OWN_ITEMS)
+# What a service wants back: the thoughts of DeepSeek, vLLM, OpenRouter and Gemini.
+_RETURNED_FIELDS = (
+    "reasoning_content",
+    "reasoning",
+    "reasoning_details",
+    "extra_content",
+    OWN_ITEMS,
+)
 # Mistral takes only nine letters and digits as a call's id.
 _ID_LENGTH = 9
 

@@ -24,10 +24,11 @@ _SYSTEM = (
     *("/private/etc", "/private/var/db", "/private/var/select"),
 )
 _SYSTEM_SECRETS = ("/Library/Keychains", "/private/etc/ssh", "/System/Volumes/Data")
+# A rule for one operation beats every rule for a wildcard, so each of these names file-read-data.
 _RULES = {
-    "read": "allow file-read* file-map-executable",
+    "read": "allow file-read* file-read-data file-map-executable",
     "hide": "deny file-read-data",
-    "write": "allow file-read* file-map-executable file-write*",
+    "write": "allow file-read* file-read-data file-map-executable file-write*",
 }
 
 
