@@ -14,6 +14,7 @@ from ai_lsp import __version__
 from ai_lsp.cli.output import Exit
 from ai_lsp.domain.errors import AiLspError, InputError
 from ai_lsp.system.folders import undo_folder
+from ai_lsp.system.platforms import ignore_programs_in_current_folder
 
 COMMANDS = {
     "serve": "run the language server on stdio",
@@ -42,6 +43,7 @@ def run(argv: list[str]) -> int:
     gc.freeze()
     gc.enable()
     arguments = parser.parse_args(argv)
+    ignore_programs_in_current_folder()
     try:
         _undo_killed_tasks()
         status = arguments.run(arguments)

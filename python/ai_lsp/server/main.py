@@ -28,9 +28,6 @@ async def serve(
     # pygls logs whole messages when they fail, and messages hold the user's code.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
 
-    # Or Windows would prefer a workspace's own git.exe to the one on the PATH.
-    if sys.platform == "win32":
-        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     incoming, outgoing = _take_standard_streams()
     server = create_language_server()
     editor = Editor(server, flags)

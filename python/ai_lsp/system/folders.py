@@ -2,8 +2,9 @@
 
 import hashlib
 import os
-import sys
 from pathlib import Path
+
+from ai_lsp.system.platforms import user_folder
 
 
 def data_folder() -> Path:
@@ -29,10 +30,4 @@ def name_for(path: Path) -> str:
 def _folder(xdg_variable: str, xdg_default: str) -> Path:
     if home := os.environ.get("AI_LSP_HOME"):
         return Path(home).absolute()
-    if sys.platform == "win32":
-        base = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local")
-    elif sys.platform == "darwin":
-        base = Path.home() / "Library/Application Support"
-    else:
-        base = Path(os.environ.get(xdg_variable) or Path.home() / xdg_default)
-    return base / "ai-lsp"
+    return user_folder(xdg_variable, xdg_default) / "ai-lsp"

@@ -2,18 +2,16 @@
 
 import asyncio
 import contextlib
-import ctypes
 import os
 import re
 import shutil
-import signal
-import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from ai_lsp.system import platforms
+
 _SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)", re.IGNORECASE)
-_PR_SET_PDEATHSIG = 1
 
 
 def child_environment() -> dict[str, str]:
@@ -29,12 +27,12 @@ async def spawn(
 ) -> Process:
     """Starts a child in a process group of its own, with pipes for input and output.
 
-    If we are killed, Linux ends the child; elsewhere it must leave when its input closes.
+    If we are killed, Linux and Windows end the child; on macOS it must leave when its input closes.
     """
     environment = child_environment() if env is None else env
     # Windows finds `.cmd` launchers only by their full name.
     program = shutil.which(command[0], path=environment.get("PATH")) or command[0]
-    return await asyncio.create_subprocess_exec(
+    process = await asyncio.create_subprocess_exec(
         program,
         *command[1:],
         cwd=cwd,
@@ -42,9 +40,10 @@ async def spawn(
         stdin=PIPE,
         stdout=PIPE,
         stderr=stderr,
-        start_new_session=sys.platform != "win32",
-        preexec_fn=_death_with_parent(),
+        **platforms.group_options(dies_with_us=True),
     )
+    platforms.start_group(process.pid)
+    return process
 
 
 async def end(process: Process) -> None:
@@ -64,14 +63,4 @@ def kill_tree(pid: int) -> None:
             for member in [*parent.children(recursive=True), parent]:
                 with contextlib.suppress(psutil.Error):
                     member.kill()
-    if sys.platform != "win32":
-        # Orphans are no longer among the children, but they are still in the group.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
-
-
-def _death_with_parent() -> Callable[[], object] | None:
-    if sys.platform != "linux":
-        return None
-    prctl = ctypes.CDLL(None).prctl
-    return lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    platforms.kill_group(pid)

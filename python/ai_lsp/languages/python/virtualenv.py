@@ -24,8 +24,8 @@ from ai_lsp.languages.python.interpreter import (
 from ai_lsp.languages.toolchain import Environment, inner_projects, text_of
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.mirror import Mirror, link
+from ai_lsp.system.platforms import SCRIPTS
 
-_SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 _REDIRECTION = re.compile(r".*\.(pth|egg-link)|_.*(editable|finder).*\.py")
 _PYTHON_SCRIPT = re.compile(rb"#![^\n]*python|#!/bin/sh\n'''exec'")
 # A manifest that only configures a linter makes no project.
@@ -66,7 +66,7 @@ def lend_environments(
 
 def _twin(mirror: Mirror, chosen: Interpreter, twin: Path) -> Environment:
     interpreter, prefix, sites = chosen.program, chosen.prefix, chosen.sites
-    python = twin / _SCRIPTS / PROGRAM_NAME
+    python = twin / SCRIPTS / PROGRAM_NAME
     if chosen.is_virtual:
         site = twin / sites[0].relative_to(prefix)
         _repeat_environment(mirror, interpreter, prefix, python)
@@ -77,7 +77,7 @@ def _twin(mirror: Mirror, chosen: Interpreter, twin: Path) -> Environment:
     mirror.borrowed.update(sites)
     for installed in sites:
         _lend_packages(mirror, installed, site, prefix)
-    for script in (prefix / _SCRIPTS).glob("*"):
+    for script in (prefix / SCRIPTS).glob("*"):
         _lend_script(mirror, script, interpreter, python)
     # Its script may lie elsewhere, as after `pip install --user`, and would start another Python.
     if chosen.has_pytest and sys.platform != "win32" and not python.with_name("pytest").exists():

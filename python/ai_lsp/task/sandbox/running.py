@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import re
-import sys
 from asyncio.subprocess import PIPE, STDOUT, Process
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from ai_lsp.languages.toolchain import script_command
+from ai_lsp.system import platforms
 from ai_lsp.system.processes import kill_tree
 
 HEAD_BYTES, TAIL_BYTES = 8_000, 24_000
@@ -51,8 +51,9 @@ async def run_command(
         stdout=PIPE,
         stderr=STDOUT,
         pass_fds=descriptors,
-        start_new_session=sys.platform != "win32",
+        **platforms.group_options(dies_with_us=False),
     )
+    platforms.start_group(process.pid)
     output, timed_out = _Output(), False
     try:
         async with asyncio.timeout(timeout):
@@ -104,3 +105,4 @@ async def _stop(process: Process, output: _Output) -> None:
             await process.wait()
     if process.returncode is None:
         kill_tree(process.pid)
+    platforms.kill_group(process.pid)

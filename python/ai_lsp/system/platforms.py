@@ -1,0 +1,88 @@
+"""What differs between Linux, macOS and Windows: names, places, and how to tie a child to us."""
+
+import contextlib
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+# The folder of a virtual environment's programs, and the ending of a program's name.
+SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
+EXE = ".exe" if sys.platform == "win32" else ""
+
+
+def user_folder(xdg_variable: str, xdg_default: str) -> Path:
+    """Where programs keep a user's files. Only Linux has a place for each kind."""
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local")
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Application Support"
+    return Path(os.environ.get(xdg_variable) or Path.home() / xdg_default)
+
+
+def ignore_programs_in_current_folder() -> None:
+    """Windows would prefer a workspace's own git.exe to the one on the PATH."""
+    if sys.platform == "win32":
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+
+
+if sys.platform == "win32":
+    _CREATE_SUSPENDED = 0x4
+    _PROCESS_SET_QUOTA_AND_TERMINATE = 0x101
+    _EXTENDED_LIMIT_INFORMATION = 9
+    _KILL_ON_JOB_CLOSE = 0x2000
+    # JOBOBJECT_EXTENDED_LIMIT_INFORMATION on a 64-bit system, of which only the flags are set.
+    _LIMITS = "16xI124x"
+    _jobs: dict[int, int] = {}
+
+    def group_options(*, dies_with_us: bool) -> dict[str, Any]:
+        """The child waits for `start_group`, so that it can start nothing outside its job."""
+        return {"creationflags": _CREATE_SUSPENDED}
+
+    def start_group(pid: int) -> None:
+        """Puts a child into a Job Object, whose processes end when our handle to it closes.
+
+        Where Windows refuses that, the child still runs.
+        """
+        import ctypes
+        import struct
+
+        import psutil
+
+        kernel, limits = ctypes.windll.kernel32, struct.pack(_LIMITS, _KILL_ON_JOB_CLOSE)
+        job = _jobs[pid] = kernel.CreateJobObjectW(None, None)
+        kernel.SetInformationJobObject(job, _EXTENDED_LIMIT_INFORMATION, limits, len(limits))
+        child = kernel.OpenProcess(_PROCESS_SET_QUOTA_AND_TERMINATE, False, pid)
+        kernel.AssignProcessToJobObject(job, child)
+        kernel.CloseHandle(child)
+        psutil.Process(pid).resume()
+
+    def kill_group(pid: int) -> None:
+        import ctypes
+
+        if job := _jobs.pop(pid, None):
+            ctypes.windll.kernel32.CloseHandle(job)
+
+else:
+    _PR_SET_PDEATHSIG = 1
+
+    def group_options(*, dies_with_us: bool) -> dict[str, Any]:
+        """Options for starting a child in a group of its own. macOS cannot end it when we die."""
+        if sys.platform != "linux" or not dies_with_us:
+            return {"start_new_session": True}
+        import ctypes
+
+        prctl = ctypes.CDLL(None).prctl
+        return {
+            "start_new_session": True,
+            "preexec_fn": lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
+        }
+
+    def start_group(pid: int) -> None:
+        """Follows each start with `group_options`. Only Windows has anything left to do."""
+
+    def kill_group(pid: int) -> None:
+        """Reaches orphans too, which are no longer among the child's children."""
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
