@@ -1,10 +1,16 @@
-/** `npm test [-- PART...]`: sets up, then runs the named parts, or all. One failure stops no other. */
+/** `npm test [-- PART...]`: sets up, then runs the named parts, or the usual ones. One failure stops no other. */
 
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { heading, main, ROOT, run, StepError } from "./steps/run.mjs";
 import { setUp, venvProgram } from "./steps/setup.mjs";
 import { THIS_TARGET } from "./steps/vsix.mjs";
+import { pytestUnderWine } from "./steps/wine.mjs";
+
+// Whatever follows `windows` is for pytest.
+const words = process.argv.slice(2);
+const named = words.includes("windows") ? words.slice(0, words.indexOf("windows") + 1) : words;
+const pytestArguments = words.slice(named.length);
 
 const python =
   (name, ...args) =>
@@ -26,11 +32,16 @@ const PARTS = {
   python: [python("pytest", "-m", "not heavy", "-n", "2")],
   heavy: [python("pytest", "-m", "heavy")],
   extension: [extensionTests],
-  editor: [editorTests],
+  editor: [packagedTests("tests/editor")],
+  desktop: [packagedTests("tests/desktop")],
+  windows: [() => pytestUnderWine(pytestArguments)],
 };
+// These need a screen, or much time.
+const ONLY_ON_REQUEST = ["desktop", "windows"];
 
 await main(async () => {
-  const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+  const usual = Object.keys(PARTS).filter((name) => !ONLY_ON_REQUEST.includes(name));
+  const chosen = named.length > 0 ? named : usual;
   const unknown = chosen.find((name) => !Object.hasOwn(PARTS, name));
   if (unknown) throw new StepError(`"${unknown}" is none of: ${Object.keys(PARTS).join(", ")}.`);
   setUp();
@@ -62,10 +73,12 @@ async function extensionTests() {
   runNodeTests(outdir);
 }
 
-function editorTests() {
-  // The tests install this package, and build none themselves.
-  run(process.execPath, ["scripts/package.mjs", "--target", THIS_TARGET]);
-  runNodeTests(join(ROOT, "tests/editor"));
+/** These tests install the package for this machine, and build none themselves. */
+function packagedTests(folder) {
+  return () => {
+    run(process.execPath, ["scripts/package.mjs", "--target", THIS_TARGET]);
+    runNodeTests(join(ROOT, folder));
+  };
 }
 
 function runNodeTests(folder) {

@@ -13,6 +13,8 @@ from tests.support.caches import CACHE
 
 
 def real_isolation():
+    if sys.platform == "win32":
+        pytest.skip("Windows has no sandbox.")
     if sys.platform == "linux" and not shutil.which("bwrap"):
         folder = from_conda_forge("bubblewrap", "bwrap", "bubblewrap")
         os.environ["PATH"] += f"{os.pathsep}{folder}"
@@ -23,6 +25,8 @@ def real_isolation():
 
 def from_conda_forge(name, program, *packages):
     """Installs `packages` once, and returns the folder that holds `program`."""
+    if sys.platform == "win32":
+        pytest.skip("The program is installed from conda-forge only on Linux and macOS.")
     folder = CACHE / name
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
