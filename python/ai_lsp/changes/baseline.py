@@ -36,9 +36,10 @@ def _changes(root: Path, tree: str) -> Iterator[FileChange]:
     old = {name: row[2] for name, row in rows.items() if row[0].startswith(_REGULAR_FILE)}
     excluded = (f"--exclude={folder}" for folder in _NOT_THE_PROJECT)
     untracked = names(git(root, "ls-files", "-z", "--others", "--exclude-standard", *excluded))
-    contents = dict(zip(old, blobs(root, list(old.values())), strict=True))
+    contents = blobs(root, old.values())
     for name in sorted({*rows, *untracked}):
-        if change := change_between(root / name, contents.get(name), read_bounded(root / name)):
+        content = contents[old[name]] if name in old else None
+        if change := change_between(root / name, content, read_bounded(root / name)):
             yield change
     staged = (row.split("\t", 1) for row in names(git(root, "ls-files", "--stage", "-z")))
     now = {name: row.split()[1] for row, name in staged if row.startswith(_SUBMODULE)}

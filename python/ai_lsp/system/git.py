@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ai_lsp.domain.errors import InputError
@@ -53,15 +53,19 @@ def names(output: bytes) -> list[str]:
     return [os.fsdecode(name) for name in output.split(b"\0")[:-1]]
 
 
-def blobs(folder: Path, ids: Sequence[str]) -> list[bytes]:
-    output = git(folder, "cat-file", "--batch", stdin="".join(f"{id}\n" for id in ids).encode())
-    contents, start = [], 0
-    for name in ids:
-        end = output.index(b"\n", start)
-        if not (size := output[start:end].split()[-1]).isdigit():
+def blobs(folder: Path, ids: Iterable[str], *, may_lack: bool = False) -> dict[str, bytes]:
+    """The contents by their ids. With `may_lack`, those that the repository lacks are left out."""
+    wanted = sorted(set(ids))
+    output = git(folder, "cat-file", "--batch", stdin="".join(f"{id}\n" for id in wanted).encode())
+    contents, start = {}, 0
+    for name in wanted:
+        header = output[start : output.index(b"\n", start)]
+        start += len(header) + 1
+        if (size := header.split()[-1]).isdigit():
+            contents[name] = output[start : start + int(size)]
+            start += int(size) + 1
+        elif not may_lack:
             raise InputError(f"The repository lacks the object {name}. Fetch it first.")
-        contents.append(output[end + 1 : end + 1 + int(size)])
-        start = end + int(size) + 2
     return contents
 
 

@@ -23,7 +23,7 @@ from ai_lsp.system import git
 MAX_ENTRIES = 100_000
 _MAX_IGNORED_ENTRIES = 5_000
 # The coarsest common file system, FAT, keeps time in steps of two seconds.
-_CLOCK_STEP_NS = 2_000_000_000
+CLOCK_STEP_NS = 2_000_000_000
 
 _PACKAGE_FOLDERS = frozenset({"node_modules", "bower_components", "site-packages", "__pycache__"})
 _TOOL_FOLDERS = frozenset(
@@ -49,7 +49,7 @@ class Stamp(NamedTuple):
     def is_settled(self) -> bool:
         """Whether it is old enough that any further write must give another stamp."""
         now = time.time_ns()
-        return min(abs(now - self.changed_ns), abs(now - self.modified_ns)) > _CLOCK_STEP_NS
+        return min(abs(now - self.changed_ns), abs(now - self.modified_ns)) > CLOCK_STEP_NS
 
 
 def stamp_of(path: Path | str) -> Stamp | None:

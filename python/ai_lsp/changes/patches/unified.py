@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ai_lsp.changes.contents import change_between
+from ai_lsp.changes.contents import change_between, read_bounded
 from ai_lsp.changes.patches.unified_parser import FilePatch, Hunk, parse
 from ai_lsp.changes.paths import inside
 from ai_lsp.changes.pending import PendingFiles
@@ -40,7 +40,7 @@ class _Tree:
 
     def __init__(self, root: Path, folder: Path) -> None:
         self._root, self._folder = root, folder
-        self.files = PendingFiles(_saved_bytes)
+        self.files = PendingFiles(lambda path: read_bounded(inside(path, root)))
 
     def apply(self, entry: FilePatch) -> None:
         old, new = self._paths(entry)
@@ -99,16 +99,6 @@ class _Tree:
         """The path inside the workspace. A link keeps its name, which may mark it as secret."""
         inside(path, self._root)
         return inside(path.parent, self._root) / path.name
-
-
-def _saved_bytes(path: Path) -> bytes | None:
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_FILE_BYTES + 1)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def _exists_below(path: Path, root: Path) -> bool:

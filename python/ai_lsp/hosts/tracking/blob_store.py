@@ -86,12 +86,9 @@ class BlobStore:
         """The contents with these hashes, from our copies or from git. Lost ones are left out."""
         wanted = set(digests)
         found = {d: copy.read_bytes() for d in wanted if (copy := self._copies / d).exists()}
-        if missing := sorted(wanted - found.keys()):
+        if missing := wanted - found.keys():
             with contextlib.suppress(InputError):
-                asked = "".join(f"{digest}\n" for digest in missing).encode()
-                rows = git(self._root, "cat-file", "--batch-check", stdin=asked).decode()
-                present = re.findall(r"^(\w+) blob ", rows, re.MULTILINE)
-                found |= zip(present, blobs(self._root, present), strict=True)
+                found |= blobs(self._root, missing, may_lack=True)
         return found
 
     def prune(self, digests: Set[str]) -> None:

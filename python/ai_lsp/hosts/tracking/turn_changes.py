@@ -30,10 +30,9 @@ from ai_lsp.settings.editor_choices import editor_choices
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import PROJECT_FILE, load_settings, with_project_file
 from ai_lsp.system.files import decode
-from ai_lsp.system.walk import stamp_of
+from ai_lsp.system.walk import CLOCK_STEP_NS, stamp_of
 
 _NO_TEXT = b"\0"  # In the place of a content that was never copied.
-_CLOCK_STEP_NS = 2_000_000_000
 # No host reports an interruption, so this is how long such a command is taken to have written.
 _INTERRUPTED_NS = 30_000_000_000
 # Nothing else of a command is stored, as it may hold keys.
@@ -231,7 +230,7 @@ class TurnChanges:
         return {name: digest for name, digest in found.items() if digest}
 
     def _is_older(self, name: str, session: Session) -> bool:
-        return 0 < self._changed_ns(name) < session.found_ns - _CLOCK_STEP_NS
+        return 0 < self._changed_ns(name) < session.found_ns - CLOCK_STEP_NS
 
     def _contents(
         self, session: Session, digests: Mapping[str, str | None]

@@ -88,7 +88,7 @@ class History:
         fields = names(self._git("diff-tree", "-r", "-z", "--no-renames", start, now))
         rows = [row.lstrip(":").split() for row in fields[::2]]
         ids = [row[side + 2] for row in rows for side in (0, 1) if row[side] != _ABSENT]
-        contents = dict(zip(ids, blobs(self._folder, ids), strict=True))
+        contents = blobs(self._folder, ids)
         for name, (_, mode, old, new, _) in zip(fields[1::2], rows, strict=True):
             yield name, contents.get(old), contents.get(new), mode == _LINK
 
