@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ai_lsp.agents.semantics import PrefixSemanticAgent
 from ai_lsp.completion.cursor import Cursor
+from ai_lsp.completion.fitting import has_room_for_block
 from ai_lsp.completion.model_output import ModelOutput, Pieces, text_of
 from ai_lsp.completion.reuse import Reply, ReplyCache
 from ai_lsp.domain.completion import CompletionContext
@@ -66,11 +67,13 @@ class ModelRequests:
 
     async def stream(self, cursor: Cursor, options: RequestOptions) -> AsyncGenerator[Piece]:
         """Sends one request, and yields the model's text as it comes."""
-        plain = await self._plain_request(cursor.context, cursor.intent.extent)
+        in_closers = has_room_for_block(cursor.context)
+        extent = Extent.BLOCK if in_closers else cursor.intent.extent
+        plain = await self._plain_request(cursor.context, extent)
         request = replace(
             plain,
             before=plain.before + text_of(options.forced_start),
-            single_line=cursor.constraints.forbidden_newlines,
+            single_line=cursor.constraints.forbidden_newlines and not in_closers,
             notes=options.notes,
             choices=options.choices,
             temperature=options.temperature,

@@ -22,6 +22,9 @@ code = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 @st.composite
 def situations(draw):
     before, after = draw(code), draw(code)
+    if draw(st.booleans()):
+        opener, closer = draw(st.sampled_from([("f(", ")"), ("f(() => {", "});"), ("[", "]")]))
+        before, after = before + opener, f"{closer}\n{after}"
     language = draw(st.sampled_from(["python", "typescriptreact"]) | st.sampled_from([*DIALECTS]))
     echo_before = before[draw(st.integers(0, len(before))) :]
     echo_after = after[: draw(st.integers(0, len(after)))]
@@ -58,7 +61,9 @@ def test_a_suggestion_loses_nothing_typed_and_can_be_drawn(situation, cut_short)
     assert len(outcome.text) <= LONGEST_SUGGESTION
     assert "\r" not in outcome.text
     assert outcome.text.encode()
-    assert not (constraints.forbidden_newlines and "\n" in outcome.text)
+    if constraints.forbidden_newlines and "\n" in outcome.text:
+        assert not context.suffix.strip("()]};,: \t")
     if lines := shortened(context, outcome, context.offset + len(outcome.text)):
         assert lines.text.strip()
-        assert outcome.text.startswith(lines.text)
+        assert context.suffix.strip() or outcome.text.startswith(lines.text)
+        assert occurs_in_order(context.text, lines.applied_to(context))

@@ -22,6 +22,8 @@ from tests.support.fitting import extent_at, fitted
         ("python", "x = $0\n", "Here is the code:\n```python\nx = 1\n```\n", "It is one.\n"),
         ("typescript", "const a = $0\n", "b\n  .c()\n  .d();\nconst ", "e = 1;\n"),
         ("typescript", "function f() {\n  $0\n}\n", "if (a) {\n    b();\n  }\n}\n", "\nf();\n"),
+        ("typescript", "f($0);\n", "() => {\n  a();\n});\nconst ", "b = 1;\n"),
+        ("python", "A = {$0}\n", "\n    1: 2,\n}\nB ", "= 1\n"),
     ],
 )
 def test_the_model_is_stopped_once_the_rest_would_be_cut(language, file, needed, spare):
@@ -77,6 +79,9 @@ def test_closers_are_balanced_far_from_both_ends_of_a_class(reply, shown):
         ("typescript", "$0\n", "a();\nif (b) {\n  c();\n  BAD;\n}", "a();"),
         ("typescript", "$0\n", "a();\nconst b =\n  BAD;", "a();"),
         ("typescript", "$0\n", "a();\nif (b)\n  BAD;", "a();"),
+        ("typescript", "f(() => {$0});\n", "\n  a();\n  BAD;\n", "\n  a();\n"),
+        ("typescript", "f($0);\n", "() => {\n  a();\n  BAD;\n}", "() => {\n  a();\n}"),
+        ("typescript", "f($0);\n", "() => {\n  BAD;\n}", None),
     ],
 )
 def test_a_block_is_shortened_to_whole_statements(language, file, text, shown):

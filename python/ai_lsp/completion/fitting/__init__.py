@@ -4,7 +4,7 @@ Where a reply can be read in several ways, the merged file decides, and a reply 
 is stays as it is. Accepting a suggestion never removes a character of the file.
 """
 
-from ai_lsp.completion.fitting.stages import fit, shortened
+from ai_lsp.completion.fitting.stages import fit, has_room_for_block, shortened
 from ai_lsp.completion.fitting.streaming import has_enough
 
-__all__ = ["fit", "has_enough", "shortened"]
+__all__ = ["fit", "has_enough", "has_room_for_block", "shortened"]

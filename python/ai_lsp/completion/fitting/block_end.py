@@ -25,7 +25,7 @@ def within_extent(site: Site, text: str, extent: Extent) -> str:
     rest = [line for line in own if line.start > first.start]
     ends = [_block_end(site, first, rest)]
     if extent is Extent.LINE:
-        ends.append(_statement_end(site, first, rest))
+        ends.append(statement_end(site, first, rest))
     elif not first.before and not first.indent:
         ends.append(_paragraph_end(first, rest))
     if found := [line for line in ends if line]:
@@ -43,7 +43,8 @@ def is_whole_statement(site: Site, text: str) -> bool:
     return not line.code or line.code.endswith(";")
 
 
-def _statement_end(site: Site, first: Line, rest: list[Line]) -> Line | None:
+def statement_end(site: Site, first: Line, rest: list[Line]) -> Line | None:
+    """The first line that no longer belongs to the statement of `first`."""
     last = first
     for line in rest:
         is_inside = any(opening.offset >= first.start for opening in line.before) or line.joined

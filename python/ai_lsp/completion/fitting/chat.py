@@ -12,9 +12,6 @@ _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([\w+#-]*)[^`\n]*$", re.MULTILIN
 _TAGGED = re.compile(r"\s*<(COMPLETION|completion|answer|output|code)>\n?(.*?)(?:</\1>|\Z)", re.S)
 _TICKED = re.compile(r"\s*(`|```)([^`\n]+)\1\s*")
 _TRAILING_FENCE = re.compile(r"(?<=[^`\s])[ \t]*```\s*\Z")
-_ELISION = re.compile(
-    r"^[ \t]*(?:#|//|/\*) *(?:\.{3}|…) *\(?(?:existing|rest of|previous|other) .*\n?", re.M | re.I
-)
 _OPERATOR_WORD = r"(?:if|else|is|in|and|or|not|for|as|of|extends|implements|instanceof|throws)\b"
 _PROSE = re.compile(
     r"(?:Sure|Certainly|Okay|Of course|Sorry|Absolutely)(?:[!.]$|[,!.] [A-Za-z']+ \w)"
@@ -33,8 +30,7 @@ def unwrapped(site: Site, text: str) -> tuple[str, bool]:
         text = f"```{text}"  # The prompt's template opened the fence.
     fence = _FENCE.search(text)
     if fence and _opens(site, text, fence):
-        code = _fenced(site, text[fence.end() + 1 :], fence[1])
-        return _ELISION.sub("", code), True
+        return _fenced(site, text[fence.end() + 1 :], fence[1]), True
     if site.is_prose:
         return text, False
     if (ticked := _TICKED.fullmatch(text)) and _are_quotation_marks(site, ticked[1]):

@@ -53,10 +53,8 @@ def without_last_comma(site: Site, text: str) -> str:
 
 def statements_before(site: Site, suggestion: Suggestion, end: int) -> Suggestion | None:
     """The most whole statements that stop short of `end`, an offset into the suggestion."""
-    if suggestion.replaces:
-        return None
     limit = damage(site, suggestion)
-    for shorter in _beginnings(site, suggestion.text[: max(0, end)] + "_"):
+    for shorter in _beginnings(site, suggestion.text[:end] + "_"):
         if _is_finished(site, shorter.text) and damage(site, shorter) <= limit:
             return shorter
     return None

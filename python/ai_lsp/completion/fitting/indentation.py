@@ -14,6 +14,7 @@ _ONLY_IN_FUNCTION = re.compile(r"(?:return|yield)\b")
 
 def indented(site: Site, text: str, *, wrapped: bool) -> str:
     """`wrapped` code was written apart from the file, so its margin says little."""
+    text = _without_stray_space(site, text)
     if site.prefix.strip():
         return _later_lines_placed(site, _without_second_space(site, text, wrapped), None, wrapped)
     if site.in_text or site.is_prose:
@@ -44,6 +45,27 @@ def _later_lines_placed(site: Site, text: str, believed: int | None, wrapped: bo
             if width != line.indent or tabs not in (None, line.text.startswith("\t")):
                 placed[index] = margin(width, tabs) + line.text.lstrip(" \t")
     return "\n".join(placed)
+
+
+def _without_stray_space(site: Site, text: str) -> str:
+    """Removes a space that puts a block's first line at an odd depth, in a file that has none.
+
+    If the second line has followed it there, all lines move back.
+    """
+    rows = list(zip(site.lines(text), text.split("\n"), strict=True))
+    own = [line for line, written in rows if written.strip()]
+    if len(own) < 2 or site.is_prose or (own[0] is rows[0][0] and site.prefix.strip()):
+        return text
+    if not _is_at_odd_depth(own[0]) or any(map(_is_at_odd_depth, site.above)):
+        return text
+    moved = [line for line in own if not line.in_text] if own[1].indent % 2 else own[:1]
+    return "\n".join(each.removeprefix(" ") if line in moved else each for line, each in rows)
+
+
+def _is_at_odd_depth(line: Line) -> bool:
+    # Within round or square brackets, a line may be aligned with any column.
+    is_in_block = not line.before or line.before[-1].opener == "{"
+    return is_in_block and not line.joined and line.indent % 2 == 1
 
 
 def _without_second_space(site: Site, text: str, wrapped: bool) -> str:

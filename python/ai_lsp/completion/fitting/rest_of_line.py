@@ -27,7 +27,7 @@ def joined(site: Site, text: str) -> Suggestion:
             best = cut
     elif goes_on and text.endswith((";", ",")) and not parses(site, best):
         best = least_damaging(site, [best, *readings_of(site, text[:-1])])
-    return _smallest(site, best)
+    return smallest(site, best)
 
 
 def readings_of(site: Site, text: str) -> list[Suggestion]:
@@ -39,7 +39,7 @@ def readings_of(site: Site, text: str) -> list[Suggestion]:
     if not (suffix[0].isalnum() or suffix[0] in "_\"'([{" or site.in_text):
         text = text.rstrip()
     likely, possible = [], []
-    for length in range(_embedded(suffix, text), 0, -1):
+    for length in range(embedded_length(suffix, text), 0, -1):
         covered = suffix[:length]
         if _is_echo(text, covered, suffix):
             likely.append(Suggestion(text.rstrip() if covered == suffix else text, length))
@@ -48,7 +48,7 @@ def readings_of(site: Site, text: str) -> list[Suggestion]:
     return [*likely[:_MOST_READINGS], Suggestion(text), *possible[:_MOST_READINGS]]
 
 
-def _embedded(suffix: str, text: str) -> int:
+def embedded_length(suffix: str, text: str) -> int:
     """How many of the suffix's first characters occur in `text` in their order."""
     remaining = iter(text)
     return next((index for index, c in enumerate(suffix) if c not in remaining), len(suffix))
@@ -125,7 +125,7 @@ def _cut(site: Site, text: str, end: int) -> Suggestion:
     return Suggestion(head + text[-1] if keeps_mark and head == text[:end] != "" else head)
 
 
-def _smallest(site: Site, reading: Suggestion) -> Suggestion:
+def smallest(site: Site, reading: Suggestion) -> Suggestion:
     """The same edit, replacing no more than it must."""
     text, replaces = reading.text, reading.replaces
     while replaces and text.endswith(site.suffix[replaces - 1]):

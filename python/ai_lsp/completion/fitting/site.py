@@ -16,6 +16,7 @@ from ai_lsp.syntax.lexing import Stack, closers, open_at_end
 
 _NEARBY = 4_000
 _FARTHEST = 40_000
+_CLOSERS = re.compile(r"\s*[)\]}](?:[\s)\]}]|\(\))*[;,:]?\s*")
 _DEFINITION = re.compile(r"^(?!else|elif|except|finally)[A-Za-z@]", re.MULTILINE)
 
 
@@ -65,6 +66,14 @@ class Site:
         above = self.context.above
         start = above.rfind("\n", 0, self._start + offset) + 1
         return width_of(above[start : self._start + offset])
+
+    @cached_property
+    def has_room_for_block(self) -> bool:
+        """Whether only closers follow the cursor, and their statement does not go on below."""
+        if not (self.syntax.grammar and self.open and _CLOSERS.fullmatch(self.suffix)):
+            return False
+        goes_on = self.following is not None and self.following.indent > width_of(self.prefix)
+        return not self.in_text and self.open[-1].offset >= self.line_start and not goes_on
 
     @cached_property
     def above(self) -> list[Line]:

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from ai_lsp.completion.fitting.block_end import is_whole_statement, within_extent
 from ai_lsp.completion.fitting.chat import unwrapped
+from ai_lsp.completion.fitting.closers import starts_block, whole_statement
 from ai_lsp.completion.fitting.loops import without_loop
 from ai_lsp.completion.fitting.site import site_of
 from ai_lsp.completion.fitting.stages import new_code
@@ -39,10 +40,12 @@ def _has_enough(context: CompletionContext, finished: str, begun: str, extent: E
     if isinstance(text, Silence) or wrapped or may_be_copy:
         return False
     text = text.rstrip()
-    if context.suffix.strip() or (extent is Extent.LINE and is_whole_statement(site, text)):
+    longer = new_code(site, f"{finished}\n{begun}", cut_short=False)
+    longer = text if isinstance(longer, Silence) else longer.rstrip()
+    if context.suffix.strip():
+        return not starts_block(site, text) or whole_statement(site, longer) != longer
+    if extent is Extent.LINE and is_whole_statement(site, text):
         return True
     if without_loop(site, text) != text or without_suffix_echo(site, text) not in (text, ""):
         return True
-    longer = new_code(site, f"{finished}\n{begun}", cut_short=False)
-    text = text if isinstance(longer, Silence) else longer.rstrip()
-    return within_extent(site, text, extent) != text
+    return within_extent(site, longer, extent) != longer
