@@ -9,7 +9,6 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
-  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
@@ -200,18 +199,8 @@ function installPackages() {
 
 /** Windows' npm does not run under Wine, so ours installs the checkers' builds for Windows. */
 function installCheckers() {
-  const listing =
-    "from ai_lsp.lsp.install import *\nfor p in PACKAGES: print(p.recipe, p.folder, sep='\\t')";
-  const options = { capture: true, env: { AI_LSP_HOME: HOME, PYTHONUTF8: "1" } };
-  for (const line of run(venvProgram("python"), ["-c", listing], options).trim().split("\n")) {
-    const [recipe, folder] = line.split("\t");
-    if (existsSync(folder)) continue;
-    const draft = `${folder}.partial`;
-    cpSync(recipe, draft, { recursive: true });
-    const install = ["ci", "--ignore-scripts", "--no-bin-links", "--no-audit", "--no-fund"];
-    run("npm", [...install, "--os", "win32", "--cpu", "x64"], { cwd: draft });
-    renameSync(draft, folder);
-  }
+  const env = { AI_LSP_HOME: HOME, npm_config_os: "win32", npm_config_cpu: "x64" };
+  run(venvProgram("ai-lsp"), ["setup", "--no-model"], { env });
 }
 
 /** Python cannot start under Wine with a file as its output, so it gets pipes. */
