@@ -28,7 +28,7 @@ SIGNATURES = [
 
 @pytest.mark.parametrize(("name", "text", "signatures"), SIGNATURES)
 def test_signatures(name, text, signatures):
-    assert "|".join(row[2] for row in definitions(name, text)) == signatures
+    assert "|".join(row[1] for row in definitions(name, text)) == signatures
 
 
 DJANGO, EXPRESS = "from django.urls import path\n", "const express = require('express')\n"
@@ -60,7 +60,7 @@ ROLES = [
 
 @pytest.mark.parametrize(("name", "text", "roles"), ROLES)
 def test_framework_roles(name, text, roles):
-    assert {row[0]: row[5] for row in definitions(name, text) if row[5]} == roles
+    assert {row[0]: row[2] for row in definitions(name, text) if row[2]} == roles
 
 
 @given(st.sampled_from(SIGNATURES + ROLES), st.integers(0, 80), st.text(max_size=3))

@@ -11,14 +11,11 @@ def edited(*versions):
     edits = RecentEdits()
     for old, new in pairwise(versions):
         edits.record(Path("a.py"), old, new)
-    return [(each.line, each.text) for each in edits.snippets(lambda _: versions[-1])]
+    return [each.text for each in edits.snippets(lambda _: versions[-1])]
 
 
 def test_keystrokes_join_and_follow_their_lines():
-    assert edited("a\nb\nc\n", "a\nb\ncx\n", "a\nb\ncxy\n", "new\na\nb\ncxy\n") == [
-        (0, "new"),
-        (3, "cxy"),
-    ]
+    assert edited("a\nb\nc\n", "a\nb\ncx\n", "a\nb\ncxy\n", "new\na\nb\ncxy\n") == ["new", "cxy"]
 
 
 def test_deleted_text_and_reloads_are_not_edits():
@@ -28,6 +25,5 @@ def test_deleted_text_and_reloads_are_not_edits():
 
 @given(st.lists(st.text("ab\n", max_size=12), min_size=2, max_size=8))
 def test_edits_are_whole_lines_of_the_present_text(versions):
-    lines = versions[-1].split("\n")
-    for line, text in edited(*versions):
-        assert text.split("\n") == lines[line : line + text.count("\n") + 1]
+    for text in edited(*versions):
+        assert f"\n{text}\n" in f"\n{versions[-1]}\n"

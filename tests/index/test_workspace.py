@@ -78,7 +78,7 @@ async def test_similar_code_is_found_by_its_rare_words(indexed, tmp_path):
     index = await indexed(files | {"tax.py": "value = vat_rate * größe\n", "tax.js": "vat_rate\n"})
     query = 'value = self.vat_rate("NEAR" OR *'
     assert index.similar(query, "python")[0].text == "value = vat_rate * größe"
-    assert index.similar("größe", "python")[0].score == 1
+    assert index.similar("größe", "python")[0].path == tmp_path / "tax.py"
     assert index.similar("vat_rate", "python", excluding=tmp_path / "tax.py") == []
     assert index.similar("unheard_of", "python") == index.similar("", "python") == []
 
@@ -169,7 +169,7 @@ async def test_a_buffer_wins_over_the_disk_and_removed_text_goes_at_once(indexed
     assert (traces(), places(index, "question"), index.recent_edits()) == ([], ["a.py"], [])
 
     index.update(path, "question = 1\nlater = 2\n")
-    assert [(each.line, each.text) for each in index.recent_edits()] == [(1, "later = 2")]
+    assert [each.text for each in index.recent_edits()] == ["later = 2"]
     await until(lambda: places(index, "later"))
     index.forget(path)
     assert index.definitions("question") == index.recent_edits() == []
@@ -216,10 +216,10 @@ async def test_the_disk_is_followed_without_being_asked(indexed, tmp_path):
 
 async def test_the_cap_keeps_the_shallowest_files(indexed, tmp_path):
     index = await indexed({"z.py": "mark = 1\n" * 10, "a/deep.py": "mark = 1\n"}, max_lines=10)
-    assert (set(places(index, "mark")), index.is_complete) == ({"z.py"}, False)
+    assert set(places(index, "mark")) == {"z.py"}
     (tmp_path / "z.py").unlink()
     await index.ready()
-    assert (places(index, "mark"), index.is_complete) == (["deep.py"], True)
+    assert places(index, "mark") == ["deep.py"]
 
 
 async def test_a_killed_reader_is_replaced_and_closing_leaves_none(indexed, tmp_path):

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ai_lsp.domain.completion import CompletionContext
+from ai_lsp.domain.positions import shared_length
 from ai_lsp.index.workspace import WorkspaceIndex
 
 _MAX_CHARACTERS_EACH_WAY = 80_000
@@ -104,7 +105,7 @@ def _votes_of_this_file(typed: str, above: list[str], below: list[str]) -> Itera
             end = shared = len(typed)
         elif len(last_word) > 1:
             end = line.find(last_word) + len(last_word)
-            shared = _common_suffix_length(line[:end], typed)
+            shared = shared_length(line[:end][::-1], typed[::-1])
         else:
             continue
         yield Vote(
@@ -129,13 +130,6 @@ def _votes_of_other_files(
             yield vote._replace(lines=found.after_previous, same_above=same_above)
         if typed and found.count > found.after_previous:
             yield vote._replace(lines=found.count - found.after_previous)
-
-
-def _common_suffix_length(one: str, other: str) -> int:
-    length = 0
-    while length < min(len(one), len(other)) and one[-1 - length] == other[-1 - length]:
-        length += 1
-    return length
 
 
 def _length_if_same(neighbour: str, ours: str) -> int:

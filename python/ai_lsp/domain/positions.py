@@ -31,7 +31,7 @@ def shared_length(one: str, other: str) -> int:
     """How far two texts begin alike. Whole blocks are compared, so that C does the work."""
     if one.startswith(other) or other.startswith(one):
         return min(len(one), len(other))
-    shared, size = 0, 16 * _BLOCK
+    shared, size = 0, min(len(one), 16 * _BLOCK)
     while size:
         if one[shared : shared + size] == other[shared : shared + size]:
             shared += size

@@ -10,43 +10,40 @@ from tree_sitter import Node
 from ai_lsp.syntax.base import Syntax
 from ai_lsp.syntax.frameworks import Framework
 from ai_lsp.syntax.imports import ImportedName
-from ai_lsp.syntax.nodes import DefinitionKind, NodeTypes
-from ai_lsp.syntax.tree import Tree, field_text
+from ai_lsp.syntax.nodes import NodeTypes
+from ai_lsp.syntax.tree import Tree
 
 _LONGEST_SIGNATURE = 400
 _LONGEST_VALUE = 120
 _LONGEST_LEAD = 1_000
 _NAME = re.compile(r"[\w$#]+")
-_HAS_MEMBERS = (DefinitionKind.CLASS, DefinitionKind.TYPE)
 
 
 class Found(NamedTuple):
     """A definition. `lead` is the decorators and keywords before its signature."""
 
     name: str
-    kind: DefinitionKind
     signature: str
-    line: int
-    owner: str = ""
     role: str = ""
     lead: str = ""
+    is_top_level: bool = False
 
 
 class _Statement(NamedTuple):
     node: Node
     start: int | None = None  # The byte at which the wrappers around it begin.
-    owner: str = ""
-    is_local: bool = False  # Whether the owner is a function.
+    is_top_level: bool = True
 
 
 def survey(tree: Tree, syntax: Syntax, path: Path) -> tuple[list[Found], list[ImportedName]]:
     """A file's definitions and imports."""
     imported: list[ImportedName] = []
     candidates = []
+    defining = syntax.nodes.functions | syntax.nodes.classes | syntax.nodes.variables
     for statement in _statements(tree.root, syntax):
-        if not statement.owner and (names := syntax.imports.read(statement.node)):
+        if statement.is_top_level and (names := syntax.imports.read(statement.node)):
             imported += names
-        elif statement.node.type in syntax.nodes.definitions:
+        elif statement.node.type in defining:
             candidates.append(statement)
     roles = _roles(syntax, syntax.frameworks_of((each.module for each in imported), path))
     by_header = [(role, pattern) for role, pattern in roles if "name" not in pattern.groupindex]
@@ -79,52 +76,39 @@ def _statements(root: Node, syntax: Syntax) -> Iterator[_Statement]:
     nodes = syntax.nodes
     pending = [_Statement(root)]
     while pending:
-        node, start, owner, is_local = statement = pending.pop()
+        node, start, is_top_level = statement = pending.pop()
         if node is root or node.is_error or node.type in nodes.containers:
             if node.type not in nodes.wrappers:
                 start = None
             elif start is None:
                 start = node.start_byte
-            pending += (
-                _Statement(each, start, owner, is_local) for each in node.named_children[::-1]
-            )
+            pending += (_Statement(each, start, is_top_level) for each in node.named_children[::-1])
             continue
         yield statement
-        for inner in syntax.local_definitions(node):
-            pending.append(_Statement(inner, owner=_name(node, syntax), is_local=True))
-        has_members = (
-            node.type in nodes.namespaces or nodes.definitions.get(node.type) in _HAS_MEMBERS
-        )
-        if has_members and (body := node.child_by_field_name("body")):
-            pending.append(_Statement(body, owner=_name(node, syntax) or field_text(node, "type")))
-
-
-def _name(node: Node, syntax: Syntax) -> str:
-    name = syntax.defined_name(node)
-    return name if _NAME.fullmatch(name) else ""
+        inner = list(syntax.local_definitions(node))
+        if node.type in nodes.namespaces or node.type in nodes.classes:
+            inner += node.children_by_field_name("body")
+        pending += (_Statement(each, is_top_level=False) for each in inner)
 
 
 def _definition(statement: _Statement, source: bytes, syntax: Syntax) -> Found | None:
-    node, start, owner, is_local = statement
-    if not (name := _name(node, syntax)):
+    node, start, is_top_level = statement
+    if not _NAME.fullmatch(name := syntax.defined_name(node)):
         return None
-    kind, holder = syntax.nodes.definitions[node.type], node
-    if (value := node.child_by_field_name("value")) and value.type in syntax.nodes.function_values:
-        kind, holder = DefinitionKind.FUNCTION, value
-    if kind is DefinitionKind.FUNCTION and owner and not is_local:
-        kind = DefinitionKind.METHOD
+    value = node.child_by_field_name("value")
+    holder = value if value and value.type in syntax.nodes.function_values else node
     end, longest = node.end_byte, _LONGEST_SIGNATURE
     if body := holder.child_by_field_name("body"):
         last = body.prev_sibling
         while last and last.is_extra:
             last = last.prev_sibling
         end = last.end_byte if last else body.start_byte
-    elif kind is DefinitionKind.VARIABLE:
+    elif holder.type in syntax.nodes.variables:
         longest = _LONGEST_VALUE
     lead = "" if start is None else _text(source, start, node.start_byte, _LONGEST_LEAD)
     header = _one_line(_text(source, node.start_byte, end, 4 * longest)).rstrip(":;")[:longest]
     signature = syntax.signature_prefix(node, lead) + header
-    return Found(name, kind, signature, node.start_point.row, owner, lead=lead)
+    return Found(name, signature, lead=lead, is_top_level=is_top_level)
 
 
 def _calls(tree: Tree, nodes: NodeTypes, role: str, pattern: re.Pattern[str]) -> Iterator[Found]:
@@ -134,9 +118,7 @@ def _calls(tree: Tree, nodes: NodeTypes, role: str, pattern: re.Pattern[str]) ->
         if node and node.type == nodes.call:  # Not in a comment or a string.
             head = _text(tree.source, match.start(), node.end_byte, len(match[0]) + _LONGEST_VALUE)
             name, signature = match["name"].decode(errors="replace"), head.partition("{\n")[0]
-            yield Found(
-                name, DefinitionKind.CALL, _one_line(signature), node.start_point.row, role=role
-            )
+            yield Found(name, _one_line(signature), role)
 
 
 def _text(source: bytes, start: int, end: int, most_bytes: int) -> str:

@@ -5,9 +5,9 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+from ai_lsp.domain.positions import with_lf
 from ai_lsp.index.definitions import survey
 from ai_lsp.languages.registry import language_for, language_id, languages, syntax_for, syntax_of
-from ai_lsp.syntax.nodes import DefinitionKind
 
 MAX_FILE_SIZE = 512 * 1024
 _LONGEST_LINE = 200
@@ -50,7 +50,7 @@ def lines_to_index(text: str) -> list[str]:
     """The text's lines, or none if it is blank, too long or not written by a person."""
     if len(text) > MAX_FILE_SIZE or "\0" in text or not text.strip():
         return []
-    text = storable(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = with_lf(storable(text)).removeprefix("\ufeff")
     lines = text.removesuffix("\n").split("\n")
     is_minified = 2 * sum(size for size in map(len, lines) if size > _MINIFIED_LINE) > len(text)
     head = "\n".join(line[:_LONGEST_LINE] for line in lines[:10])
@@ -87,7 +87,7 @@ def _lines(lines: list[str], family: int) -> list[Row]:
 def _snippets(lines: list[str]) -> list[Row]:
     lines = [line if len(line) <= _LONGEST_LINE else "" for line in lines]
     return [
-        (start, "\n".join(lines[start : start + _SNIPPET_LINES]))
+        ("\n".join(lines[start : start + _SNIPPET_LINES]),)
         for start in range(0, len(lines), _SNIPPET_LINES)
     ]
 
@@ -102,11 +102,8 @@ def _symbols(path: Path, text: str) -> tuple[list[Row], list[Row]]:
     offered = [
         syntax.imports.offer(each.name, each.lead + each.signature, path)
         for each in found
-        if not each.owner and each.kind is not DefinitionKind.CALL
+        if each.is_top_level
     ]
-    definitions: list[Row] = [
-        (each.name, each.kind.value, each.signature, each.line, each.owner, each.role)
-        for each in found
-    ]
+    definitions: list[Row] = [(each.name, each.signature, each.role) for each in found]
     imports: list[Row] = [(*each, 1) for each in dict.fromkeys(used) if each]
     return definitions, imports + [(*each, 0) for each in dict.fromkeys(offered) if each]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ai_lsp.domain.positions import shared_length
 from ai_lsp.index.results import Snippet
 
 _MOST_EDITS = 10
@@ -22,12 +23,8 @@ class RecentEdits:
         self._spans: list[_Span] = []  # Whole lines, the newest first.
 
     def record(self, path: Path, old: str, new: str) -> None:
-        shortest = min(len(old), len(new))
-        head = _longest(shortest, lambda a, b: old[a:b] == new[a:b])
-        tail = _longest(
-            shortest - head,
-            lambda a, b: old[len(old) - b : len(old) - a] == new[len(new) - b : len(new) - a],
-        )
+        head = shared_length(old, new)
+        tail = shared_length(old[head:][::-1], new[head:][::-1])
         growth = len(new) - len(old)
         start, end = head, len(new) - tail
         kept = []
@@ -53,13 +50,4 @@ class RecentEdits:
         for path, start, end in self._spans:
             text = text_of(path)
             if edited := text[start:end].replace("\r\n", "\n").rstrip():
-                yield Snippet(path, text.count("\n", 0, start), edited)
-
-
-def _longest(limit: int, agree: Callable[[int, int], bool]) -> int:
-    """How far two texts agree, found by halving so that C does the comparing."""
-    low, high = 0, limit
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if agree(low, middle) else (low, middle - 1)
-    return low
+                yield Snippet(path, edited)

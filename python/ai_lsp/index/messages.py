@@ -35,7 +35,6 @@ class CatchUp(NamedTuple):
     """Sent back once all that came before it, and all that is on the disk, has been read."""
 
     number: int
-    is_complete: bool = True
 
 
 def encode(message: Begin | Buffer | Read | CatchUp) -> bytes:

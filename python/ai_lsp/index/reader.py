@@ -39,7 +39,6 @@ class Reader:
         self._pending: dict[Path, None] = {}  # The last is read first.
         self._costs: dict[Path, int] = {}
         self._without_room: set[Path] = set()
-        self._is_listing_complete = True
 
     def run(self) -> None:
         self._sweep()
@@ -60,13 +59,11 @@ class Reader:
                 is_stale = False
                 self._sweep()
             elif catch_up:
-                is_complete = self._is_listing_complete and not self._without_room
-                self._send(CatchUp(catch_up.number, is_complete))
+                self._send(catch_up)
                 catch_up = None
 
     def _sweep(self) -> None:
         listing = self._walker.walk()
-        self._is_listing_complete = listing.is_complete
         self._watcher.follow(listing.folders)
         listed: dict[Path, object] = {path: _version(path) for path in listing.files}
         for path, buffer in self._buffers.items():

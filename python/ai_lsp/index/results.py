@@ -1,22 +1,17 @@
-"""What the index answers with. Lines are counted from 0."""
+"""What the index answers with."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from ai_lsp.syntax.nodes import DefinitionKind
-
 
 @dataclass(frozen=True)
 class Definition:
-    """`owner` is what encloses it. `role` is what it is to a framework: "Django model"."""
+    """`role` is what it is to a framework, such as "Django model"."""
 
     name: str
-    kind: DefinitionKind
     signature: str
+    role: str
     path: Path
-    line: int
-    owner: str = ""
-    role: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,9 +33,7 @@ class Continuation:
 
 @dataclass(frozen=True)
 class Snippet:
-    """Whole lines. `score` is the share of the query's words, weighted by rarity, found in them."""
+    """Whole lines of a file."""
 
     path: Path
-    line: int
     text: str
-    score: float = 1.0

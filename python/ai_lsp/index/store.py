@@ -17,7 +17,6 @@ from ai_lsp.index.digest import Digest, family_of, key_of, storable
 from ai_lsp.index.results import Continuation, Definition, ImportStatement, Snippet
 from ai_lsp.languages.registry import language_id, syntax_of
 from ai_lsp.syntax.imports import MODULE, ImportedName
-from ai_lsp.syntax.nodes import DefinitionKind
 
 _ROW_BITS = 20
 _ROWS_A_STEP = {"lines": 200, "snippets": 30, "definitions": 200, "imports": 200}
@@ -36,21 +35,21 @@ CREATE TABLE files (version INTEGER PRIMARY KEY, family);
 CREATE TABLE lines (family, text, previous);
 CREATE INDEX lines_by_text ON lines (family, text, previous);
 CREATE INDEX lines_by_previous ON lines (previous);
-CREATE TABLE definitions (name, kind, signature, line, owner, role);
+CREATE TABLE definitions (name, signature, role);
 CREATE INDEX definitions_by_name ON definitions (name);
 CREATE INDEX definitions_by_role ON definitions (role, name) WHERE role != '';
 CREATE TABLE imports (module, name, template, origin, anchor, uses);
 CREATE INDEX imports_by_name ON imports (name);
 CREATE VIRTUAL TABLE snippets USING fts5 (
-    line UNINDEXED, text, detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'"
+    text, detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'"
 );
 -- Small pages make for short merges, which run on the event loop.
 INSERT INTO snippets (snippets, rank) VALUES ('pgsz', 500);
 """
 _COLUMNS = {
     "lines": "family, text, previous",
-    "snippets": "line, text",
-    "definitions": "name, kind, signature, line, owner, role",
+    "snippets": "text",
+    "definitions": "name, signature, role",
     "imports": "module, name, template, origin, anchor, uses",
 }
 # Joined to a table called `t`. CROSS makes SQLite begin with that table's index.
@@ -161,25 +160,22 @@ class Store:
                 votes.update(dict.fromkeys(places, round(100 * weights[word])))
             elif not votes:
                 votes.update(places[:_MOST_CANDIDATES])
-        found, total = [], sum(weights.values())
+        scores = {}
         for place, _ in votes.most_common(_MOST_CANDIDATES):
-            read = "SELECT line, text FROM snippets WHERE rowid = ?"
-            line, snippet = self._db.execute(read, (place,)).fetchone()
-            shared = weights.keys() & _WORD.findall(snippet.lower())
-            score = sum(weights[word] for word in sorted(shared)) / total
-            found.append(Snippet(self._paths[place >> _ROW_BITS], line, snippet, score))
-        return sorted(found, key=lambda each: -each.score)[:limit]
+            read = "SELECT text FROM snippets WHERE rowid = ?"
+            [lines] = self._db.execute(read, (place,)).fetchone()
+            shared = weights.keys() & _WORD.findall(lines.lower())
+            scores[place, lines] = sum(weights[word] for word in sorted(shared))
+        best = sorted(scores, key=lambda each: -scores[each])[:limit]
+        return [Snippet(self._paths[place >> _ROW_BITS], lines) for place, lines in best]
 
     def _definitions(self, condition: str, values: dict[str, object]) -> list[Definition]:
         rows = self._db.execute(
-            f"""SELECT name, kind, signature, version, line, owner, role FROM definitions t
+            f"""SELECT name, signature, role, version FROM definitions t
             {_VISIBLE} WHERE {condition} LIMIT {_MOST_RESULTS}""",
             values,
         )
-        return [
-            Definition(name, DefinitionKind(kind), signature, self._paths[version], *rest)
-            for name, kind, signature, version, *rest in rows
-        ]
+        return [Definition(name, header, role, self._paths[at]) for name, header, role, at in rows]
 
     def _places(self, word: str, scope: dict[str, object]) -> list[int]:
         rows = self._db.execute(

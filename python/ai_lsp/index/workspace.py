@@ -34,7 +34,6 @@ _log = logging.getLogger(__name__)
 
 class WorkspaceIndex:
     def __init__(self, root: Path, settings: Settings, max_lines: int = MAX_LINES) -> None:
-        self.is_complete = False  # Whether, at the last `ready`, no limit had left a file out.
         self._begin = Begin(root, tuple(settings.exclude), max_lines)
         self._store, self._edits = Store(), RecentEdits()
         self._serials = itertools.count(1)
@@ -187,7 +186,7 @@ class WorkspaceIndex:
     def _take(self, message: Read | CatchUp) -> Iterator[None]:
         yield
         if isinstance(message, CatchUp):
-            self.is_complete, self._early_deaths = message.is_complete, 0
+            self._early_deaths = 0
             self._release(message.number)
             return
         path, digest, serial = message
@@ -211,5 +210,5 @@ class WorkspaceIndex:
 
     def _clear(self) -> None:
         self._store.close()
-        self._store, self.is_complete = Store(), False
+        self._store = Store()
         self._admitted.clear()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import TypeVar
 
 from tree_sitter import Node
@@ -11,15 +10,6 @@ from ai_lsp.domain.semantics import ScopeKind
 
 _Value = TypeVar("_Value")
 ALL, FIRST, AFTER_FIRST = slice(None), slice(1), slice(1, None)
-
-
-class DefinitionKind(StrEnum):
-    FUNCTION = "function"
-    METHOD = "method"
-    CLASS = "class"
-    TYPE = "type"
-    VARIABLE = "variable"
-    CALL = "call"  # A call that defines something for a framework, as a route does.
 
 
 def types(names: str) -> frozenset[str]:
@@ -57,8 +47,10 @@ class NodeTypes:
     # What the children of these bind is still seen after them.
     transparent: frozenset[str] = frozenset()
 
-    # The index lists `definitions`, and looks for them in `containers` and `namespaces`.
-    definitions: Mapping[str, DefinitionKind] = field(default_factory=dict)
+    # The index lists these three, and looks for them in `classes`, `containers` and `namespaces`.
+    functions: frozenset[str] = frozenset()
+    classes: frozenset[str] = frozenset()  # And other types.
+    variables: frozenset[str] = frozenset()
     containers: frozenset[str] = frozenset()
     namespaces: frozenset[str] = frozenset()
     # As its value, these make a variable a function.

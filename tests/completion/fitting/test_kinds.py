@@ -471,6 +471,7 @@ NOT_CODE = [
     (TS, TS_BODY, "go();\n  // ...rest of the function", "go();"),
     (TS, TS_BODY, "// TODO: use a set, for speed\n  go();", SAME),
     (TS, TS_BODY, "// The rest of the items are stale.\n  go();", SAME),
+    (PY, PY_BODY, "# TODO\n\n\ndef main():\n    f()", None),
     (PY, PY_BODY, "# TODO: implement\n    pass", None),
     (PY, PY_BODY, "# Your code here\n    a = 1\n    return a", "a = 1\n    return a"),
     (PY, 'x = """\n$0\n"""\n', "# Your code here", SAME),

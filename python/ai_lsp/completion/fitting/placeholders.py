@@ -24,7 +24,7 @@ _HEADER = re.compile(
 _STUBS = ("pass", "...", "raise NotImplementedError", "raise NotImplementedError()")
 
 
-def without_placeholders(site: Site, text: str) -> str:
+def without_placeholders(site: Site, text: str, *, wrapped: bool) -> str:
     """Drops such a comment if this file's code follows it, and else ends the reply there."""
     if site.is_prose:
         return text
@@ -39,15 +39,16 @@ def without_placeholders(site: Site, text: str) -> str:
             path = site.context.path
             goes_on = path is not None and path.match(header[1])
         elif _PLACEHOLDER.fullmatch(comment[1]):
-            goes_on = _has_code_after(line, lines[index + 1 :], is_first=index == 0)
+            goes_on = _has_code_after(line, lines[index + 1 :], wrapped=wrapped)
         else:
             continue
         kept = kept[:index] + (kept[index + 1 :] if goes_on else [""])
     return "\n".join(kept)
 
 
-def _has_code_after(comment: Line, later: list[Line], *, is_first: bool) -> bool:
+def _has_code_after(comment: Line, later: list[Line], *, wrapped: bool) -> bool:
     following = next((line for line in later if line.code), None)
     if following is None or following.code in _STUBS or following.starts_with_closer:
         return False
-    return is_first or following.indent >= comment.indent
+    # Wrapped code was written apart from the file, so its margin says little.
+    return wrapped or following.indent >= comment.indent

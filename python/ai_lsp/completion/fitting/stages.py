@@ -77,7 +77,7 @@ def new_code(site: Site, raw: str, cut_short: bool) -> str | Silence:
     said, ended = spoken(site, raw[:_LONGEST_REPLY])
     text, wrapped = unwrapped(site, said)
     is_partial = cut_short and not ended and said.endswith(text)
-    text = without_placeholders(site, text)
+    text = without_placeholders(site, text, wrapped=wrapped)
     if not text.strip():
         return _NO_CODE
     text = without_prefix_echo(site, text, wrapped=wrapped)

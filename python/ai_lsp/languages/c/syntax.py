@@ -15,7 +15,7 @@ from ai_lsp.syntax.lexicon import (
     Kind,
     Lexicon,
 )
-from ai_lsp.syntax.nodes import ALL, DefinitionKind, NodeTypes, each, types
+from ai_lsp.syntax.nodes import ALL, NodeTypes, each, types
 from ai_lsp.syntax.tree import Grammar, field_text, text_of
 
 _DIGIT_SEPARATORS = r"\b\d\w*(?:'\w+)+"
@@ -37,9 +37,8 @@ _NODES = NodeTypes(
     | each("optional_parameter_declaration variadic_parameter_declaration", "declarator")
     | each("reference_declarator", ALL),
     transparent=types(_TRANSPARENT),
-    definitions=each("function_definition", DefinitionKind.FUNCTION)
-    | each("class_specifier struct_specifier", DefinitionKind.CLASS)
-    | each("enum_specifier type_definition", DefinitionKind.TYPE),
+    functions=types("function_definition"),
+    classes=types("class_specifier struct_specifier enum_specifier type_definition"),
     containers=types(
         f"""{_TRANSPARENT} namespace_definition declaration_list field_declaration_list
         if_statement else_clause try_statement"""

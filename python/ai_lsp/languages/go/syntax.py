@@ -14,7 +14,7 @@ from ai_lsp.syntax.lexicon import (
     Kind,
     Lexicon,
 )
-from ai_lsp.syntax.nodes import ALL, DefinitionKind, NodeTypes, each, types
+from ai_lsp.syntax.nodes import ALL, NodeTypes, each, types
 from ai_lsp.syntax.tree import Grammar, field_text, one_line_of
 
 _DECLARATIONS = """expression_statement import_declaration import_spec_list type_declaration
@@ -29,10 +29,9 @@ _NODES = NodeTypes(
     patterns=each("parameter_declaration variadic_parameter_declaration", "name")
     | each("expression_list", ALL),
     transparent=types(f"{_DECLARATIONS} for_clause"),
-    definitions=each("function_declaration", DefinitionKind.FUNCTION)
-    | each("method_declaration", DefinitionKind.METHOD)
-    | each("type_spec", DefinitionKind.TYPE)
-    | each("const_spec var_spec", DefinitionKind.VARIABLE),
+    functions=types("function_declaration method_declaration"),
+    classes=types("type_spec"),
+    variables=types("const_spec var_spec"),
     containers=types(f"{_DECLARATIONS} block if_statement"),
 )
 

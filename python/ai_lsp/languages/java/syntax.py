@@ -12,7 +12,7 @@ from ai_lsp.syntax.lexicon import (
     Lexicon,
     string,
 )
-from ai_lsp.syntax.nodes import FIRST, DefinitionKind, NodeTypes, each, types
+from ai_lsp.syntax.nodes import FIRST, NodeTypes, each, types
 from ai_lsp.syntax.tree import Grammar, one_line_of, text_of
 
 _METHODS = "method_declaration constructor_declaration"
@@ -28,10 +28,9 @@ _NODES = NodeTypes(
     parameter_lists=types("formal_parameters inferred_parameters type_parameters"),
     patterns={"formal_parameter": "name", "type_parameter": FIRST},
     transparent=types("expression_statement field_declaration local_variable_declaration"),
-    definitions=each(_METHODS, DefinitionKind.METHOD)
-    | each(_CLASSES, DefinitionKind.CLASS)
-    | each(_TYPES, DefinitionKind.TYPE)
-    | each("variable_declarator", DefinitionKind.VARIABLE),
+    functions=types(_METHODS),
+    classes=types(f"{_CLASSES} {_TYPES}"),
+    variables=types("variable_declarator"),
     containers=types(
         """class_body interface_body enum_body constructor_body field_declaration block
         expression_statement if_statement try_statement"""

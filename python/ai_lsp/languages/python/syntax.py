@@ -15,7 +15,7 @@ from ai_lsp.syntax.base import Syntax
 from ai_lsp.syntax.closing import line_end, line_start, margin_at, next_code
 from ai_lsp.syntax.lexicon import BRACKETS, Construct, Kind, Lexicon, line_comment, string
 from ai_lsp.syntax.lexing import open_at_end
-from ai_lsp.syntax.nodes import AFTER_FIRST, ALL, FIRST, DefinitionKind, NodeTypes, each, types
+from ai_lsp.syntax.nodes import AFTER_FIRST, ALL, FIRST, NodeTypes, each, types
 from ai_lsp.syntax.tree import Grammar, field_text
 
 
@@ -66,12 +66,9 @@ _NODES = NodeTypes(
         with_statement with_clause with_item match_statement case_clause parenthesized_expression
         comparison_operator boolean_operator not_operator"""
     ),
-    definitions={
-        "function_definition": DefinitionKind.FUNCTION,
-        "class_definition": DefinitionKind.CLASS,
-        "type_alias_statement": DefinitionKind.TYPE,
-        "assignment": DefinitionKind.VARIABLE,
-    },
+    functions=types("function_definition"),
+    classes=types("class_definition type_alias_statement"),
+    variables=types("assignment"),
     containers=types(
         """expression_statement block decorated_definition if_statement elif_clause else_clause
         try_statement except_clause with_statement"""

@@ -19,7 +19,7 @@ from ai_lsp.syntax.lexicon import (
     Lexicon,
     string,
 )
-from ai_lsp.syntax.nodes import AFTER_FIRST, ALL, FIRST, DefinitionKind, NodeTypes, each, types
+from ai_lsp.syntax.nodes import AFTER_FIRST, ALL, FIRST, NodeTypes, each, types
 from ai_lsp.syntax.tree import Grammar, field_text, one_line_of
 
 _RAW_STRING = Construct(Kind.STRING, r'\b[bc]?r(#*)"', '"*')
@@ -48,10 +48,9 @@ _NODES = NodeTypes(
         "generic_type": FIRST,
     },
     transparent=types("expression_statement"),
-    definitions=each("function_item function_signature_item", DefinitionKind.FUNCTION)
-    | each("struct_item", DefinitionKind.CLASS)
-    | each("enum_item trait_item type_item", DefinitionKind.TYPE)
-    | each("const_item static_item", DefinitionKind.VARIABLE),
+    functions=types("function_item function_signature_item"),
+    classes=types("struct_item enum_item trait_item type_item"),
+    variables=types("const_item static_item"),
     containers=types("expression_statement block else_clause declaration_list"),
     namespaces=types("impl_item mod_item"),
 )

@@ -1,7 +1,7 @@
 """The node types of the grammars for TypeScript and JavaScript."""
 
 from ai_lsp.domain.semantics import ScopeKind
-from ai_lsp.syntax.nodes import ALL, FIRST, DefinitionKind, NodeTypes, each, types
+from ai_lsp.syntax.nodes import ALL, FIRST, NodeTypes, each, types
 
 _FUNCTIONS = "function_declaration generator_function_declaration function_signature"
 _FUNCTION_VALUES = "arrow_function function_expression generator_function"
@@ -31,12 +31,11 @@ NODES = NodeTypes(
     | each("type_parameter generic_type", FIRST),
     identifiers=types("identifier type_identifier shorthand_property_identifier_pattern"),
     transparent=types(f"expression_statement {_WRAPPERS}"),
-    definitions=each(_FUNCTIONS, DefinitionKind.FUNCTION)
-    | each(f"{_METHODS} abstract_method_signature", DefinitionKind.METHOD)
-    | each(_CLASSES, DefinitionKind.CLASS)
-    | each(_TYPES, DefinitionKind.TYPE)
-    | each("variable_declarator property_signature", DefinitionKind.VARIABLE)
-    | each("public_field_definition field_definition", DefinitionKind.VARIABLE),
+    functions=types(f"{_FUNCTIONS} {_METHODS} abstract_method_signature"),
+    classes=types(f"{_CLASSES} {_TYPES}"),
+    variables=types(
+        "variable_declarator property_signature public_field_definition field_definition"
+    ),
     containers=types(
         f"""{_WRAPPERS} expression_statement statement_block if_statement else_clause try_statement
         with_statement class_body interface_body enum_body switch_body"""
