@@ -72,7 +72,7 @@ def _gap_from(line: re.Match[str], limit: int, syntax: Syntax) -> range | None:
     """
     source, first, width = line.string, line.start() + 1, len(line[1])
     if width:
-        block_end = re.compile(rf"\n[ \t]{{0,{width - 1}}}{_BLOCK_EDGE}")
+        block_end = re.compile(rf"\n[ \t]{{0,{width - 1}}}+(?![ \t]){_BLOCK_EDGE}")
         found = block_end.search(source, first, limit)
         limit = found.start() if found else limit
     sibling = re.compile(rf"(?s:.*)\n(?=[ \t]{{{width}}}{STATEMENT_START})")
