@@ -1,5 +1,6 @@
 """What the work tree has changed since a commit: staged, unstaged and untracked alike."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from ai_lsp.changes.renames import with_renames
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.system.git import blobs, git, names
+from ai_lsp.system.platforms import exists_in_other_case
 
 MAX_CHANGED_FILES = 5_000
 
@@ -37,9 +39,12 @@ def _changes(root: Path, tree: str) -> Iterator[FileChange]:
     excluded = (f"--exclude={folder}" for folder in _NOT_THE_PROJECT)
     untracked = names(git(root, "ls-files", "-z", "--others", "--exclude-standard", *excluded))
     contents = blobs(root, old.values())
+    spellings = Counter(name.lower() for name in {*rows, *untracked})
     for name in sorted({*rows, *untracked}):
         content = contents[old[name]] if name in old else None
-        if change := change_between(root / name, content, read_bounded(root / name)):
+        is_respelt = spellings[name.lower()] > 1 and exists_in_other_case(root / name)
+        now_there = None if is_respelt else read_bounded(root / name)
+        if change := change_between(root / name, content, now_there):
             yield change
     staged = (row.split("\t", 1) for row in names(git(root, "ls-files", "--stage", "-z")))
     now = {name: row.split()[1] for row, name in staged if row.startswith(_SUBMODULE)}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
+from ai_lsp.system.platforms import only_changes_case
 
 
 def inside(path: Path, root: Path) -> Path:
@@ -27,5 +28,6 @@ def confined(change: FileChange, root: Path) -> FileChange:
     def entry(path: Path) -> Path:
         return inside(path.parent, root) / path.name
 
-    path = entry(change.path) if change.after is None else inside(change.path, root)
+    keeps_name = change.after is None or only_changes_case(change.moved_from, change.path)
+    path = entry(change.path) if keeps_name else inside(change.path, root)
     return replace(change, path=path, moved_from=change.moved_from and entry(change.moved_from))

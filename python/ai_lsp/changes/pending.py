@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from ai_lsp.domain.edits import FileChange
+from ai_lsp.system.platforms import only_changes_case
 
 Content = TypeVar("Content", str, bytes)
 
@@ -18,6 +19,8 @@ class PendingFiles(Generic[Content]):
         self._saved: dict[Path, Content | None] = {}
         self._written: dict[Path, Content | None] = {}
         self._origins: dict[Path, Path] = {}
+        # Where the disk ignores case, a file that moves to another case stays the same file.
+        self._respelt: dict[Path, Path] = {}
 
     def read(self, path: Path) -> Content | None:
         return self._written[path] if path in self._written else self._on_disk(path)
@@ -29,8 +32,12 @@ class PendingFiles(Generic[Content]):
         return self._written.get(path) is not None
 
     def move(self, source: Path, target: Path) -> None:
-        if source != target:
-            content = self.read(source)
+        content = self.read(source)
+        if only_changes_case(source, target):
+            self._written.pop(source, None)
+            self.write(target, content)
+            self._respelt[target] = source
+        elif source != target:
             self.write(source, None)
             self.write(target, content)
             self._origins[target] = self._origins.pop(source, source)
@@ -50,6 +57,10 @@ class PendingFiles(Generic[Content]):
             if is_deleted and is_created:
                 before = changes.pop(origin).before
                 changes[target] = replace(changes[target], before=before, moved_from=origin)
+        for target, origin in self._respelt.items():
+            deleted = compare(origin, self._on_disk(origin), None)
+            if deleted and (created := compare(target, None, self._written[target])):
+                changes[target] = replace(created, before=deleted.before, moved_from=origin)
         return list(changes.values())
 
     def _on_disk(self, path: Path) -> Content | None:

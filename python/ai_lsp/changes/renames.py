@@ -14,11 +14,12 @@ def with_renames(changes: list[FileChange]) -> list[FileChange]:
     """Joins each deleted file with the new one that is most like it, staged or not."""
     deleted = [change for change in changes if change.after is None and change.before]
     created = [change for change in changes if change.before is None and not change.unreadable]
-    result = {change.path: change for change in changes}
+    # By text, because on Windows the paths Cart.ts and cart.ts are equal.
+    result = {str(change.path): change for change in changes}
     for _, old, new in sorted(_similar_pairs(deleted, created), key=lambda pair: -pair[0]):
-        if old.path in result and result[new.path] is new:
-            del result[old.path]
-            result[new.path] = replace(new, before=old.before, moved_from=old.path)
+        if str(old.path) in result and result[str(new.path)] is new:
+            del result[str(old.path)]
+            result[str(new.path)] = replace(new, before=old.before, moved_from=old.path)
     return list(result.values())
 
 
@@ -30,8 +31,9 @@ def _similar_pairs(
     for old in deleted:
         matcher = SequenceMatcher(None, b=(old.before or "").splitlines(), autojunk=False)
         for new in created:
-            has_same_name = old.path.name == new.path.name
+            is_respelt = str(old.path).lower() == str(new.path).lower()
+            has_same_name = is_respelt or old.path.name == new.path.name
             if is_few or has_same_name or old.before == new.after:
                 matcher.set_seq1((new.after or "").splitlines())
-                if (similarity := matcher.quick_ratio()) >= _SIMILAR:
+                if (similarity := matcher.quick_ratio()) >= _SIMILAR or is_respelt:
                     yield similarity + (1 if has_same_name else 0), old, new

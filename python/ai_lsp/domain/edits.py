@@ -29,8 +29,11 @@ class FileChange:
 
 def overlays_of(changes: Sequence[FileChange]) -> tuple[Overlay, Overlay]:
     """The files before and after, written or not. Both sides have the same paths."""
-    absent = dict.fromkeys(path for change in changes for path in (change.old_path, change.path))
+    paths = [path for change in changes for path in (change.old_path, change.path)]
+    before = {c.old_path: c.before for c in changes if c.before is not None}
+    after = {c.path: c.after for c in changes if c.after is not None}
+    # On Windows two spellings are one key, and each side must keep its own.
     return (
-        absent | {c.old_path: c.before for c in changes if c.before is not None},
-        absent | {c.path: c.after for c in changes if c.after is not None},
+        before | {path: None for path in paths if path not in before},
+        after | {path: None for path in paths if path not in after},
     )

@@ -25,7 +25,8 @@ class Addresses:
         return list(self._spellings)
 
     def uri_of(self, path: Path) -> str:
-        if opened := self._documents.at(path):
+        # On Windows a path equals one in another case, to which the file may be moving.
+        if (opened := self._documents.at(path)) and opened.path.name == path.name:
             return opened.uri
         for folder in path.parents:
             if folder in self._spellings:

@@ -12,6 +12,7 @@ from ai_lsp.domain.positions import Lines, with_lf
 from ai_lsp.server.addresses import Addresses
 from ai_lsp.server.documents import Document, Documents
 from ai_lsp.system.files import read_text
+from ai_lsp.system.platforms import only_changes_case
 
 _Step = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
 
@@ -45,7 +46,8 @@ def _require_untouched(change: FileChange, opened: Document | None) -> None:
     # The editor evens out line ends, and keeps the file's own when it applies an edit.
     now = opened.text if opened else _on_disk(change.old_path)
     is_same = (now and with_lf(now)) == (change.before and with_lf(change.before))
-    if not is_same or (change.moved_from and change.path.exists()):
+    is_taken = change.path.exists() and not only_changes_case(change.moved_from, change.path)
+    if not is_same or (change.moved_from and is_taken):
         raise AiLspError(f"Nothing was applied: {change.path.name} has changed meanwhile.")
 
 

@@ -21,6 +21,26 @@ def user_folder(xdg_variable: str, xdg_default: str) -> Path:
     return Path(os.environ.get(xdg_variable) or Path.home() / xdg_default)
 
 
+def exists_in_other_case(path: Path) -> bool:
+    """Whether `cart.ts` opens a file that is really called `Cart.ts`, as on macOS and Windows."""
+    try:
+        if not (path.exists() and path.with_name(path.name.swapcase()).exists()):
+            return False
+        names = os.listdir(path.parent)  # noqa: PTH208 - on Windows, paths compare without case.
+    except (OSError, ValueError):
+        return False
+    return path.name not in names and path.name.lower() in map(str.lower, names)
+
+
+def only_changes_case(source: Path | None, target: Path) -> bool:
+    """Whether the name that a file moves to is taken already, but only by that file itself."""
+    if source is None or source.parent != target.parent or source.name == target.name:
+        return False
+    return source.name.lower() == target.name.lower() and any(
+        map(exists_in_other_case, (source, target))
+    )
+
+
 def ignore_programs_in_current_folder() -> None:
     """Windows would prefer a workspace's own git.exe to the one on the PATH."""
     if sys.platform == "win32":

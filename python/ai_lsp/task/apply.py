@@ -25,6 +25,7 @@ from ai_lsp.system.files import (
     write_atomically,
 )
 from ai_lsp.system.folders import name_for, undo_folder
+from ai_lsp.system.platforms import only_changes_case
 from ai_lsp.system.workspace import display_path
 
 _FORMAT = 1
@@ -158,7 +159,8 @@ def _writes(change: FileChange, root: Path) -> Iterator[_Write]:
 def _source(change: FileChange) -> SourceFile | None:
     """The file that the change began with, if it is still there and nothing is in the way."""
     is_new_name = change.before is None or change.moved_from is not None
-    if is_new_name and (change.path.exists() or change.path.is_symlink()):
+    is_taken = change.path.exists() or change.path.is_symlink()
+    if is_new_name and is_taken and not only_changes_case(change.moved_from, change.path):
         return None
     if change.before is None:
         return SourceFile("")

@@ -13,6 +13,7 @@ from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.system.files import MAX_FILE_BYTES
+from ai_lsp.system.platforms import only_changes_case
 
 MAX_PATCH_BYTES = 20 * 1024 * 1024
 
@@ -47,7 +48,8 @@ class _Tree:
         content = self.files.read(old) if old else b""
         if content is None:
             raise InputError(f"The patch does not apply: there is no file {entry.old}.")
-        if new and new != old and self.files.read(new) is not None:
+        is_other_file = new and new != old and not only_changes_case(old, new)
+        if new and is_other_file and self.files.read(new) is not None:
             raise InputError(f"The patch does not apply: {entry.new} exists already.")
         name = str(entry.old or entry.new)
         if entry.is_copy and old and is_secret_file(old.relative_to(self._root)):
