@@ -7,7 +7,7 @@ import threading
 import psutil
 import pytest
 
-from ai_lsp.lsp.install import install_checkers
+from ai_lsp.languages.installation import install_checkers
 from tests.support.caches import HOME
 from tests.support.command import ai_lsp
 from tests.support.hooks import BROKEN, DIALECTS, run_hook, shop, stop_daemon

@@ -1,17 +1,16 @@
 """A workspace's checkers, and the one way to ask them: a trial."""
 
 import contextlib
-import copy
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from ai_lsp.domain.edits import Overlay
 from ai_lsp.domain.progress import Progress, no_progress
-from ai_lsp.languages import servers as table
+from ai_lsp.languages import checking
 from ai_lsp.lsp.disk import Disk
 from ai_lsp.lsp.install import Installer
-from ai_lsp.lsp.lock import Turns
+from ai_lsp.lsp.lock import Priority
 from ai_lsp.lsp.pool import ServerPool
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.snapshot import Snapshot
@@ -22,7 +21,7 @@ from ai_lsp.system.programs import Programs
 
 
 class Checkers:
-    """Starts one server per nearest project root, on first need. Paths are absolute."""
+    """Starts each project's server on first need. Paths are absolute."""
 
     def __init__(
         self,
@@ -38,45 +37,60 @@ class Checkers:
         if not trusted:
             # Pyright runs the project's interpreter, and a user's own server may run anything.
             settings = replace(settings, python_checker="ty", languages={})
-        self._programs = Programs(untrusted=None if trusted else root)
         self.root, self.settings = root, settings
+        self._programs = Programs(untrusted=None if trusted else root)
         self._buffers = buffers
-        self._installer = Installer(may_install, progress, self._programs)
         self._last_buffers: dict[Path, str] = {}
         self._buffer_revision = 0
-        self._begin({})
-
-    def under(self, configuration: Overlay) -> "Checkers":
-        """Separate checkers, to be closed, for which these files of settings have these texts."""
-        other = copy.copy(self)
-        other._begin({path: text for path, text in configuration.items() if text != saved(path)})
-        return other
+        disk = Disk(root, lambda path: checking.is_read(path, settings))
+        installer = Installer(may_install, progress, self._programs)
+        self._pool = ServerPool(root, disk, installer, settings)
 
     def covers(self, path: Path) -> bool:
-        return table.covers(path, self.settings)
+        return checking.covers(path, self.settings)
+
+    @property
+    def revision(self) -> int:
+        """A number that changes whenever a file was seen to, on disk or in a buffer."""
+        return self._pool.disk_revision + self._buffer_revision
+
+    async def refresh(self, *, urgent: bool = False) -> int:
+        """Looks at the disk and the buffers, and returns the revision."""
+        await self._pool.refresh(urgent=urgent)
+        if (buffers := dict(self._buffers())) != self._last_buffers:
+            self._last_buffers = buffers
+            self._buffer_revision += 1
+        return self.revision
 
     @contextlib.asynccontextmanager
     async def trial(
-        self, overlay: Mapping[Path, str | None], *, urgent: bool = False
+        self,
+        overlay: Overlay,
+        *,
+        urgent: bool = False,
+        background: bool = False,
+        fresh: bool = True,
+        settings_files: Overlay | None = None,
     ) -> AsyncIterator[Trial]:
-        """The workspace with `overlay` on top, where None deletes. Trials must not be nested."""
-        async with self._turns.take(urgent=urgent):
-            await self._fleet.refresh(urgent=urgent)
-            if (buffers := dict(self._buffers())) != self._last_buffers:
-                self._last_buffers = buffers
-                self._buffer_revision += 1
-            revision = self._fleet.disk_revision + self._buffer_revision
-            files = ProjectFiles(self.root, self.settings, self._programs, self._assumed)
-            snapshot = Snapshot(overlay, buffers, self._fleet, files)
-            try:
-                yield Trial(snapshot, revision, self._fleet.disk.listing)
-            finally:
-                snapshot.is_over = True
+        """The workspace with `overlay` on top, where None deletes.
+
+        `settings_files` are the texts that the checkers' own settings are to have. Unless
+        `fresh`, it goes by the last look at the disk.
+        """
+        if fresh:
+            await self.refresh(urgent=urgent)
+        assumed = {
+            path: text for path, text in (settings_files or {}).items() if text != saved(path)
+        }
+        files = ProjectFiles(self.root, self.settings, self._programs, assumed)
+        snapshot = Snapshot(overlay, self._last_buffers, self._pool, files, checking.server_for)
+        priority = Priority.NORMAL
+        if urgent or background:
+            priority = Priority.URGENT if urgent else Priority.BACKGROUND
+        try:
+            yield Trial(snapshot, priority, self.covers)
+        finally:
+            snapshot.is_over = True
 
     async def close(self) -> None:
-        await self._fleet.close()
-
-    def _begin(self, assumed: Overlay) -> None:
-        self._assumed, self._turns = assumed, Turns()
-        disk = Disk(self.root, lambda path: table.matters(path, self.settings))
-        self._fleet = ServerPool(self.root, disk, self._installer, self.settings.checker_timeout)
+        await self._pool.close()

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import psutil
 
-from ai_lsp.lsp.install import install_checkers
+from ai_lsp.languages.installation import install_checkers
 from tests.benchmarks.soak_model import ModelProcess
 from tests.benchmarks.soak_project import TEMPLATES, Repository, is_right, statement
 from tests.support.caches import HOME

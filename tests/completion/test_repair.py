@@ -2,7 +2,7 @@ import pytest
 
 from ai_lsp.completion.repair import UnknownName
 from ai_lsp.completion.review import review
-from ai_lsp.lsp.install import install_checkers
+from ai_lsp.languages.installation import install_checkers
 from tests.support.cursors import context_at
 from tests.support.projects import open_checkers, python_project, typescript_project
 from tests.support.scripted_model import typist

@@ -8,7 +8,9 @@ import pytest
 from ai_lsp.checkers import Checkers
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.progress import no_progress
-from ai_lsp.lsp.install import JSON, PACKAGES, checker_states, install
+from ai_lsp.languages.data.checking import JSON
+from ai_lsp.languages.installation import checker_states, packages
+from ai_lsp.lsp.install import install
 from ai_lsp.settings.schema import Settings
 from tests.support.projects import errors_in, write_files
 
@@ -57,7 +59,10 @@ async def test_a_failed_install_says_why_and_two_processes_may_then_race(tmp_pat
             await install(JSON, no_progress)
     assert not json_state().is_installed
 
-    script = "import asyncio, ai_lsp.lsp.install as i; asyncio.run(i.install(i.JSON, print))"
+    script = (
+        "import asyncio, ai_lsp.lsp.install as i, ai_lsp.languages.data.checking as data;"
+        "asyncio.run(i.install(data.JSON, print))"
+    )
     rivals = [await asyncio.create_subprocess_exec(sys.executable, "-c", script) for _ in range(2)]
     assert [await rival.wait() for rival in rivals] == [0, 0]
     assert (JSON.modules / "vscode-json-languageserver").is_dir()
@@ -69,6 +74,6 @@ async def test_without_npm_the_error_says_what_to_install(monkeypatch):
         await install(JSON, no_progress)
 
 
-@pytest.mark.parametrize("package", PACKAGES, ids=lambda package: package.name)
+@pytest.mark.parametrize("package", packages(), ids=lambda package: package.recipe.name)
 def test_lock_files_name_no_registry(package):
     assert "://" not in (package.recipe / "package-lock.json").read_text()

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from ai_lsp.domain.errors import CheckerError, InputError
+from ai_lsp.lsp import pool
 from ai_lsp.settings.schema import CustomChecker
 from tests.support.projects import errors_in, open_checkers, python_project, write_files
 
@@ -47,7 +48,7 @@ async def test_a_hung_server_is_an_error_and_is_replaced(root):
         await errors_once_restarted(checkers, "a.py")
         [server] = running_ty()
         server.suspend()
-        with pytest.raises(CheckerError, match="ty did not answer within 2 s"):
+        with pytest.raises(CheckerError, match=r"ty did not answer within 2 s .*`checker_timeout`"):
             await errors_in(checkers, "a.py", {"a.py": "#" * 500_000})
         assert await errors_once_restarted(checkers, "a.py") == ["nope"]
         assert not server.is_running()
@@ -85,23 +86,52 @@ async def test_cancelling_neither_ends_a_starting_server_nor_counts_as_a_failure
         assert set(running_ty()) == seen
 
 
-async def test_urgent_trials_go_first_and_a_cancelled_one_gives_up_its_place(root):
-    order = []
+async def test_projects_take_turns_within_the_bound_on_servers(root):
+    names = [f"p{index}/a.py" for index in range(5)]
+    write_files(root, dict.fromkeys(names, "nope()\n"))
+    write_files(root, {f"p{index}/pyproject.toml": "" for index in range(5)})
+    async with open_checkers(root, max_checkers=2) as checkers:
+        work = asyncio.gather(*(errors_in(checkers, name) for name in names))
+        most = 0
+        while not work.done():
+            most = max(most, len(running_ty()))
+            await asyncio.sleep(0.002)
+        assert await work == [["nope"]] * 5
+    assert most == 2
 
-    async def enter(name, **options):
-        async with checkers.trial({}, **options):
-            order.append(name)
 
+async def test_an_idle_server_ends_and_comes_back(root, monkeypatch):
+    monkeypatch.setattr(pool, "IDLE_SECONDS", 0)
+    async with open_checkers(root) as checkers, asyncio.timeout(60):
+        await errors_in(checkers, "a.py")
+        while running_ty():
+            await asyncio.sleep(0.05)
+        assert await errors_in(checkers, "a.py") == ["nope"]
+
+
+async def test_a_server_that_outgrows_the_memory_is_ended_and_the_setting_named(root):
+    glutton = (sys.executable, "-c", "ballast = b'x' * 200_000_000; open(0).read()")
+    languages = {"zig": CustomChecker(glutton, ("zig",))}
+    async with open_checkers(root, languages=languages, checker_memory=100) as checkers:
+        with pytest.raises(CheckerError, match=r"100 MB \(the setting `checker_memory`\)"):
+            await errors_in(checkers, "a.zig", {"a.zig": ""})
+
+
+async def test_a_server_that_never_starts_delays_no_other_language(root):
+    mute = CustomChecker((sys.executable, "-c", "open(0).read()"), ("zig",))
+    async with open_checkers(root, languages={"zig": mute}) as checkers:
+        waiting = asyncio.create_task(errors_in(checkers, "a.zig", {"a.zig": ""}))
+        assert await errors_in(checkers, "a.py") == ["nope"]
+        assert not waiting.done()
+        waiting.cancel()
+
+
+async def test_trials_that_overlap_each_see_their_own_texts(root):
+    write_files(root, {"use.py": "import a\na.one\na.two\n"})
     async with open_checkers(root) as checkers:
-        async with checkers.trial({}):
-            waiting = [
-                asyncio.create_task(enter(name, urgent=name != "gate"))
-                for name in ("gate", "stale", "ghost")
-            ]
-            await asyncio.sleep(0)
-            waiting[1].cancel()
-        await asyncio.wait(waiting)
-    assert order == ["ghost", "gate"]
+        overlays = [{"a.py": "one = 1"}, {"a.py": "two = 2"}, {"a.py": None, "a/__init__.py": ""}]
+        found = await asyncio.gather(*(errors_in(checkers, "use.py", it) for it in overlays * 3))
+    assert found == [["a.two"], ["a.one"], ["a.one", "a.two"]] * 3
 
 
 async def test_a_question_that_outlives_its_trial_is_refused(root):
@@ -118,7 +148,7 @@ async def test_the_revision_follows_the_disk_and_the_buffers_alone(root):
     async def revision(overlay):
         async with checkers.trial(overlay) as trial:
             await trial.findings(root / "a.py")
-            return trial.revision
+            return checkers.revision
 
     async with open_checkers(root, buffers=lambda: buffers) as checkers:
         first = await revision({})
@@ -129,18 +159,19 @@ async def test_the_revision_follows_the_disk_and_the_buffers_alone(root):
         assert len({first, second, await revision({})}) == 3
 
 
-async def test_a_files_version_changes_with_its_text_alone(root):
-    async def version(overlay):
+async def test_a_state_is_the_same_whether_its_texts_are_saved_or_not(root):
+    async def state(overlay):
         async with checkers.trial(overlay) as trial:
-            return trial.version(root / "a.py")
+            return await trial.state(root / "a.py")
 
     async with open_checkers(root) as checkers:
-        first = await version({})
+        first, proposed = await state({}), await state({root / "a.py": "epon()\n"})
+        write_files(root, {"a.py": "epon()\n", "other.ts": ""})
+        assert await state({}) == proposed != first
+        assert await state({root / "a.py": "nope()\n"}) == first
         write_files(root, {"b.py": ""})
-        assert await version({}) == first
-        assert await version({root / "a.py": ""}) != first
-        write_files(root, {"a.py": "epon()\n"})
-        assert await version({}) != first
+        assert await state({}) != proposed
+        assert await state({root / "b.py": None}) == proposed
 
 
 async def test_source_files_are_those_of_the_trial(root):

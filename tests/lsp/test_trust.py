@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from ai_lsp.domain.errors import CheckerError
-from ai_lsp.lsp.install import OLDER_TYPESCRIPT
+from ai_lsp.languages.typescript.servers import OLDER_TYPESCRIPT
 from ai_lsp.settings.schema import CustomChecker
 from tests.support.projects import (
     errors_in,

@@ -5,7 +5,8 @@ import pytest
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.progress import no_progress
 from ai_lsp.languages.typescript import servers as typescript
-from ai_lsp.lsp.install import OLDER_TYPESCRIPT, install
+from ai_lsp.languages.typescript.servers import OLDER_TYPESCRIPT
+from ai_lsp.lsp.install import install
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.programs import Programs

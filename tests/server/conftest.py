@@ -2,7 +2,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from ai_lsp.lsp.install import install_checkers
+from ai_lsp.languages.installation import install_checkers
 from tests.support.lsp_client import editor
 from tests.support.model_service import ModelService
 from tests.support.projects import python_project, typescript_project

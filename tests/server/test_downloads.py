@@ -1,6 +1,6 @@
 import asyncio
 
-from ai_lsp.lsp.install import install_checkers
+from ai_lsp.languages.installation import install_checkers
 from ai_lsp.system.folders import data_folder
 from tests.support.lsp_client import editor
 from tests.support.model_hub import ModelHub

@@ -7,7 +7,7 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
-from ai_lsp.lsp.install import install_checkers
+from ai_lsp.languages.installation import install_checkers
 from tests.support.isolation import from_conda_forge
 from tests.support.model_service import ModelService
 from tests.support.projects import python_project

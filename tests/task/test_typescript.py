@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from ai_lsp.domain.progress import no_progress
-from ai_lsp.lsp.install import TYPESCRIPT, install
+from ai_lsp.languages.typescript.servers import TYPESCRIPT
+from ai_lsp.lsp.install import install
 from tests.support.copies import repository
 from tests.support.model_service import Call
 from tests.support.tasks import COMPLETE, run_task

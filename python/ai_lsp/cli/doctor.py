@@ -10,19 +10,14 @@ from ai_lsp.checkers import Checkers
 from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.cli.output import Exit
 from ai_lsp.domain.errors import AiLspError, InputError
-from ai_lsp.lsp.install import checker_states
+from ai_lsp.languages.checking import built_in
+from ai_lsp.languages.installation import checker_states
 from ai_lsp.models.providers import try_chat, try_completion
 from ai_lsp.settings.sources import load_settings, user_file
 from ai_lsp.system.closing import closing
 from ai_lsp.system.folders import data_folder
 from ai_lsp.system.workspace import find_root
 from ai_lsp.task.sandbox.isolation import isolation, why_no_isolation
-
-# A checker that works must object to each of these.
-_FAULTY_FILES = {
-    "Python": ("ai_lsp_doctor.py", "print(undefined_name)\n"),
-    "TypeScript": ("ai_lsp_doctor.ts", "export const value = undefinedName;\n"),
-}
 
 
 @dataclass(frozen=True)
@@ -57,8 +52,10 @@ async def _examine(root: Path, flags: dict[str, object]) -> AsyncIterator[Examin
     for state in checker_states(settings):
         yield Examination(state.name, state.is_installed, state.remedy or state.version or "found")
     async with closing(Checkers(root, settings, may_install=lambda: False)) as checkers:
-        for language, (name, text) in _FAULTY_FILES.items():
-            yield await _try_checker(checkers, f"Checking {language}", root / name, text)
+        for language, checking in built_in().items():
+            if checking.faulty_sample:
+                name, text = checking.faulty_sample
+                yield await _try_checker(checkers, f"Checking {language}", root / name, text)
     if not settings.gate_only:
         yield await _try_model("Model", try_completion(settings))
     if settings.task_provider != "none":

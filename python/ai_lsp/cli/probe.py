@@ -8,7 +8,7 @@ from ai_lsp.cli.output import Exit
 from ai_lsp.cli.verdicts import locate, open_gate
 from ai_lsp.gate.formats.json import probes_as_json
 from ai_lsp.gate.formats.text import describe_probes
-from ai_lsp.languages.servers import covers
+from ai_lsp.languages.checking import covers
 from ai_lsp.settings.sources import load_settings
 from ai_lsp.system.files import read_text
 

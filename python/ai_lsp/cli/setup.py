@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.cli.output import Exit, TerminalProgress
-from ai_lsp.lsp.install import install_checkers
+from ai_lsp.languages.installation import install_checkers
 from ai_lsp.models.providers import chat_settings, create_model, download_model, needs_download
 from ai_lsp.settings.consent import record_answer
 from ai_lsp.settings.schema import Settings

@@ -116,8 +116,7 @@ class Daemon:
     async def _serve_connection(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        # A caller that left or talks nonsense gets no reply. Its request is still finished, so
-        # that a checker that was slow to start is ready for the next one.
+        # A caller that talks nonsense gets no reply, and the work for one that left stops.
         bad_request = (OSError, ValueError, KeyError, TypeError)
         with contextlib.closing(writer), contextlib.suppress(*bad_request):
             writer.write(self._address.greeting.encode() + b"\n")
@@ -127,10 +126,15 @@ class Daemon:
             if envelope["build"] != build():
                 self._begin_shutdown()
                 return
-            reply = await self._reply(envelope["request"])
+            work = asyncio.create_task(self._reply(envelope["request"]))
+            departure = asyncio.create_task(_until_closed(reader))
+            departure.add_done_callback(lambda _: work.cancel())
+            await asyncio.wait([work])
+            departure.cancel()
             self._last_request = time.monotonic()
-            writer.write(encode_line(reply))
-            await writer.drain()
+            if not work.cancelled():
+                writer.write(encode_line(work.result()))
+                await writer.drain()
 
     async def _reply(self, request: Message) -> Message:
         try:
@@ -140,3 +144,8 @@ class Daemon:
         except Exception as error:
             _log.exception("A request failed.")
             return {"failure": f"{error!r}. The details are in {log_file(self._folder)}."}
+
+
+async def _until_closed(reader: asyncio.StreamReader) -> None:
+    with contextlib.suppress(OSError):
+        await reader.read()

@@ -1,7 +1,8 @@
 """The gate's answer."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import StrEnum, auto
+from typing import Self
 
 from ai_lsp.domain.findings import Finding
 
@@ -10,6 +11,38 @@ class Status(StrEnum):
     PASS = "PASS"
     HOLD = "HOLD"
     UNCHECKED = "UNCHECKED"
+
+
+class ReasonCode(StrEnum):
+    """The stable names of the reasons, for programs."""
+
+    SYNTAX_ERROR = auto()
+    NEW_ERRORS = auto()
+    NEW_WARNINGS = auto()
+    OVER_LIMITS = auto()  # Old findings count, under `strict` or in a file judged as it is.
+    NEEDS_PERSON = auto()
+    BROKEN_SETTINGS = auto()
+    UNREADABLE = auto()
+    CHECKER_FAILED = auto()
+    NO_CHANGE = auto()
+    NO_NEW_ERRORS = auto()
+    WITHIN_LIMITS = auto()
+    DEBTS = auto()
+    APPROVED = auto()
+    PARTLY_CHECKED = auto()
+    NOT_CHECKED = auto()
+    OTHER = auto()
+
+
+class Reason(str):
+    """A sentence for people that also has a code for programs."""
+
+    code: ReasonCode
+
+    def __new__(cls, sentence: str, code: ReasonCode = ReasonCode.OTHER) -> Self:
+        reason = super().__new__(cls, sentence)
+        reason.code = code
+        return reason
 
 
 @dataclass(frozen=True)
@@ -23,6 +56,11 @@ class Verdict:
     @property
     def held(self) -> bool:
         return self.status is Status.HOLD
+
+    @property
+    def codes(self) -> tuple[ReasonCode, ...]:
+        """One for each reason."""
+        return tuple(it.code if isinstance(it, Reason) else ReasonCode.OTHER for it in self.reasons)
 
     @property
     def reason(self) -> str:

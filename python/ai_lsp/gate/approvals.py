@@ -15,10 +15,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ai_lsp.domain.findings import Finding
-from ai_lsp.domain.verdicts import Status, Verdict
+from ai_lsp.domain.verdicts import Reason, ReasonCode, Status, Verdict
 from ai_lsp.gate.report import Report
 from ai_lsp.gate.state import Row, StateFile
 
+_APPROVED = "A person approved this change, once."
 LIFETIME_SECONDS = 24 * 60 * 60
 
 _ID_LENGTH = 16
@@ -76,7 +77,9 @@ def let_through(report: Report, waived: Sequence[Finding] = (), objection: str =
     causes = [objection, verdict.reason if verdict.held else ""]
     if waived:
         causes.append("What was approved is still in the code.")
-    reasons = ["A person approved this change, once.", *filter(None, causes)]
+    reasons: list[str] = [
+        Reason(each, ReasonCode.APPROVED) for each in (_APPROVED, *causes) if each
+    ]
     if not verdict.held:
         # The first reason of a PASS would say that nothing is wrong.
         reasons += verdict.reasons[1:] if verdict.status is Status.PASS else verdict.reasons

@@ -1,215 +1,303 @@
-"""Asks the checkers about both sides of a change. It decides nothing.
+"""Asks the checkers about both sides of a change, and grades what is new. It decides nothing.
 
-The old side comes first, because a checker mostly has it worked out already. It matters only for
-files that have findings afterwards, so it is asked about those that had some when last seen, and a
-wrong guess costs a second visit.
+The old side matters only where the new one has findings, so it is asked second, and only there.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from contextlib import asynccontextmanager
+import math
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ai_lsp.changes.difference import Difference
 from ai_lsp.checkers import Checkers
-from ai_lsp.domain.edits import Overlay, overlays_of
+from ai_lsp.domain.edits import FileChange, overlays_of
+from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Finding, Severity
-from ai_lsp.gate.grading import Graded, grade, unchecked_parts
-from ai_lsp.gate.new_findings import Novelty, compare, is_new_code
-from ai_lsp.gate.probes import ProbeCache, Prober
-from ai_lsp.gate.reach import Reach
-from ai_lsp.gate.report import Probes
+from ai_lsp.gate.dependents import reached_files
+from ai_lsp.gate.grading import Grade, Graded, grade
+from ai_lsp.gate.new_findings import Comparison, compare, is_new_code
+from ai_lsp.languages.checking import built_in, checking_for
+from ai_lsp.lsp.project_files import MisconfiguredError
+from ai_lsp.lsp.server import Server
 from ai_lsp.lsp.trial import Trial
-from ai_lsp.settings.schema import Policy
 
-# A change to many files shares these out, and gets at least one for each file.
-_MAX_CONTRACTS = 40
 _ATTEMPTS = 3
-_TURNS_TO_ASK = 5
+_SERVERS_AT_ONCE = 3
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which files are checked beside the changed ones."""
+
+    callers: Sequence[Path] = ()
+    # In a workspace of at most so many files, every project that the change can reach is checked.
+    whole_up_to: float = 0
+    seconds: float | None = None  # What whole projects may take, before they count as unreached.
+    in_background: bool = False  # It gives way to every other question.
+
+
+WHOLE_PROJECTS = Scope(whole_up_to=math.inf)
 
 
 @dataclass
-class Evidence:
+class Assessment:
     """Findings go by the files' names after the change."""
 
     before: dict[Path, list[Finding]] = field(default_factory=dict)
     after: dict[Path, list[Finding]] = field(default_factory=dict)
     new: list[Finding] = field(default_factory=list)
     grades: dict[Finding, Graded] = field(default_factory=dict)
-    probes: list[Probes] = field(default_factory=list)
-    missing_modules: list[str] = field(default_factory=list)
-    untried_settings: list[Path] = field(default_factory=list)
+    # With its cause, each file whose checker failed on it because of the change, or may have.
+    failures: dict[Path, str] = field(default_factory=dict)
+    # With its cause, each other project that could not be checked, through no fault of the change.
+    unreached: dict[Path, str] = field(default_factory=dict)
+    unchanged_checked: set[Path] = field(default_factory=set)
     knows_all_files: bool = True
 
-
-class Examiner:
-    """Keeps what outlasts a change: the probes' answers, who imports whom, and what was clean."""
-
-    def __init__(self, checkers: Checkers, for_old_side: Checkers | None = None) -> None:
-        self.checkers, self.for_old_side = checkers, for_old_side or checkers
-        self.cache, self.reach = ProbeCache(), Reach(checkers.root)
-        self.had_findings: dict[Path, bool] = {}
-
-    async def change(
-        self, differences: Sequence[Difference], policy: Policy, governed: Sequence[Path] = ()
-    ) -> Evidence:
-        """Starts again if another file changed meanwhile: the change would be blamed for it.
-
-        The `governed` files are checked too, since their settings differ between the sides.
-        """
-        if not differences:
-            return Evidence()
-        for _ in range(_ATTEMPTS):
-            examination = _Examination(self, differences, policy)
-            await examination.run(governed)
-            if len(examination.revisions) == 1 or not examination.evidence.new:
-                break
-        return examination.evidence
-
-    async def file(self, path: Path) -> Evidence:
-        async with self.checkers.trial({}) as trial:
-            probes = await Prober(self.cache, trial, {}).at(path, None)
-            findings = await trial.findings(path)
-            graded = await grade(_errors(findings), trial, {}, "strict")
-            missing = unchecked_parts(findings, await trial.project(path))
-        grades = {each.finding: each for each in graded}
-        return Evidence({}, {path: findings}, findings, grades, [probes], missing)
+    def counted(self, findings: Iterable[Finding]) -> list[Finding]:
+        """The errors among these findings that count."""
+        return [each for each in _errors(findings) if self.grades[each].grade is Grade.COUNTS]
 
 
-class _Examination:
-    def __init__(self, examiner: Examiner, differences: Sequence[Difference], policy: Policy):
-        self.evidence, self.revisions = Evidence(), set[int]()
-        self._checkers, self._cache, self._reach = examiner.checkers, examiner.cache, examiner.reach
-        self._for_old_side, self._had_findings = examiner.for_old_side, examiner.had_findings
-        self._only_governed = set[Path]()
-        self._differences, self._policy = {each.change.path: each for each in differences}, policy
+async def assess(
+    checkers: Checkers,
+    differences: Sequence[Difference],
+    scope: Scope,
+    *,
+    others: Sequence[FileChange] = (),
+    trusts_checker: bool = False,
+) -> Assessment:
+    """What the checkers say about changes to files that they read.
+
+    `others` are the changes to other files, which may configure them. With `trusts_checker`, no
+    error needs evidence, and the old errors of the changed files are graded too.
+    """
+    changes = [each.change for each in differences]
+    settings = settings_changes([*changes, *others])
+    old_settings, new_settings = overlays_of(settings)
+    old_texts, new_texts = overlays_of(changes)
+    assessment = Assessment()
+    for _ in range(_ATTEMPTS if changes or settings else 0):
+        options = {"background": scope.in_background}
+        async with (
+            checkers.trial(new_texts, settings_files=new_settings, **options) as new,
+            checkers.trial(old_texts, settings_files=old_settings, fresh=False, **options) as old,
+        ):
+            revision = checkers.revision
+            run = _Run(old, new, differences, settings, trusts_checker)
+            assessment = await run.assess(scope)
+        if run.old_settings_are_broken and old_settings != new_settings:
+            old_settings = new_settings  # The mended ones are all that there is to go by.
+        elif not assessment.new or await checkers.refresh() == revision:
+            break  # Otherwise another file changed meanwhile, and this change would be blamed.
+    return assessment
+
+
+async def assess_file(trial: Trial, path: Path) -> Assessment:
+    """The file as it is, as if all of it were new."""
+    try:
+        findings = await trial.findings(path)
+        graded = await grade(_errors(findings), trial, {}, trusts_checker=True)
+    except CheckerError as error:
+        return Assessment(failures={path: str(error)})
+    return Assessment({}, {path: findings}, findings, {each.finding: each for each in graded})
+
+
+def settings_changes(changes: Iterable[FileChange]) -> list[FileChange]:
+    """Each side is checked under its own settings. The guards hold looser ones regardless."""
+    checkings = built_in().values()
+    return [each for each in changes if any(it.changes_settings(each) for it in checkings)]
+
+
+@dataclass
+class _Work:
+    """The files of one server's process."""
+
+    changed: list[Path] = field(default_factory=list)
+    callers: list[Path] = field(default_factory=list)
+    projects: dict[Server, list[Path]] = field(default_factory=lambda: defaultdict(list))
+
+
+class _Run:
+    def __init__(
+        self,
+        old: Trial,
+        new: Trial,
+        differences: Sequence[Difference],
+        settings: Sequence[FileChange],
+        trusts_checker: bool,
+    ) -> None:
+        self.old_settings_are_broken = False
+        self._old, self._new, self._settings = old, new, settings
+        self._trusts_checker = trusts_checker
+        self._differences = {each.change.path: each for each in differences}
         self._changes = [each.change for each in differences]
-        self._old, self._new = overlays_of(self._changes)
         self._old_names = {c.path: c.old_path for c in self._changes if c.before is not None}
+        self._result = Assessment(knows_all_files=new.knows_all_files)
+        self._slots = asyncio.Semaphore(_SERVERS_AT_ONCE)
 
-    async def run(self, governed: Sequence[Path]) -> None:
-        async with self._trial(self._old) as trial:
-            dependents = await self._ask_old_side(trial)
-        self._only_governed = set(governed).difference(dependents, self._new)
-        async with self._trial(self._new) as trial:
-            await self._ask_new_side(trial, [*dependents, *sorted(self._only_governed)])
-            if not (unasked := self._unasked()):
-                await self._grade(trial, self._compare())
-                return
-        async with self._trial(self._old) as trial:
-            await self._ask_old_findings(trial, unasked)
-        if self._to_grade(novelty := self._compare()):
-            async with self._trial(self._new) as trial:
-                await self._grade(trial, novelty)
+    async def assess(self, scope: Scope) -> Assessment:
+        deadline = scope.seconds and asyncio.get_running_loop().time() + scope.seconds
+        work = await self._plan(scope)
+        await asyncio.gather(*(self._check(each, deadline) for each in work))
+        result = self._result
+        if self._compare().new:
+            # Any changed file may be where an old finding has moved from.
+            await self._ask_old(path for path in self._old_names if path not in result.before)
+        await self._grade(self._compare())
+        return result
 
-    @asynccontextmanager
-    async def _trial(self, side: Overlay) -> AsyncIterator[Trial]:
-        checkers = self._for_old_side if side is self._old else self._checkers
-        async with checkers.trial(side) as trial:
-            self.revisions.add(trial.revision)
-            yield trial
+    async def _plan(self, scope: Scope) -> Iterable[_Work]:
+        work = defaultdict[Hashable, _Work](_Work)
+        for path in self._readable(self._differences):
+            try:
+                work[self._new.server(path).process].changed.append(path)
+            except CheckerError as error:
+                self._result.failures[path] = str(error)
+        unchanged = self._readable(set(scope.callers) - self._differences.keys())
+        is_whole = scope.whole_up_to and len(self._new.source_files()) <= scope.whole_up_to
+        if is_whole:
+            changes = [*self._changes, *self._settings]
+            reached = await asyncio.to_thread(reached_files, changes, self._new)
+            unchanged = [path for path in reached if path not in self._differences]
+        broken = set[str]()
+        for path in unchanged:
+            try:
+                server = self._new.server(path)
+            except CheckerError as error:
+                if str(error) not in broken:
+                    broken.add(str(error))
+                    await self._note_failure_of_dependent(path, error)
+                continue
+            if is_whole:
+                work[server.process].projects[server].append(path)
+            else:
+                work[server.process].callers.append(path)
+        return work.values()
 
-    async def _ask_old_side(self, trial: Trial) -> list[Path]:
-        """Returns the dependents."""
-        self.evidence.knows_all_files = trial.knows_all_files
-        edited = [self._differences[path] for path in self._old_names]
-        prober = Prober(self._cache, trial, self._old)
-        covered = filter(self._checkers.covers, self._old_names.values())
-        await asyncio.gather(*map(prober.outline, covered))
-        *_, dependents = await asyncio.gather(
-            self._probe(prober, edited),
-            self._ask_old_findings(trial, self._suspects(self._old_names)),
-            self._search(trial),
-        )
-        known = {*dependents, *self._old}
-        dependents += self._reach.other_callers(self.evidence.probes, trial, known)
-        await self._ask_old_findings(trial, self._suspects(dependents))
-        return dependents
+    async def _check(self, work: _Work, deadline: float | None) -> None:
+        """Does all of one server's work in a row, since servers may have to take turns."""
+        after = self._result.after
+        async with self._slots:
+            await self._ask_new([*work.changed, *work.callers], self._new.remembered_findings)
+            if suspects := await self._suspects(work, deadline):
+                await self._ask_new(suspects, self._new.findings)
+            flawed = [path for path in (*work.changed, *work.callers, *suspects) if after.get(path)]
+            if flawed:
+                existed = [path for path in work.changed if path in self._old_names]
+                await self._ask_old([*existed, *(p for p in flawed if p not in self._differences)])
 
-    async def _search(self, trial: Trial) -> list[Path]:
-        """Its thread starves the loop, so the questions go out first and are answered meanwhile."""
-        for _ in range(_TURNS_TO_ASK):
-            await asyncio.sleep(0)
-        return await self._reach.dependents(self._changes, trial)
+    async def _suspects(self, work: _Work, deadline: float | None) -> list[Path]:
+        """The files of whole projects that have findings, and other ones than before."""
+        if any(path in self._result.failures for path in work.changed):
+            return []
+        flawed: dict[Path, Hashable] = {}
+        for paths in work.projects.values():
+            try:
+                async with asyncio.timeout_at(deadline):
+                    flawed |= await self._new.digests(paths)
+                self._result.unchanged_checked.update(paths)
+            except CheckerError as error:
+                await self._note_failure_of_dependent(paths[0], error)
+            except TimeoutError:
+                self._note_unreached(paths[0], "It takes longer than the agent's host waits.")
+        try:
+            async with asyncio.timeout_at(deadline):
+                before = await self._old.digests(flawed)
+        except CheckerError as error:
+            self.old_settings_are_broken |= isinstance(error, MisconfiguredError)
+            self._note_unreached(next(iter(flawed)), str(error))
+            return []
+        except TimeoutError:
+            self._note_unreached(next(iter(flawed)), "It takes longer than the agent's host waits.")
+            return []
+        return self._readable(path for path in flawed if flawed[path] != before.get(path))
 
-    async def _ask_new_side(self, trial: Trial, dependents: Sequence[Path]) -> None:
-        written = [change.path for change in self._changes if change.after is not None]
-        after = self.evidence.after = await self._each(
-            trial.findings, trial, [*written, *dependents]
-        )
-        for path in filter(after.get, written):
-            self.evidence.missing_modules += unchecked_parts(after[path], await trial.project(path))
-        self._had_findings |= {path: bool(findings) for path, findings in after.items()}
-        created = [each for each in self._differences.values() if each.change.before is None]
-        await self._probe(Prober(self._cache, trial, self._new), created)
+    async def _ask_new(
+        self, paths: Sequence[Path], findings: Callable[[Path], Awaitable[list[Finding]]]
+    ) -> None:
+        async def ask(path: Path) -> None:
+            try:
+                self._result.after[path] = await findings(path)
+            except CheckerError as error:
+                if path in self._differences:
+                    self._result.failures[path] = str(error)
+                else:
+                    await self._note_failure_of_dependent(path, error)
 
-    async def _ask_old_findings(self, trial: Trial, paths: Sequence[Path]) -> None:
+        await asyncio.gather(*map(ask, paths))
+        checked = (path for path in paths if path in self._result.after)
+        self._result.unchanged_checked.update(p for p in checked if p not in self._differences)
+
+    async def _ask_old(self, paths: Iterable[Path]) -> None:
         """`paths` are the names after the change."""
-        names = {path: self._old_names.get(path, path) for path in paths}
-        found = await self._each(trial.baseline, trial, names.values())
-        self.evidence.before |= {path: found.get(name, []) for path, name in names.items()}
-        self._had_findings |= {path: bool(findings) for path, findings in found.items()}
+        result = self._result
 
-    def _suspects(self, paths: Iterable[Path]) -> list[Path]:
-        """Those likely to have findings. A file that was never seen is taken to be like most."""
-        seen = self._had_findings
-        is_usual = sum(seen.values()) * 2 > len(seen)
-        return [path for path in paths if seen.get(path, is_usual)]
+        async def ask(path: Path) -> None:
+            name = self._old_names.get(path, path)
+            try:
+                is_readable = self._old.covers(name) and self._old.readable_text(name) is not None
+                result.before[path] = (
+                    await self._old.remembered_findings(name) if is_readable else []
+                )
+            except CheckerError as error:
+                self.old_settings_are_broken |= isinstance(error, MisconfiguredError)
+                if result.after.pop(path, None):
+                    result.failures[path] = str(error)
 
-    def _unasked(self) -> list[Path]:
-        """The files whose old findings turn out to matter."""
-        flawed = [path for path, findings in self.evidence.after.items() if findings]
-        # Any changed file may be where an old finding has moved from.
-        needed = [*self._old_names, *(p for p in flawed if p not in self._differences)]
-        return [path for path in needed if flawed and path not in self.evidence.before]
+        await asyncio.gather(*(ask(path) for path in paths if path not in result.failures))
 
-    async def _probe(self, prober: Prober, files: Sequence[Difference]) -> None:
-        limit = max(1, _MAX_CONTRACTS // len(self._differences))
-        asked = [
-            prober.touched(each, limit)
-            for each in files
-            if self._checkers.covers(each.change.old_path)
-        ]
-        self.evidence.probes += await asyncio.gather(*asked)
+    async def _note_failure_of_dependent(self, path: Path, error: CheckerError) -> None:
+        """It is the change's fault only if the file could be checked before."""
+        try:
+            await self._old.findings(path)
+        except CheckerError:
+            self._note_unreached(path, str(error))
+        else:
+            self._result.failures[path] = str(error)
 
-    async def _each(
-        self, ask: Callable[[Path], Awaitable[list[Finding]]], trial: Trial, paths: Iterable[Path]
-    ) -> dict[Path, list[Finding]]:
-        readable = [
-            p for p in paths if self._checkers.covers(p) and trial.readable_text(p) is not None
-        ]
-        found = await asyncio.gather(*map(ask, readable))
-        return dict(zip(readable, found, strict=True))
+    def _note_unreached(self, path: Path, cause: str) -> None:
+        checking = checking_for(path, self._new.files.settings)
+        assert checking
+        self._result.unreached[checking.project_root(path, self._new.files)] = cause
 
-    def _compare(self) -> Novelty:
-        differences = list(self._differences.values())
-        novelty = compare(self.evidence.before, self.evidence.after, differences)
-        self.evidence.new = novelty.new
-        return novelty
+    def _readable(self, paths: Iterable[Path]) -> list[Path]:
+        trial = self._new
+        return [p for p in paths if trial.covers(p) and trial.readable_text(p) is not None]
 
-    def _to_grade(self, novelty: Novelty) -> list[Finding]:
-        whole = self._differences if self._policy == "strict" else ()
-        present = (finding for path in whole for finding in self.evidence.after.get(path, ()))
-        return _errors(dict.fromkeys([*novelty.new, *present]))
+    def _compare(self) -> Comparison:
+        result = self._result
+        comparison = compare(result.before, result.after, list(self._differences.values()))
+        result.new = comparison.new
+        return comparison
 
-    async def _grade(self, trial: Trial, novelty: Novelty) -> None:
+    async def _grade(self, comparison: Comparison) -> None:
         """Code that checked before and fails now needs no further evidence.
 
         That does not hold where the checker now sees further: in a file that the change mends, or
-        one that only has other settings.
+        under other settings.
         """
-        seen_anew = novelty.mended | self._only_governed
-        by_policy: dict[Policy, list[Finding]] = {"strict": [], self._policy: []}
-        for error in self._to_grade(novelty):
-            difference = self._differences.get(error.place.path)
+        result = self._result
+        kept = (result.after.get(path, ()) for path in self._differences if self._trusts_checker)
+        errors = _errors(dict.fromkeys([*comparison.new, *(each for it in kept for each in it)]))
+        groups = defaultdict[tuple[Path, bool], list[Finding]](list)
+        for error in errors:
+            path = error.place.path
+            difference = self._differences.get(path)
             is_written = difference is not None and is_new_code(error, difference)
-            is_broken = not is_written and error.place.path not in seen_anew
-            by_policy["strict" if is_broken else self._policy].append(error)
-        earlier = {path: text or "" for path, text in self._old.items()}
-        for policy, errors in by_policy.items():
-            graded = await grade(errors, trial, earlier, policy)
-            self.evidence.grades |= {each.finding: each for each in graded}
+            is_broken = not (is_written or path in comparison.mended or self._settings)
+            groups[path, is_broken or self._trusts_checker].append(error)
+        earlier = {path: text or "" for path, text in overlays_of(self._changes)[0].items()}
+        for (path, is_trusted), group in groups.items():
+            try:
+                graded = await grade(group, self._new, earlier, trusts_checker=is_trusted)
+                result.grades |= {each.finding: each for each in graded}
+            except CheckerError as failure:
+                result.failures[path] = str(failure)
+        result.new = [each for each in result.new if each.place.path not in result.failures]
+        result.after = {p: found for p, found in result.after.items() if p not in result.failures}
 
 
 def _errors(findings: Iterable[Finding]) -> list[Finding]:

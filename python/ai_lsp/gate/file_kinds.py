@@ -1,6 +1,5 @@
 """How each kind of file is gated."""
 
-import re
 from collections.abc import Callable
 from enum import Enum, auto
 from pathlib import Path
@@ -8,15 +7,7 @@ from pathlib import Path
 from ai_lsp.changes.paths import inside
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.secrets import is_secret_file
-from ai_lsp.languages.registry import language_id
-
-DATA_LANGUAGES = ("json", "jsonc", "yaml")
-# Helm charts and Jinja templates become YAML only when they are rendered.
-_TEMPLATE = re.compile(
-    r"""^[ \t]*\{[{%]-?\ *(if|range|with|define|include|for|set)\b
-      | ^[^"'\#\n]*(?<!\$)\{\{(-\ | \ *([.$]\w|(include|template|tpl|printf|required|toYaml)\ ))""",
-    re.MULTILINE | re.VERBOSE,
-)
+from ai_lsp.languages.checking import built_in_for, is_data
 
 
 class FileKind(Enum):
@@ -36,14 +27,9 @@ def kind_of(change: FileChange, root: Path, covers: Callable[[Path], bool]) -> F
             return FileKind.SECRET
     if not covers(path) and not (change.moved_from and covers(change.moved_from)):
         return FileKind.UNCHECKED
-    if language_id(path) == "yaml" and _TEMPLATE.search(change.after or ""):
+    if (checking := built_in_for(path)) and not checking.can_check(path, change.after or ""):
         return FileKind.UNCHECKED
     if change.unreadable:
         # Lock files and data sets outgrow the limit, and are no fault of the change.
         return FileKind.UNCHECKED if is_data(path) else FileKind.UNREADABLE
     return FileKind.CHECKED
-
-
-def is_data(path: Path) -> bool:
-    """Whether its server knows only an outline and the syntax."""
-    return language_id(path) in DATA_LANGUAGES

@@ -1,27 +1,42 @@
-"""Takes a change through the matrix, the guards, the checkers, the policy and the approvals."""
+"""Takes a change through the probes, the checkers, the policy, the guards and the approvals."""
 
+import asyncio
 from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from ai_lsp.changes.paths import inside
 from ai_lsp.checkers import Checkers
-from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.edits import FileChange, overlays_of
 from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.domain.findings import Finding
 from ai_lsp.gate.approvals import Approvals, let_through
-from ai_lsp.gate.assess import Evidence, Examiner
+from ai_lsp.gate.assess import (
+    WHOLE_PROJECTS,
+    Assessment,
+    Scope,
+    assess,
+    assess_file,
+    settings_changes,
+)
 from ai_lsp.gate.change_set import ChangeSet
-from ai_lsp.gate.decide import Ruling, rule_on_change, rule_on_file
+from ai_lsp.gate.decide import Decision, decide, decide_on_file
+from ai_lsp.gate.dependents import projects_of
 from ai_lsp.gate.file_kinds import FileKind
 from ai_lsp.gate.guards import REASONS, objections
-from ai_lsp.gate.probes import Prober
-from ai_lsp.gate.reconfiguration import examine
+from ai_lsp.gate.probes import ProbeCache, Prober
 from ai_lsp.gate.redaction import Redactor
 from ai_lsp.gate.report import Probes, Report, Stage
 from ai_lsp.gate.summary import summarize
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.files import read_text
 from ai_lsp.system.privacy import why_private
+
+# How long a verdict waits for references. What they miss, the finished change's verdict finds.
+_REFERENCE_SECONDS = {Stage.BEFORE_STEP: 1.0, Stage.STEP: 5.0, Stage.FINISHED: 2.0}
+_MAX_CALLERS = 30
+_FEW_FILES = 50  # So few are checked about as quickly as the callers alone.
 
 
 class Gate:
@@ -32,8 +47,8 @@ class Gate:
 
     def __init__(self, checkers: Checkers) -> None:
         self.root, self.settings, self._checkers = checkers.root, checkers.settings, checkers
-        self._examiner, self._approvals = Examiner(checkers), Approvals(checkers.root)
-        self.probe_cache = self._examiner.cache
+        self._approvals = Approvals(checkers.root)
+        self.probe_cache = ProbeCache()
 
     async def judge(
         self,
@@ -43,46 +58,76 @@ class Gate:
         *,
         spends_approval: bool = True,
         accepted: Collection[str] = (),
+        seconds: float | None = None,
     ) -> Report:
         """The change may be proposed or already written. A checker's failure gives HOLD.
 
         `settings` are those from before the work. A caller that only asks, and writes nothing on
         a PASS, leaves a person's approval unspent. Objections with the `accepted` codes, which a
-        person has reviewed elsewhere, are only listed.
+        person has reviewed elsewhere, are only listed. Projects that a finished change reaches
+        and that take over `seconds` are named as unchecked.
         """
         settings = settings or self.settings
         case = ChangeSet(changes, self._checkers, self._approvals)
         waivers = self._approvals.waivers()
-        try:
-            checked = case.treated(FileKind.CHECKED)
-            evidence = await examine(self._examiner, case, stage, settings.policy)
-            evidence.new = case.unwaived(evidence.new, waivers)
-            ruling = rule_on_change(evidence, checked, stage, settings)
-        except CheckerError as error:
-            evidence, ruling = Evidence(), Ruling([str(error)])
+        checked = case.treated(FileKind.CHECKED)
+        others = [each.change for each in case.treated(FileKind.UNCHECKED)]
+        probes = await self._probe_side(case, stage, is_old=True)
+        scopes = {
+            Stage.BEFORE_STEP: Scope(),
+            Stage.STEP: Scope(_callers(probes), whole_up_to=_FEW_FILES),
+            Stage.FINISHED: replace(WHOLE_PROJECTS, seconds=seconds),
+        }
+        is_strict = settings.policy == "strict"
+        assessment = await assess(
+            self._checkers, checked, scopes[stage], others=others, trusts_checker=is_strict
+        )
+        probes += await self._probe_side(case, stage, is_old=False)
+        assessment.new = case.unwaived(assessment.new, waivers)
+        decision = decide(assessment, checked, stage, settings)
         found = case.unwaived(objections(case.files, self.root), waivers)
-        ruling.accepted = [finding for finding in found if finding.code in accepted]
-        _add(ruling, [finding for finding in found if finding.code not in accepted])
-        report = summarize(case, evidence, ruling, settings)
-        is_approved = report.verdict.held and self._is_approved(case, ruling, spends_approval)
+        decision.accepted = [finding for finding in found if finding.code in accepted]
+        _add(decision, [finding for finding in found if finding.code not in accepted])
+        report = summarize(case, assessment, decision, probes, settings)
+        is_approved = report.verdict.held and self._is_approved(case, decision, spends_approval)
         if is_approved or (case.waived and not report.verdict.held):
             report = let_through(report, case.waived)
         return Redactor(self.root, settings.exclude).report(report)
+
+    async def errors_brought(self, changes: Sequence[FileChange]) -> list[Finding]:
+        """The errors that would hold the change if it were finished. It delays no other call."""
+        case = ChangeSet(changes, self._checkers, self._approvals)
+        checked = case.treated(FileKind.CHECKED)
+        others = [each.change for each in case.treated(FileKind.UNCHECKED)]
+        scope = replace(WHOLE_PROJECTS, in_background=True)
+        assessment = await assess(self._checkers, checked, scope, others=others)
+        new = case.unwaived(assessment.new, self._approvals.waivers())
+        return list(Redactor(self.root, self.settings.exclude).findings(assessment.counted(new)))
+
+    async def warm_up(self) -> None:
+        """Has each language's largest project checked. It downloads and delays nothing."""
+        async with self._checkers.trial({}, background=True) as trial:
+            for projects in (await asyncio.to_thread(projects_of, trial)).values():
+                paths = max(projects.values(), key=len)
+                with suppress(CheckerError):
+                    needed = {trial.server(path).package for path in paths}
+                    if all(package.modules.is_dir() for package in needed if package):
+                        await trial.digests(paths)
 
     async def judge_file(self, path: Path) -> Report:
         """The file as it is, in its buffer or on disk, with all its findings counted."""
         settings, text = self.settings, await self._text(path)
         case = ChangeSet([FileChange(path, None, text)], self._checkers, self._approvals)
-        evidence, ruling = Evidence(), Ruling()
+        assessment, decision, probes = Assessment(), Decision(), []
         if case.treated(FileKind.SECRET):
-            _add(ruling, objections(case.files, self.root))
+            _add(decision, objections(case.files, self.root))
         elif case.treated(FileKind.CHECKED):
-            try:
-                evidence = await self._examiner.file(case.paths[0])
-                ruling = rule_on_file(evidence, case.paths[0], settings)
-            except CheckerError as error:
-                ruling = Ruling([str(error)])
-        report = summarize(case, evidence, ruling, settings, is_change=False)
+            async with self._checkers.trial({}, fresh=False) as trial:
+                assessment = await assess_file(trial, case.paths[0])
+                with suppress(CheckerError):
+                    probes = [await Prober(self.probe_cache, trial).at(case.paths[0], None)]
+            decision = decide_on_file(assessment, case.paths[0], settings)
+        report = summarize(case, assessment, decision, probes, settings, is_change=False)
         return Redactor(self.root, settings.exclude).report(report)
 
     async def probe(self, path: Path, offset: int | None) -> Probes:
@@ -93,8 +138,21 @@ class Gate:
         if not self._checkers.covers(path := inside(path, self.root)):
             return Probes(path, ())
         async with self._checkers.trial({}) as trial:
-            probes = await Prober(self.probe_cache, trial, {}).at(path, offset)
+            probes = await Prober(self.probe_cache, trial).at(path, offset)
         return Redactor(self.root, exclude).probes(probes)
+
+    async def _probe_side(self, case: ChangeSet, stage: Stage, *, is_old: bool) -> list[Probes]:
+        """Probes the edited files as they were, or else the created ones."""
+        checked = case.treated(FileKind.CHECKED)
+        probed = [each for each in checked if (each.change.before is not None) == is_old]
+        if not probed:
+            return []
+        side = 0 if is_old else 1
+        texts = overlays_of([each.change for each in checked])[side]
+        files = overlays_of(settings_changes(each.change for each, _ in case.files))[side]
+        async with self._checkers.trial(texts, settings_files=files, fresh=is_old) as trial:
+            prober = Prober(self.probe_cache, trial, _REFERENCE_SECONDS[stage])
+            return await prober.all_touched(probed)
 
     async def _text(self, path: Path) -> str:
         real = inside(path, self.root)
@@ -102,12 +160,18 @@ class Gate:
             text = trial.text(real)
         return read_text(real) if text is None else text
 
-    def _is_approved(self, case: ChangeSet, ruling: Ruling, spends: bool) -> bool:
+    def _is_approved(self, case: ChangeSet, decision: Decision, spends: bool) -> bool:
         if not spends:
             return self._approvals.is_granted(case.id)
-        return self._approvals.spend(case.id, case.waivers_for(ruling.findings))
+        return self._approvals.spend(case.id, case.waivers_for(decision.findings))
 
 
-def _add(ruling: Ruling, found: Sequence[Finding]) -> None:
+def _callers(probes: Sequence[Probes]) -> list[Path]:
+    uses = (use for each in probes for symbol in each.contracts for use in symbol.references)
+    probed = {each.path for each in probes}
+    return list(dict.fromkeys(use.path for use in uses if use.path not in probed))[:_MAX_CALLERS]
+
+
+def _add(decision: Decision, found: Sequence[Finding]) -> None:
     for code in dict.fromkeys(finding.code for finding in found):
-        ruling.hold(REASONS[code], (finding for finding in found if finding.code == code))
+        decision.hold(REASONS[code], (finding for finding in found if finding.code == code))

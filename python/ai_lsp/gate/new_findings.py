@@ -18,11 +18,6 @@ _DECLARES = re.compile(
     r"|^\s*((public|private|protected|static|readonly|async|get|set)\s+)+$|\bdef .*[(,*]\s*$"
 )
 _DECLARED = re.compile(r"\??:|\s*=(?!=)|[(<].*\{$")
-_UNKNOWN_NAME = re.compile(
-    r"unresolved-reference|import-not-found|missing-(module-member|attribute|union-attribute)"
-    r"|report(UndefinedVariable|MissingImports|AttributeAccessIssue)"
-    r"|1192|230[4-7]|2339|2459|255[12]|261[34]|2724"
-)
 _DEFINITION = re.compile(r"\s*(async )?def \w+[(\[]")
 _SIGNATURE = re.compile(r"\s*((async )?def |\) *->)")
 # Messages name places, as in `Self@method` or "declared on line 12", and those shift too.
@@ -30,14 +25,14 @@ _PLACE_IN_MESSAGE = re.compile(r"(?<=line )\d+|(?<=\w):\d+(:\d+)?")
 
 
 @dataclass(frozen=True)
-class Novelty:
+class Comparison:
     """In the `mended` files the checker has found a name that it lacked, so it now sees further."""
 
     new: list[Finding]
     mended: set[Path]
 
 
-def compare(before: Findings, after: Findings, differences: Sequence[Difference]) -> Novelty:
+def compare(before: Findings, after: Findings, differences: Sequence[Difference]) -> Comparison:
     """Both sides go by the files' names after the change."""
     changed = {each.change.path: each for each in differences}
     renames = dict(pair for each in differences for pair in _renames(each))
@@ -73,11 +68,14 @@ def compare(before: Findings, after: Findings, differences: Sequence[Difference]
             origins.remove(origin)
         else:
             brought.append(finding)
-    return Novelty(brought, mended)
+    return Comparison(brought, mended)
 
 
 def is_new_code(error: Finding, difference: Difference) -> bool:
-    """A clash between a rewritten signature and the old body or base is reported at the former."""
+    """Whether the error is in code that the change wrote, and not in old code that it broke.
+
+    A clash between a rewritten signature and the old body or base is reported at the former.
+    """
     place = error.place
     hunk = next((hunk for hunk in difference.hunks if place.line - 1 in hunk.new), None)
     if hunk is None:
@@ -106,17 +104,14 @@ def _unmatched(
 
     def is_new(finding: Finding, by_text: Finding) -> bool:
         is_written = difference is not None and difference.writes(finding.place)
-        is_about_value = is_written and not _UNKNOWN_NAME.fullmatch(finding.code)
+        is_about_value = is_written and not finding.is_unknown_name
         return id(by_text) in still_fresh or finding.is_syntax or is_about_value
 
     return {id(each) for each, by_text in worded if id(each) in fresh and is_new(each, by_text)}
 
 
 def _by_text(finding: Finding) -> Finding:
-    place = finding.place
-    return replace(
-        finding, message=place.source_line[place.column - 1 :][: place.end - place.start]
-    )
+    return replace(finding, message=finding.place.text)
 
 
 def _forget(
@@ -130,7 +125,7 @@ def _forget(
 
 
 def _unknown_names(findings: Iterable[Finding]) -> Counter[str]:
-    return Counter(each.message for each in findings if _UNKNOWN_NAME.fullmatch(each.code))
+    return Counter(each.message for each in findings if each.is_unknown_name)
 
 
 def _likeness(finding: Finding, renames: Mapping[str, str]) -> _Likeness:

@@ -5,20 +5,24 @@ import hashlib
 import json
 import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from ai_lsp.changes.difference import Difference
-from ai_lsp.domain.edits import Overlay
+from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Place, Symbol
 from ai_lsp.domain.positions import Lines
-from ai_lsp.gate.file_kinds import is_data
 from ai_lsp.gate.report import Probes, SymbolInfo
+from ai_lsp.languages.checking import is_data
 from ai_lsp.lsp.trial import Trial
 
 _T = TypeVar("_T")
 _MAX_ANSWERS = 500
+# A change to many files shares these out, and gets at least one for each file.
+_MAX_SYMBOLS = 40
 # What is declared inside these is local, so no other code can depend on it.
 _OPAQUE_KINDS = ("function", "method", "constructor", "variable", "constant", "property", "field")
 _WORD = re.compile(r"[\w$]+")
@@ -45,46 +49,59 @@ class ProbeCache:
 
 
 class Prober:
-    """Probes within one trial. `overlay` is that trial's."""
+    """Probes within one trial. A search for references that outlasts `seconds` is given up."""
 
-    def __init__(self, cache: ProbeCache, trial: Trial, overlay: Overlay) -> None:
-        self._cache, self._trial = cache, trial
-        self._workspace = (trial.revision, _sha256(sorted(overlay.items())))
+    def __init__(self, cache: ProbeCache, trial: Trial, seconds: float | None = None) -> None:
+        self._cache, self._trial, self._seconds = cache, trial, seconds
+
+    async def all_touched(self, differences: Sequence[Difference]) -> list[Probes]:
+        """What each edit touches. A file whose checker fails is left to the assessment."""
+        limit = max(1, _MAX_SYMBOLS // max(1, len(differences)))
+
+        async def probe(difference: Difference) -> Probes | None:
+            with suppress(CheckerError):
+                return await self._touched(difference, limit)
+            return None
+
+        covered = (each for each in differences if self._trial.covers(each.change.old_path))
+        return [probes for probes in await asyncio.gather(*map(probe, covered)) if probes]
 
     async def at(self, path: Path, offset: int | None) -> Probes:
-        outline = await self.outline(path)
+        outline = await self._outline(path)
         place = None if offset is None else _word_at(path, self._trial.text(path) or "", offset)
         if place is None or is_data(path):
             return Probes(path, outline)
-        name = place.source_line[place.column - 1 :][: place.end - place.start]
-        return Probes(path, outline, (await self._contract(name, place),))
+        return Probes(path, outline, (await self._symbol_info(place.text, place),))
 
-    async def touched(self, difference: Difference, limit: int) -> Probes:
+    async def _touched(self, difference: Difference, limit: int) -> Probes:
         change = difference.change
         path = change.path if change.before is None else change.old_path
-        outline = await self.outline(path)
+        outline = await self._outline(path)
         if is_data(path):
             return Probes(path, outline)
         is_whole = change.before is None or change.after is None or change.moved_from
         symbols = outline if is_whole else _touched(outline, _stretches(difference))
-        asked = [self._contract(symbol.name, symbol.place) for symbol in list(symbols)[:limit]]
+        asked = [self._symbol_info(symbol.name, symbol.place) for symbol in list(symbols)[:limit]]
         return Probes(path, outline, tuple(await asyncio.gather(*asked)))
 
-    async def outline(self, path: Path) -> tuple[Symbol, ...]:
+    async def _outline(self, path: Path) -> tuple[Symbol, ...]:
         key = ("outline", path, _sha256(self._trial.text(path)))
         return tuple(await self._cache.answer(key, lambda: self._trial.symbols(path)))
 
-    async def _contract(self, name: str, place: Place) -> SymbolInfo:
-        async def ask() -> SymbolInfo:
-            hover, references = await asyncio.gather(
-                self._trial.hover(place.path, place.start),
-                self._trial.references(place.path, place.start),
-            )
-            return SymbolInfo(name, place, hover, tuple(references))
+    async def _symbol_info(self, name: str, place: Place) -> SymbolInfo:
+        trial, path, offset = self._trial, place.path, place.start
+        key = (path, offset, await trial.state(path))
 
-        content = _sha256(self._trial.text(place.path))
-        key = ("contract", place.path, content, place.start, self._workspace)
-        return await self._cache.answer(key, ask)
+        async def references() -> list[Place]:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._seconds):
+                    ask = partial(trial.references, path, offset)
+                    return await self._cache.answer(("references", key), ask)
+            return []
+
+        hover = self._cache.answer(("hover", key), partial(trial.hover, path, offset))
+        text, uses = await asyncio.gather(hover, references())
+        return SymbolInfo(name, place, text, tuple(uses))
 
 
 def _stretches(difference: Difference) -> list[tuple[int, int]]:
@@ -122,8 +139,7 @@ def _word_at(path: Path, text: str, offset: int) -> Place | None:
     start, content = lines.start(line), lines.content(line)
     for word in _WORD.finditer(content):
         if word.start() <= column <= word.end():
-            first, last = word.span()
-            return Place(path, start + first, start + last, line + 1, first + 1, content)
+            return Place.at(path, lines, start + word.start(), start + word.end())
     return None
 
 

@@ -20,10 +20,10 @@ class Redactor:
     def report(self, report: Report) -> Report:
         return replace(
             report,
-            verdict=replace(report.verdict, findings=self._findings(report.verdict.findings)),
-            debts=self._findings(report.debts),
-            notes=self._findings(report.notes),
-            accepted=self._findings(report.accepted),
+            verdict=replace(report.verdict, findings=self.findings(report.verdict.findings)),
+            debts=self.findings(report.debts),
+            notes=self.findings(report.notes),
+            accepted=self.findings(report.accepted),
             probes=tuple(self.probes(p) for p in report.probes if not self._is_private(p.path)),
         )
 
@@ -34,14 +34,18 @@ class Redactor:
         )
         return replace(probes, contracts=tuple(contracts))
 
-    def _findings(self, findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    def findings(self, findings: Sequence[Finding]) -> tuple[Finding, ...]:
         return tuple(map(self._finding, findings))
 
     def _finding(self, finding: Finding) -> Finding:
         if not self._is_private(finding.place.path):
             return finding
         message = finding.message if finding.checker == GUARD else _WITHHELD
-        return replace(finding, place=self._place(finding.place), message=message)
+        # The fields that were read from the message would quote the file too.
+        place = self._place(finding.place)
+        return Finding(
+            place, finding.severity, finding.checker, finding.code, message, finding.kind
+        )
 
     def _place(self, place: Place) -> Place:
         return replace(place, source_line="") if self._is_private(place.path) else place

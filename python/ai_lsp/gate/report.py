@@ -1,7 +1,8 @@
 """What the gate says about a change. Nothing in it quotes a secret or excluded file."""
 
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from pathlib import Path
 
 from ai_lsp.domain.findings import Finding, Place, Symbol
@@ -10,8 +11,19 @@ from ai_lsp.settings.schema import Policy
 
 
 class Stage(StrEnum):
-    STEP = "step"  # One edit in a series: the errors that it causes elsewhere are debts.
-    FINISHED = "finished"  # The contract: every new error counts.
+    """The moment of a verdict, which says how far it looks and which errors hold."""
+
+    BEFORE_STEP = auto()  # An edit that waits to be written: only its own files are checked.
+    STEP = auto()  # One edit in a series: the errors that it causes in its callers are debts.
+    FINISHED = auto()  # Every project that it can reach is checked, and every new error counts.
+
+
+class FileStatus(StrEnum):
+    CHECKED = auto()
+    PARTIAL = auto()  # The checker lacks something that the file uses.
+    SYNTAX = auto()  # Only a grammar has read it.
+    UNCHECKED = auto()
+    FAILED = auto()
 
 
 @dataclass(frozen=True)
@@ -58,6 +70,7 @@ class Report:
     criterion: Criterion
     change_id: str = ""
     paths: tuple[Path, ...] = ()
+    files: Mapping[Path, FileStatus] = field(default_factory=dict)
     debts: tuple[Finding, ...] = ()
     notes: tuple[Finding, ...] = ()
     accepted: tuple[Finding, ...] = ()

@@ -1,86 +1,114 @@
-"""Turns a ruling into a report, and says how far a PASS can be trusted."""
+"""Turns a decision into a report, and says how far a PASS can be trusted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from ai_lsp.domain.phrases import count, listed
-from ai_lsp.domain.verdicts import Status, Verdict
-from ai_lsp.gate.assess import Evidence
+from ai_lsp.domain.verdicts import Reason, ReasonCode, Status, Verdict
+from ai_lsp.gate.assess import Assessment
 from ai_lsp.gate.change_set import ChangeSet
-from ai_lsp.gate.decide import Ruling
+from ai_lsp.gate.decide import Decision
 from ai_lsp.gate.file_kinds import FileKind
+from ai_lsp.gate.grading import missing_modules
 from ai_lsp.gate.guards import NEEDS_APPROVAL
-from ai_lsp.gate.report import Criterion, Report
+from ai_lsp.gate.report import Criterion, FileStatus, Probes, Report
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.workspace import display_path
 
 
 def summarize(
     case: ChangeSet,
-    evidence: Evidence,
-    ruling: Ruling,
+    assessment: Assessment,
+    decision: Decision,
+    probes: Sequence[Probes],
     settings: Settings,
     *,
     is_change: bool = True,
 ) -> Report:
-    mentioned = {*ruling.findings, *ruling.debts}
-    unknowable = {finding for finding, graded in evidence.grades.items() if graded.remedy}
+    mentioned = {*decision.findings, *decision.debts}
+    unknowable = {finding for finding, graded in assessment.grades.items() if graded.remedy}
     return Report(
-        _verdict(case, evidence, ruling, is_change),
+        _verdict(case, assessment, decision, is_change),
         settings.policy,
-        Criterion(settings.max_errors, settings.max_warnings, ruling.errors, ruling.warnings),
+        Criterion(settings.max_errors, settings.max_warnings, decision.errors, decision.warnings),
         change_id=case.id if is_change and case.files else "",
         paths=case.paths,
-        debts=tuple(ruling.debts),
-        notes=tuple(f for f in evidence.new if f not in mentioned and f not in unknowable),
-        accepted=tuple(ruling.accepted),
-        probes=tuple(evidence.probes),
-        needs_approval=any(finding.code in NEEDS_APPROVAL for finding in ruling.findings),
+        files=_statuses(case, assessment),
+        debts=tuple(decision.debts),
+        notes=tuple(f for f in assessment.new if f not in mentioned and f not in unknowable),
+        accepted=tuple(decision.accepted),
+        probes=tuple(probes),
+        needs_approval=any(finding.code in NEEDS_APPROVAL for finding in decision.findings),
     )
 
 
-def _verdict(case: ChangeSet, evidence: Evidence, ruling: Ruling, is_change: bool) -> Verdict:
-    if ruling.reasons:
-        return Verdict(Status.HOLD, tuple(ruling.reasons), tuple(ruling.findings))
+def _statuses(case: ChangeSet, assessment: Assessment) -> dict[Path, FileStatus]:
+    partial = {finding.place.path for finding, it in assessment.grades.items() if it.remedy}
+    statuses = {}
+    for difference, kind in case.files:
+        path = difference.change.path
+        if kind is FileKind.CHECKED:
+            is_partial = path in partial or missing_modules(assessment.after.get(path, ()))
+            statuses[path] = FileStatus.PARTIAL if is_partial else FileStatus.CHECKED
+        else:
+            is_code = kind is FileKind.UNREADABLE
+            statuses[path] = FileStatus.FAILED if is_code else FileStatus.UNCHECKED
+    return statuses | dict.fromkeys(assessment.failures, FileStatus.FAILED)
+
+
+def _verdict(
+    case: ChangeSet, assessment: Assessment, decision: Decision, is_change: bool
+) -> Verdict:
+    if decision.reasons:
+        return Verdict(Status.HOLD, tuple(decision.reasons), tuple(decision.findings))
     if not case.files:
-        return Verdict(Status.PASS, ("Nothing has changed.",))
+        return Verdict(Status.PASS, (Reason("Nothing has changed.", ReasonCode.NO_CHANGE),))
     if not case.treated(FileKind.CHECKED):
-        return Verdict(Status.UNCHECKED, (*_unchecked(case),) or ("A person approved this file.",))
-    outcome = _outcome(case, evidence, ruling) if is_change else _state(ruling)
-    return Verdict(Status.PASS, (outcome, *_blind_spots(case, evidence), *_unchecked(case)))
+        approved = Reason("A person approved this file.", ReasonCode.APPROVED)
+        return Verdict(Status.UNCHECKED, (*_unchecked(case),) or (approved,))
+    outcome = _outcome(case, assessment, decision) if is_change else _state(decision)
+    gaps = (Reason(gap, ReasonCode.PARTLY_CHECKED) for gap in _gaps(case, assessment))
+    return Verdict(Status.PASS, (outcome, *gaps, *_unchecked(case)))
 
 
-def _outcome(case: ChangeSet, evidence: Evidence, ruling: Ruling) -> str:
-    if ruling.debts:
-        return f"The edit is sound, but leaves {count(ruling.debts, 'error')} to mend elsewhere."
+def _outcome(case: ChangeSet, assessment: Assessment, decision: Decision) -> Reason:
+    if decision.debts:
+        debts = count(decision.debts, "error")
+        return Reason(f"The edit is sound, but leaves {debts} to mend elsewhere.", ReasonCode.DEBTS)
     scope = count(case.treated(FileKind.CHECKED), "changed file")
-    if dependents := evidence.after.keys() - set(case.paths):
-        scope += f" and {count(dependents, 'dependent')}"
-    if ruling.errors:
-        return f"The policy allows the {count(ruling.errors, 'error')} in {scope}."
-    return f"No new errors in {scope}."
+    if assessment.unchanged_checked:
+        scope += f" and {count(assessment.unchanged_checked, 'other file')}"
+    if decision.errors:
+        errors = count(decision.errors, "error")
+        return Reason(f"The policy allows the {errors} in {scope}.", ReasonCode.WITHIN_LIMITS)
+    return Reason(f"No new errors in {scope}.", ReasonCode.NO_NEW_ERRORS)
 
 
-def _state(ruling: Ruling) -> str:
-    return f"The file has {count(ruling.errors, 'error')} and {count(ruling.warnings, 'warning')}."
+def _state(decision: Decision) -> Reason:
+    errors, warnings = count(decision.errors, "error"), count(decision.warnings, "warning")
+    return Reason(f"The file has {errors} and {warnings}.", ReasonCode.WITHIN_LIMITS)
 
 
-def _blind_spots(case: ChangeSet, evidence: Evidence) -> Iterator[str]:
-    if names := [path.name for path in evidence.untried_settings]:
-        yield f"What the new {listed(names)} does to unchanged code was not checked."
-    if not evidence.knows_all_files:
+def _gaps(case: ChangeSet, assessment: Assessment) -> Iterator[str]:
+    """What the checkers could not see."""
+    if projects := [display_path(root, case.root) for root in assessment.unreached]:
+        cause = next(iter(assessment.unreached.values()))
+        yield f"The other files in {listed(projects)} were not checked. {cause}"
+    if not assessment.knows_all_files:
         yield "The workspace is too large to search whole, so a dependent may have been missed."
-    remedies = [graded.remedy for graded in evidence.grades.values() if graded.remedy]
-    if remedies:
+    findings = (each for path in case.paths for each in assessment.after.get(path, ()))
+    if remedies := [graded.remedy for graded in assessment.grades.values() if graded.remedy]:
         yield f"It was only partly checked: {remedies[0]}"
-    elif missing := [f"`{name}`" for name in dict.fromkeys(evidence.missing_modules)]:
+    elif missing := [f"`{name}`" for name in missing_modules(findings)]:
         yield (
             f"It was only partly checked: the checker cannot find {listed(missing)}. "
             "Install the project's packages where it looks for them."
         )
 
 
-def _unchecked(case: ChangeSet) -> Iterator[str]:
+def _unchecked(case: ChangeSet) -> Iterator[Reason]:
     changes = [each.change for each in case.treated(FileKind.UNCHECKED)]
     if names := [display_path(change.path, case.root) for change in changes]:
-        yield f"No checker has read {listed(names)}."
-    yield from [change.unreadable for change in changes if change.unreadable][:1]
+        yield Reason(f"No checker has read {listed(names)}.", ReasonCode.NOT_CHECKED)
+    if cause := next((change.unreadable for change in changes if change.unreadable), None):
+        yield Reason(cause, ReasonCode.NOT_CHECKED)

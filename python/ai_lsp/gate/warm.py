@@ -34,7 +34,9 @@ class WarmGate:
             await self._close_unused()
 
     async def close(self) -> None:
+        """Ends the checkers, also under work that still goes on in the background."""
         self._current = None
+        self._users.clear()
         await self._close_unused()
 
     async def _close_unused(self) -> None:

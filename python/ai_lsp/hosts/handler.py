@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from ai_lsp.changes.replacement import MismatchError
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
+from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.domain.verdicts import Status
-from ai_lsp.gate.formats.text import describe
+from ai_lsp.gate.formats.text import describe, describe_findings
 from ai_lsp.gate.journal import Journal
 from ai_lsp.gate.report import Report, Stage
 from ai_lsp.gate.warm import WarmGate
@@ -19,10 +21,11 @@ from ai_lsp.hosts.adapters.registry import HOSTS
 from ai_lsp.hosts.edits import locate, preview, targets, texts_before
 from ai_lsp.hosts.events import REFUSED_STOP, Answer, HookCall, HookEvent
 from ai_lsp.hosts.judge import Judge, relative_name
+from ai_lsp.hosts.look_ahead import LookAhead
 from ai_lsp.hosts.tracking.blob_store import content_of
 from ai_lsp.hosts.tracking.sessions import Session, Sessions
 from ai_lsp.hosts.tracking.turn_changes import TurnChanges
-from ai_lsp.languages.servers import covers
+from ai_lsp.languages.checking import covers
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.workspace import display_path
 
@@ -33,6 +36,7 @@ _LAST_REFUSAL = "\nIf you cannot mend it, tell the user what is still broken."
 _STOP_ALLOWED = (
     f"AI LSP let the agent stop after {MAX_REFUSED_STOPS} refusals. This is still broken:"
 )
+_FOUND_MEANWHILE = "AI LSP: before this call, your edits had also left these errors to mend:"
 _NOT_SEEN = "AI LSP did not see this turn begin, so it cannot check it. Run `ai-lsp verify`."
 _BY_OTHERS = "AI LSP did not check what changed outside the agent's edits and commands:"
 _MAX_NAMED = 5
@@ -45,6 +49,7 @@ class HookHandler:
     def __init__(self, root: Path, folder: Path, warm: WarmGate) -> None:
         self._root = root
         self._judge = Judge(root, warm)
+        self._look_ahead = LookAhead(warm)
         self._journal = Journal(root)
         self._sessions = Sessions(folder)
         self._turn = TurnChanges(root, folder)
@@ -66,7 +71,11 @@ class HookHandler:
                 case HookEvent.BEFORE_TOOL:
                     return await self._before_tool(call, session)
                 case HookEvent.AFTER_TOOL:
-                    return await self._after_tool(call, session)
+                    errors = self._look_ahead.take_errors(session.key)
+                    return self._with_errors(await self._after_tool(call, session), errors)
+                case HookEvent.PROMPT if not call.is_follow_up:
+                    await self._warm_up(session)
+                    return Answer()
                 case HookEvent.STOP:
                     return await self._stop(call, session)
                 case _:
@@ -122,7 +131,7 @@ class HookHandler:
             settings = await self._in_thread(self._turn.settings, session, changes)
             weakening = list(safeguards.objections_to_changes(changes, self._root))
             objections = [*weakening, *self._blind_writes(call, session, changes, settings)]
-            report = await self._judge.judge(changes, Stage.STEP, settings, objections)
+            report = await self._judge.judge(changes, Stage.BEFORE_STEP, settings, objections)
             self._journal.record(report, HOSTS[call.host].title, changes, settings.exclude)
             if report.verdict.held:
                 return Answer(
@@ -148,7 +157,10 @@ class HookHandler:
         session.read += self._names([change.path for change in changes if change.before is None])
         settings = await self._in_thread(self._turn.settings, session, changes)
         report = await self._judge.judge(changes, Stage.STEP, settings, spends_approval=False)
-        if report.verdict.held or not self._is_recorded(report):
+        told = (*report.verdict.findings, *report.debts)
+        inside = [change for change in changes if change.path in report.files]
+        self._look_ahead.after_step(session.key, inside, told, settings)
+        if report.verdict.held or report.debts or not self._is_recorded(report):
             self._journal.record(report, HOSTS[call.host].title, changes, settings.exclude)
         if report.verdict.held:
             return Answer(advice=f"AI LSP: this edit is already on disk.\n{self._describe(report)}")
@@ -157,7 +169,19 @@ class HookHandler:
             return Answer(advice=f"AI LSP: {self._describe(report, brief=True)}")
         return Answer()
 
+    async def _warm_up(self, session: Session) -> None:
+        with suppress(AiLspError):  # Broken settings are reported with the first edit.
+            settings = await self._in_thread(self._turn.settings, session, [])
+            self._look_ahead.begin_turn(session.key, settings)
+
+    def _with_errors(self, answer: Answer, errors: Sequence[Finding]) -> Answer:
+        if not errors:
+            return answer
+        news = f"{_FOUND_MEANWHILE}\n{describe_findings(errors, self._root)}"
+        return answer._replace(advice=f"{answer.advice}\n{news}".strip()[:_MAX_CHARACTERS])
+
     async def _stop(self, call: HookCall, session: Session) -> Answer:
+        self._look_ahead.end_turn(session.key)
         try:
             problems = await self._unfinished_work(call, session)
         except AiLspError as error:
@@ -224,5 +248,10 @@ class HookHandler:
         **kwargs: _Arguments.kwargs,
     ) -> _Result:
         """Runs blocking work on the stored state, one piece at a time."""
-        async with self._storage_lock:
-            return await asyncio.to_thread(work, *args, **kwargs)
+
+        async def run() -> _Result:
+            async with self._storage_lock:
+                return await asyncio.to_thread(work, *args, **kwargs)
+
+        # A thread cannot be cancelled, so it keeps the lock until it ends.
+        return await asyncio.shield(run())

@@ -7,11 +7,14 @@ from pathlib import Path
 from ai_lsp.changes.paths import inside
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
-from ai_lsp.domain.verdicts import Status, Verdict
+from ai_lsp.domain.verdicts import Reason, ReasonCode, Status, Verdict
 from ai_lsp.gate.approvals import Approvals, let_through
 from ai_lsp.gate.report import Report, Stage
 from ai_lsp.gate.warm import WarmGate
 from ai_lsp.settings.schema import Settings
+
+# An agent's host gives its stop under two minutes, and silence would count as a refusal.
+_WHOLE_SECONDS = 70
 
 
 class Judge:
@@ -34,7 +37,9 @@ class Judge:
         within = [part for change in changes if (part := self._part_within(change))]
         outside = [change for change in changes if relative_name(change.path, self._root) is None]
         async with self._warm.under(settings) as gate:
-            report = await gate.judge(within, stage, settings, spends_approval=False)
+            report = await gate.judge(
+                within, stage, settings, spends_approval=False, seconds=_WHOLE_SECONDS
+            )
             if outside:
                 report = _with_outside(report, outside, is_alone=not within)
             if not report.change_id and (outside or objections):
@@ -45,7 +50,7 @@ class Judge:
                 return _with_objections(report, objections)
             if spends_approval:
                 # The gate spends it only if it objects itself, and then leaves its waivers.
-                final = await gate.judge(within, stage, settings)
+                final = await gate.judge(within, stage, settings, seconds=_WHOLE_SECONDS)
                 self._approvals.spend(report.change_id, ())
                 report = final if final.verdict.held else report
             if objections and not report.verdict.held:
@@ -69,7 +74,10 @@ def relative_name(path: Path, root: Path) -> str | None:
 
 
 def _with_outside(report: Report, outside: list[FileChange], *, is_alone: bool) -> Report:
-    reason = f"No checker has read {outside[0].path}, which is outside the workspace."
+    reason = Reason(
+        f"No checker has read {outside[0].path}, which is outside the workspace.",
+        ReasonCode.NOT_CHECKED,
+    )
     if is_alone:
         verdict = Verdict(Status.UNCHECKED, (reason,))
     else:
@@ -81,5 +89,6 @@ def _with_objections(report: Report, objections: Sequence[str]) -> Report:
     if not objections:
         return report
     others = report.verdict.reasons if report.verdict.held else ()
-    verdict = Verdict(Status.HOLD, (*objections, *others), report.verdict.findings)
+    reasons = (Reason(objection, ReasonCode.NEEDS_PERSON) for objection in objections)
+    verdict = Verdict(Status.HOLD, (*reasons, *others), report.verdict.findings)
     return replace(report, verdict=verdict, needs_approval=True)

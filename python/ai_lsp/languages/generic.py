@@ -1,23 +1,63 @@
 """Language servers that the user added in their settings."""
 
 import os
-from dataclasses import dataclass
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ai_lsp.domain.findings import Awaits, Finding, Kind
+from ai_lsp.languages.checking import Checking
 from ai_lsp.lsp.connection import Json
-from ai_lsp.lsp.install import Installer
+from ai_lsp.lsp.install import CheckerState, Installer
 from ai_lsp.lsp.paths import PathMapper
+from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import ProjectFiles
+from ai_lsp.lsp.replies import UNNECESSARY
 from ai_lsp.lsp.server import Channel, Launch, Server
-from ai_lsp.settings.schema import CustomChecker
+from ai_lsp.lsp.trial import Trial
+from ai_lsp.settings.schema import CustomChecker, Settings
 
 # An unknown server may push its findings in instalments; this much silence ends them.
 _QUIET_SECONDS = 0.3
 
 
-def takes(checker: CustomChecker, path: Path) -> bool:
-    endings = tuple("." + extension.lstrip("*.").lower() for extension in checker.extensions)
-    return path.name.lower().endswith(endings)
+@dataclass(frozen=True)
+class CustomChecking(Checking):
+    language: str
+    checker: CustomChecker
+
+    def server_for(self, path: Path, files: ProjectFiles) -> Server:
+        return CustomServer(Project(self.project_root(path, files), self.language), self.checker)
+
+    def states(self) -> list[CheckerState]:
+        program = self.checker.command[0]
+        is_found = bool(shutil.which(os.path.expanduser(program)))  # noqa: PTH111 - keeps `./`.
+        remedy = f"Install {program}, or correct `languages.{self.language}` in your settings."
+        name = f"{program} ({self.language})"
+        return [CheckerState(name, "", is_found, "" if is_found else remedy)]
+
+    def within_reach(
+        self, sources: Sequence[Path], changed: Sequence[Path], trial: Trial
+    ) -> Sequence[Path]:
+        """The changed files' neighbours, and the files that name any of them or their folders.
+
+        Such a server must open each file and be waited for, which rules out a whole project.
+        """
+        reached, latest = set[Path](), set(changed)
+        while latest:
+            reached |= latest
+            folders = {path.parent for path in latest}
+            names = {each.stem for each in (*latest, *folders)}
+            mention = re.compile(rf"\b({'|'.join(map(re.escape, names))})\b")
+            latest = {
+                path
+                for path in sources
+                if path not in reached
+                and (path.parent in folders or mention.search(trial.peek(path)))
+            }
+        return [path for path in sources if path in reached]
 
 
 @dataclass(frozen=True)
@@ -25,6 +65,9 @@ class CustomServer(Server):
     """The project's `checker` is the language's identifier."""
 
     checker: CustomChecker
+
+    answers_early = True
+    survey_size = 16
 
     @property
     def title(self) -> str:
@@ -39,7 +82,7 @@ class CustomServer(Server):
         return Launch((str(path), *arguments), {"PATH": search_path})
 
     def reads(self, path: Path) -> bool:
-        return takes(self.checker, path)
+        return _takes(self.checker, path)
 
     def language(self, path: Path) -> str:
         return self.project.checker
@@ -48,8 +91,26 @@ class CustomServer(Server):
         return True
 
     async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
+        await channel.until_idle()
         return await channel.pull_or_await(path, _QUIET_SECONDS)
 
-    def is_syntax(self, diagnostic: Json) -> bool:
-        label = f"{diagnostic.get('source')} {diagnostic.get('code')}".lower()
-        return "syntax" in label or "parse" in label
+    def classify(self, finding: Finding, diagnostic: Json, project: Project, text: str) -> Finding:
+        """Goes by what the protocol itself says, since the server's messages are unknown."""
+        label = f"{diagnostic.get('source')} {finding.code}".lower()
+        if "syntax" in label or "parse" in label:
+            return replace(finding, kind=Kind.SYNTAX)
+        if UNNECESSARY in (diagnostic.get("tags") or ()):
+            return replace(finding, kind=Kind.UNUSED, awaits=Awaits.LINES)
+        return finding
+
+
+def custom_checking(path: Path, settings: Settings) -> CustomChecking | None:
+    for language, checker in settings.languages.items():
+        if _takes(checker, path):
+            return CustomChecking(language, checker)
+    return None
+
+
+def _takes(checker: CustomChecker, path: Path) -> bool:
+    endings = tuple("." + extension.lstrip("*.").lower() for extension in checker.extensions)
+    return path.name.lower().endswith(endings)

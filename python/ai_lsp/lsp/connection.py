@@ -47,6 +47,10 @@ class Connection:
         self._log_reader = asyncio.create_task(self._read_log())
         self._reader = asyncio.create_task(self._read())
 
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
     def notify(self, method: str, params: Json) -> None:
         self._send({"method": method, "params": params})
 

@@ -4,6 +4,7 @@ It compares stamps instead of listening for events, because an event may arrive 
 that needed it. Files written too recently for their stamp to be trusted are compared by content.
 """
 
+import functools
 import hashlib
 import math
 import os
@@ -13,13 +14,14 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
+from ai_lsp.domain.errors import InputError
 from ai_lsp.lsp.names import is_nameable, require_nameable
 from ai_lsp.system.files import MAX_FILE_BYTES, read_text
 from ai_lsp.system.walk import Listing, Stamp, Walker, stamp_of
 
 _FEW_FILES = 300
 _MAX_OUTSIDE_ENTRIES = 2_000
-_MAX_REMEMBERED_TEXTS = 1_000
+_MAX_REMEMBERED_TEXTS = 2_000
 # Ghost text spends at most one part in this many on looking at a large workspace's disk.
 _URGENT_THRIFT = 20
 _URGENT_WALK_SECONDS = 1.0
@@ -42,7 +44,16 @@ class _Version:
     token: object = field(default_factory=object)  # The same for as long as the content is.
 
 
+@dataclass(frozen=True)
+class Scan:
+    listings: list[Listing]
+    stamps: dict[Path, Stamp | None]  # Of every file in them.
+    seconds: float
+
+
 class Disk:
+    """Only `scan` and `content_hashes` may run in a thread."""
+
     def __init__(self, root: Path, wanted: Callable[[Path], bool]) -> None:
         self.listing = Listing()  # Of the root.
         self.walked: dict[Path, object] = {}  # Every file found, with a token for its version.
@@ -52,7 +63,7 @@ class Disk:
         self._versions: dict[Path, _Version] = {}
         self._watched: set[Path] = set()
         self._folders = {root, *root.parents}
-        self._texts: dict[Path, tuple[Stamp, str]] = {}
+        self._hashes: dict[Path, tuple[object, int]] = {}  # Each with its version's token.
         self._sweep_seconds = math.inf
         self._swept_at = 0.0
 
@@ -69,21 +80,24 @@ class Disk:
 
     def read(self, path: Path) -> str | None:
         """The file's text, which is followed from now on; None if there is no such file."""
-        if (stamp := stamp_of(path)) is None:
-            return None
-        if (known := self._texts.get(path)) and known[0] == stamp:
+        if path not in self.walked and is_nameable(path) and stamp_of(path):
             self.watch(path)
-            return known[1]
-        if not path.is_file():
-            return None
-        require_nameable(path)
-        self.watch(path)
-        is_settled, text = stamp.is_settled, read_text(path)
-        if is_settled:
-            if len(self._texts) >= _MAX_REMEMBERED_TEXTS:
-                del self._texts[next(iter(self._texts))]
-            self._texts[path] = (stamp, text)
-        return text
+        return cached_text(path)
+
+    def content_hashes(self, wanted: Callable[[Path], bool]) -> dict[Path, int]:
+        """A hash of the text of each walked file that is wanted."""
+        hashes = {}
+        for path, token in self.walked.items():
+            if wanted(path):
+                known = self._hashes.get(path)
+                if known is None or known[0] is not token:
+                    text = readable_text(path)
+                    known = self._hashes[path] = (token, hash(token if text is None else text))
+                hashes[path] = known[1]
+        return hashes
+
+    def is_watched(self, path: Path) -> bool:
+        return path in self._watched
 
     def watch(self, path: Path) -> None:
         """Also follows a file or folder that no walk reaches."""
@@ -97,18 +111,24 @@ class Disk:
         if folder not in self._walkers and not folder.is_relative_to(self._root):
             self._walkers[folder] = Walker(folder, self._wanted, _MAX_OUTSIDE_ENTRIES)
 
-    def sweep(self, *, urgent: bool) -> Changes:
+    def scan(self, *, urgent: bool) -> Scan:
         began = time.thread_time()
         seconds = _URGENT_WALK_SECONDS if urgent else math.inf
-        listings = [walker.walk(seconds) for walker in self._walkers.values()]
-        found = [path for listing in listings for path in (*listing.files, *listing.ignored)]
+        listings = [walker.walk(seconds) for walker in list(self._walkers.values())]
+        found = (path for listing in listings for path in (*listing.files, *listing.ignored))
+        stamps = {path: stamp_of(path) for path in found}
+        return Scan(listings, stamps, time.thread_time() - began)
+
+    def changes_in(self, scan: Scan) -> Changes:
+        """What has changed since the last scan, which this one replaces."""
+        found = scan.stamps
         for path in self._watched.intersection(found):  # Read before any walk had come upon it.
             self._watched.remove(path)
             self._versions.pop(path, None)
         changes: Changes = []
         versions = {}
-        for path in (*found, *self._watched):
-            if stamp := stamp_of(path):
+        for path, stamp in (*found.items(), *((path, stamp_of(path)) for path in self._watched)):
+            if stamp:
                 known = self._versions.get(path)
                 if known and known.digest is None and known.stamp == stamp:
                     versions[path] = known
@@ -118,9 +138,9 @@ class Disk:
         gone = self._versions.keys() - versions.keys()
         changes += [(path, Change.DELETED) for path in gone]
         changes = self._with_folders(changes, versions) if changes else changes
-        self.listing, self._versions = listings[0], versions
+        self.listing, self._versions = scan.listings[0], versions
         self.walked = {path: versions[path].token for path in found if path in versions}
-        self._sweep_seconds, self._swept_at = time.thread_time() - began, time.monotonic()
+        self._sweep_seconds, self._swept_at = scan.seconds, time.monotonic()
         return changes
 
     def _with_folders(self, changes: Changes, files: Iterable[Path]) -> Changes:
@@ -134,6 +154,34 @@ class Disk:
         created = [(it, Change.CREATED) for it in sorted(renewed | (present - self._folders))]
         self._folders = (self._folders - touched) | present
         return [*created, *changes, *((folder, Change.DELETED) for folder in touched - present)]
+
+
+def cached_text(path: Path) -> str | None:
+    """The file's text, or None if there is no such file. It is safe in any thread."""
+    stamp = stamp_of(path)
+    if stamp is None:
+        return None
+    return _remembered_text(path, stamp) if stamp.is_settled else _text(path)
+
+
+def readable_text(path: Path) -> str | None:
+    """The same, but None also for a file that is no text."""
+    try:
+        return cached_text(path)
+    except InputError:
+        return None
+
+
+@functools.lru_cache(maxsize=_MAX_REMEMBERED_TEXTS)
+def _remembered_text(path: Path, stamp: Stamp) -> str | None:
+    return _text(path)
+
+
+def _text(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    require_nameable(path)
+    return read_text(path)
 
 
 def _holding(files: Iterable[Path]) -> set[Path]:

@@ -1,4 +1,4 @@
-"""Installs the checkers that come from npm, at the versions of the lock files in packages/.
+"""Installs the checkers that come from npm, at the versions of their lock files.
 
 An installation's folder is named for its lock file and appears whole or not at all.
 """
@@ -15,8 +15,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ai_lsp.domain.errors import CheckerError
-from ai_lsp.domain.progress import Progress, no_progress
-from ai_lsp.settings.schema import Settings
+from ai_lsp.domain.progress import Progress
 from ai_lsp.system.folders import data_folder
 from ai_lsp.system.processes import end, spawn
 from ai_lsp.system.programs import Programs
@@ -38,12 +37,11 @@ class CheckerState:
 
 @dataclass(frozen=True)
 class Package:
-    name: str
-    title: str
+    """A checker on npm. `recipe` is a folder with its package.json and its lock file."""
 
-    @property
-    def recipe(self) -> Path:
-        return Path(__file__).with_name("packages") / self.name
+    recipe: Path
+    title: str
+    runs_on_node: bool = True
 
     @cached_property
     def version(self) -> str:
@@ -52,50 +50,23 @@ class Package:
 
     @property
     def folder(self) -> Path:
-        return data_folder() / "checkers" / f"{self.name}-{self.version}-{self._digest}"
+        return data_folder() / "checkers" / f"{self.recipe.name}-{self.version}-{self._digest}"
 
     @property
     def modules(self) -> Path:
         return self.folder / "node_modules"
 
+    @property
+    def state(self) -> CheckerState:
+        if not self.modules.is_dir():
+            remedy = "Run `ai-lsp setup`." if _npm_command(_ANY_PROGRAMS) else _NEEDS_NODE
+            return CheckerState(self.title, self.version, False, remedy)
+        return state_of(self.title, self.version, node_program if self.runs_on_node else str)
+
     @cached_property
     def _digest(self) -> str:
         lock = (self.recipe / "package-lock.json").read_text("utf-8")
         return hashlib.sha256(lock.encode()).hexdigest()[:8]
-
-
-TYPESCRIPT = Package("typescript", "TypeScript")
-PYRIGHT = Package("pyright", "Pyright")
-JSON = Package("json", "JSON language server")
-YAML = Package("yaml", "YAML language server")
-OLDER_TYPESCRIPT = Package("older-typescript", "TypeScript for older projects")
-PACKAGES = (TYPESCRIPT, OLDER_TYPESCRIPT, PYRIGHT, JSON, YAML)
-
-
-async def install_checkers(progress: Progress = no_progress) -> None:
-    for package in PACKAGES:
-        await install(package, progress)
-
-
-def checker_states(settings: Settings) -> list[CheckerState]:
-    from importlib.metadata import version
-
-    states = [_state("ty", version("ty"), ty_program)]
-    for package in PACKAGES:
-        if package.modules.is_dir():
-            needs: Callable[[], object] = (lambda: None) if package is TYPESCRIPT else node_program
-            states.append(_state(package.title, package.version, needs))
-        else:
-            remedy = "Run `ai-lsp setup`." if _npm_command(_ANY_PROGRAMS) else _NEEDS_NODE
-            states.append(CheckerState(package.title, package.version, False, remedy))
-    for language, custom in settings.languages.items():
-        program = custom.command[0]
-        is_found = bool(shutil.which(os.path.expanduser(program)))  # noqa: PTH111 - keeps `./`.
-        remedy = f"Install {program}, or correct `languages.{language}` in your settings."
-        states.append(
-            CheckerState(f"{program} ({language})", "", is_found, "" if is_found else remedy)
-        )
-    return states
 
 
 class Installer:
@@ -149,16 +120,8 @@ def node_program(programs: Programs = _ANY_PROGRAMS) -> str:
     raise NotInstalledError(f"This checker runs on Node.js, which was not found. {_NEEDS_NODE}")
 
 
-def ty_program() -> str:
-    from ty import find_ty_bin
-
-    try:
-        return str(find_ty_bin())
-    except FileNotFoundError as error:
-        raise NotInstalledError("ty's program is missing. Install AI LSP again.") from error
-
-
-def _state(name: str, version: str, find: Callable[[], object]) -> CheckerState:
+def state_of(name: str, version: str, find: Callable[[], object]) -> CheckerState:
+    """`find` raises a `CheckerError` that says what is missing."""
     try:
         find()
     except CheckerError as error:

@@ -15,10 +15,6 @@ class PathMapper:
     def original(self, path: Path) -> Path:
         return self._moved(path, self._real_root, self._root)
 
-    def environment(self, interpreter: Path) -> Path:
-        """A Python that imports the workspace's own packages from this view."""
-        return interpreter
-
     def translate(self, message: str) -> str:
         """A server's words, with the paths that the user knows."""
         return message

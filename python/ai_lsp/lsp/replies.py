@@ -8,6 +8,7 @@ from ai_lsp.domain.findings import Place, Severity, Symbol
 from ai_lsp.domain.positions import Lines
 from ai_lsp.lsp.connection import Json
 
+UNNECESSARY = 1  # The protocol's tag for code that editors grey out.
 SEVERITIES = {1: Severity.ERROR, 2: Severity.WARNING}
 
 _MAX_DEPTH = 30  # Of an outline. Data can nest deeper than Python can recurse.
@@ -41,8 +42,7 @@ class Document:
 
     def place(self, span: Json) -> Place:
         start, end = self.offset(span["start"]), self.offset(span["end"])
-        line, column = self._lines.position(start)
-        return Place(self.path, start, end, line + 1, column + 1, self._lines.content(line))
+        return Place.at(self.path, self._lines, start, end)
 
 
 def to_symbol(entry: Json, document: Document, depth: int = 0) -> Symbol:

@@ -1,17 +1,21 @@
 """What AI LSP must know about one kind of language server."""
 
-from collections.abc import Iterable, Mapping
+import asyncio
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import ClassVar, Protocol
 
-from ai_lsp.languages.registry import language_id
+from ai_lsp.domain.findings import Finding
 from ai_lsp.lsp.connection import Json
-from ai_lsp.lsp.install import NODE_ENVIRONMENT, Installer, node_program
+from ai_lsp.lsp.install import NODE_ENVIRONMENT, Installer, Package, node_program
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import ProjectFiles
+
+Diagnostics = dict[Path, list[Json]]
 
 
 @dataclass(frozen=True)
@@ -20,23 +24,23 @@ class Launch:
     environment: Mapping[str, str] = field(default_factory=dict)  # Empty text unsets a variable.
     options: Json = None  # For `initialize`.
     configuration: Mapping[str, Json] = field(default_factory=dict)  # By section.
-    initial_notifications: Mapping[str, Json] = field(
-        default_factory=dict
-    )  # Notifications to begin with.
+    initial_notifications: Mapping[str, Json] = field(default_factory=dict)
     folder: Path | None = None  # To run in, if it matters.
 
 
 class Channel(Protocol):
-    """A running server that holds the file in question."""
+    """A running server that holds the texts of the asking trial."""
 
     view: PathMapper
+    launch: Launch
     memo: dict[Path, str]  # Forgotten when the disk changes.
-    has_proved_itself: bool
     error_messages: list[str]  # Errors that it meant to show to the user.
 
     def uri(self, path: Path) -> str: ...
 
     def text(self, path: Path) -> str: ...
+
+    def open(self, paths: Sequence[Path], *, blank_first: bool = False) -> None: ...
 
     async def request(self, method: str, params: Json) -> Json: ...
 
@@ -44,7 +48,11 @@ class Channel(Protocol):
 
     async def pull_once(self, path: Path, text: str) -> list[Json]: ...
 
+    async def pull_workspace(self) -> Diagnostics: ...
+
     async def pull_or_await(self, path: Path, quiet_seconds: float) -> list[Json]: ...
+
+    async def until_idle(self) -> None: ...
 
 
 class NewFiles(Enum):
@@ -56,26 +64,56 @@ class NewFiles(Enum):
 
 @dataclass(frozen=True)
 class Server:
-    """A server for one project. Equal values share a process."""
+    """A server for one project."""
 
     project: Project
 
+    package: ClassVar[Package | None] = None  # What must be downloaded before it can start.
     new_files: ClassVar[NewFiles] = NewFiles.CHECKED_ALONE
     # Whether a file that it once found missing stays so until it hears of a creation.
     remembers_absence: ClassVar[bool] = False
+    # Whether it may answer before it has loaded the project, so that its canary is tried again.
+    answers_early: ClassVar[bool] = False
     # Patterns for the names of files that configure it.
     settings_files: ClassVar[tuple[str, ...]] = ()
+    # How many files one call of `survey` takes.
+    survey_size: ClassVar[int] = 200
 
     @property
     def title(self) -> str:
         return self.project.checker
 
+    @property
+    def folder(self) -> Path:
+        """The server's workspace folder. Projects that have the same share a process."""
+        return self.project.root
+
+    @property
+    def process(self) -> Hashable:
+        return type(self).__name__, self.project.checker, self.folder
+
+    @property
+    def canary(self) -> str:
+        """A text that the server must object to before any of its answers is believed."""
+        return "{[(\n"
+
     async def launch(self, installer: Installer, view: PathMapper) -> Launch:
+        raise NotImplementedError
+
+    async def prepare(self, channel: Channel, path: Path, files: ProjectFiles) -> None:
+        """Loads the project of an open file, and raises if its settings cannot be used."""
+
+    def language(self, path: Path) -> str:
+        """The identifier under which the server knows the file's dialect."""
         raise NotImplementedError
 
     def reads(self, path: Path) -> bool:
         """Whether this file can change the server's answers about others."""
         return False
+
+    def is_setting(self, path: Path) -> bool:
+        is_named_so = any(fnmatch(path.name, pattern) for pattern in self.settings_files)
+        return is_named_so and self.project.root.is_relative_to(path.parent)
 
     def reload_request(self, changed: Iterable[Path]) -> tuple[str, Json] | None:
         """A method and its parameters, if news of these changes on disk is not enough."""
@@ -84,9 +122,6 @@ class Server:
     def depends_on(self) -> Iterable[Path]:
         """Files and folders, such as installed packages, whose change calls for a restart."""
         return ()
-
-    def language(self, path: Path) -> str:
-        return language_id(path)
 
     def preamble(self, path: Path) -> str:
         """Whole lines that the server gets before the file's text."""
@@ -99,10 +134,22 @@ class Server:
     async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
         return await channel.pull(path)
 
-    def is_syntax(self, diagnostic: Json) -> bool:
+    async def survey(
+        self, channel: Channel, paths: Sequence[Path], files: ProjectFiles
+    ) -> Diagnostics:
+        """The diagnostics of many files, which need not be open, in the quickest way."""
+        channel.open(paths)
+        found = await asyncio.gather(*(self.diagnostics(channel, path, files) for path in paths))
+        return dict(zip(paths, found, strict=True))
+
+    def classify(
+        self, finding: Finding, diagnostic: Json, project: Project, text: str
+    ) -> Finding | None:
+        """The finding with its kind, or None if it does not apply to such a file."""
         raise NotImplementedError
 
     async def describe(self, channel: Channel, path: Path, files: ProjectFiles) -> Project:
+        """The project, with what holds for this file of it."""
         return self.project
 
 

@@ -9,24 +9,31 @@ import itertools
 import os
 import sys
 from asyncio.subprocess import PIPE
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 from urllib.parse import unquote, urlsplit
 
 from ai_lsp.domain.errors import CheckerError
-from ai_lsp.domain.findings import Finding
 from ai_lsp.lsp.connection import Connection, Json, RefusalError
 from ai_lsp.lsp.disk import Change, Changes
 from ai_lsp.lsp.paths import PathMapper
-from ai_lsp.lsp.server import Launch, Server
+from ai_lsp.lsp.project_files import ProjectFiles
+from ai_lsp.lsp.replies import SEVERITIES
+from ai_lsp.lsp.server import Diagnostics, Launch, Server
 from ai_lsp.system.backoff import Backoff
 from ai_lsp.system.processes import child_environment, spawn
 from ai_lsp.system.programs import Programs
 
+# How many times `checker_timeout` these may take.
+STARTING = 6
+WHOLE_PROJECT = 30
+
 _CAPABILITIES = {
     "general": {"positionEncodings": ["utf-16"]},
+    "window": {"workDoneProgress": True},
     "workspace": {
         "configuration": True,
         "workspaceFolders": True,
@@ -48,44 +55,67 @@ _AS_CREATED = {Change.CHANGED: _EVENTS[Change.CREATED]}
 _ASK_AGAIN_CODES = (-32800, -32801, -32802)
 _QUESTIONS_AT_ONCE = 8  # More would spend their time limit waiting in the server's queue.
 _MAX_OPEN_FILES = 400
+_PING_SECONDS = 2
+_CANARY_PAUSE_SECONDS = 0.2
+
+
+class Texts(Protocol):
+    """The files as one trial sees them."""
+
+    @property
+    def unsaved(self) -> Mapping[Path, str | None]: ...
+
+    def readable_text(self, path: Path) -> str | None: ...
+
+    def preamble(self, path: Path) -> str: ...
 
 
 @dataclass
 class _Open:
     text: str
+    preamble: str
     version: int
 
 
 class Session:
     def __init__(self, server: Server, launch: Launch, view: PathMapper, timeout: float) -> None:
-        self.server, self.view = server, view
+        self.view, self.launch = view, launch
         self.memo: dict[Path, str] = {}
-        self.baselines: dict[Path, tuple[int, list[Finding]]] = {}  # Each with its revision.
-        self.has_proved_itself = False
         self.error_messages: list[str] = []
-        self._launch, self._timeout = launch, timeout
+        self._server, self._timeout, self._time_factor = server, timeout, 1
+        self._texts: Texts | None = None
+        self._is_mirrored = False  # Whether the open files have those texts.
         self._open: dict[Path, _Open] = {}
         # One series for all files: ty takes a version that it has seen before for the same text.
         self._versions = itertools.count(1)
         self._slots = asyncio.Semaphore(_QUESTIONS_AT_ONCE)
         self._can_pull = False
         self._listeners: list[tuple[Path, asyncio.Queue[Json]]] = []
+        self._reports: dict[str, tuple[str, list[Json]]] = {}  # By URI, each with its result id.
+        self._work: set[object] = set()  # The tokens of the progress that it is reporting.
+        self._is_idle = asyncio.Event()
+        self._is_idle.set()
+        self._ready: set[Server] = set()
+        self._readying = asyncio.Lock()
 
     async def start(self, backoff: Backoff, programs: Programs) -> None:
-        """A failure, now or later, lengthens `backoff`; the first findings end it."""
-        root = self.view.locate(self.server.project.root)
+        """Starts the process. A failure, now or later, lengthens `backoff`; the first findings end it."""
+        root = self.view.locate(self._server.folder)
         environment = {
             **child_environment(),
             "PATH": programs.search_path(),
-            **self._launch.environment,
+            **self.launch.environment,
         }
         environment = {name: value for name, value in environment.items() if value}
-        folder = self._launch.folder or programs.working_folder(root)
-        process = await spawn(self._launch.command, cwd=folder, env=environment, stderr=PIPE)
+        folder = self.launch.folder or programs.working_folder(root)
+        process = await spawn(self.launch.command, cwd=folder, env=environment, stderr=PIPE)
         self.backoff = backoff
-        self.connection = Connection(self.server.title, process, self._listen, backoff.failed)
+        self.connection = Connection(self._server.title, process, self._listen, backoff.failed)
+
+    async def initialize(self) -> None:
         try:
-            await self._initialize(root)
+            with self.longer_limit(STARTING):
+                await self._initialize(self.view.locate(self._server.folder))
         except BaseException:
             await self.connection.close()
             raise
@@ -101,49 +131,71 @@ class Session:
         has_drive = sys.platform == "win32" and name[2:3] == ":"
         return self.view.original(Path(name[1:] if has_drive else name))
 
-    def holds(self, path: Path) -> bool:
-        return path in self._open
-
     def text(self, path: Path) -> str:
         return self._open[path].text
 
-    def mirror(
-        self, unsaved: Mapping[Path, str | None], saved: Callable[[Path], str | None]
-    ) -> None:
-        """Drops whatever an earlier trial left, and shows the server this one's texts."""
-        surplus = len(self._open) - _MAX_OPEN_FILES
-        for index, path in enumerate(list(self._open)):
-            if path not in unsaved:
-                self.show(path, saved(path) if index >= surplus else None)
-        for path, text in unsaved.items():
-            self.show(path, text)
+    def added_lines(self, path: Path) -> int:
+        """How many lines of ours the server holds before the file's text."""
+        return self._open[path].preamble.count("\n") if path in self._open else 0
 
-    def show(self, path: Path, text: str | None) -> None:
-        held = self._open.get(path)
-        if text is None:
-            if self._open.pop(path, None):
-                self._notify("didClose", path)
-        elif held is None:
-            held = self._open[path] = _Open(text, next(self._versions))
-            language = self.server.language(path)
-            content = self._with_preamble(path, text)
-            self._notify("didOpen", path, languageId=language, version=held.version, text=content)
-        elif held.text != text:
-            self._change(path, text)
+    async def make_ready(
+        self, server: Server, path: Path, texts: Texts, files: ProjectFiles
+    ) -> None:
+        """Makes the server hold `texts`, with the file open and its project loaded."""
+        if server not in self._ready:
+            async with self._readying:
+                with self.longer_limit(STARTING):
+                    if not self._ready:
+                        await self._try_canary(server, path, texts, files)
+                    if server not in self._ready:
+                        self._mirror(texts, path)
+                        await server.prepare(self, path, files)
+                        self._ready.add(server)
+        self._mirror(texts, path)
+
+    def open(self, paths: Sequence[Path], *, blank_first: bool = False) -> None:
+        """`blank_first` suits a server that reloads at each opening, but batches changes."""
+        assert self._texts
+        for path in paths if blank_first else ():
+            if path not in self._open:
+                self._show(path, "")
+        for path in paths:
+            self._show(path, self._texts.readable_text(path) or "")
+
+    @contextmanager
+    def closing_again(self) -> Iterator[None]:
+        """Closes the files opened meanwhile, which cost memory and may see each other's names."""
+        before = set(self._open)
+        try:
+            yield
+        finally:
+            for path in self._open.keys() - before:
+                self._show(path, None)
+            self._is_mirrored = False
+
+    @contextmanager
+    def longer_limit(self, factor: int) -> Iterator[None]:
+        before, self._time_factor = self._time_factor, factor
+        try:
+            yield
+        finally:
+            self._time_factor = before
 
     def tell(self, changes: Changes) -> None:
         self.memo.clear()
-        self.baselines.clear()
+        self._is_mirrored = False
         # git and many editors remove a file before they write it, and the server may look then.
-        kinds = _EVENTS | _AS_CREATED if self.server.remembers_absence else _EVENTS
+        kinds = _EVENTS | _AS_CREATED if self._server.remembers_absence else _EVENTS
         events = [{"uri": self.uri(path), "type": kinds[change]} for path, change in changes]
         self.connection.notify("workspace/didChangeWatchedFiles", {"changes": events})
-        unshown = (p for p, change in changes if change is not Change.CHANGED or not self.holds(p))
-        if reload := self.server.reload_request(unshown):
+        unshown = (
+            p for p, change in changes if change is not Change.CHANGED or p not in self._open
+        )
+        if reload := self._server.reload_request(unshown):
             self.connection.order(*reload)
 
     async def request(self, method: str, params: Json) -> Json:
-        async with self._slots, self._deadline():
+        async with self._slots, self._deadline(self._time_factor):
             while True:
                 try:
                     return await self.connection.request(method, params)
@@ -155,13 +207,35 @@ class Session:
     async def pull(self, path: Path) -> list[Json]:
         report = await self.request(_PULL, {"textDocument": {"uri": self.uri(path)}})
         if not report or report.get("kind") != "full":
-            raise CheckerError(f"{self.server.title} gave no report on {path.name}.")
+            raise CheckerError(f"{self._server.title} gave no report on {path.name}.")
         return list(report["items"])
 
     async def pull_once(self, path: Path, text: str) -> list[Json]:
         """About a made-up file, which the next trial closes."""
-        self.show(path, text)
+        self._show(path, text)
         return await self.pull(path)
+
+    async def pull_workspace(self) -> Diagnostics:
+        """The diagnostics of every file that has any. Only those that changed are sent again."""
+        known = [{"uri": uri, "value": result} for uri, (result, _) in self._reports.items()]
+        # The server holds the request open while nothing has changed, so something always has.
+        known.append({"uri": self.uri(self._server.folder / "ai_lsp_gone.py"), "value": "0"})
+        with self.longer_limit(WHOLE_PROJECT):
+            reply = await self.request("workspace/diagnostic", {"previousResultIds": known})
+        reports = {}
+        for entry in reply["items"]:
+            if entry["kind"] == "unchanged":
+                reports[entry["uri"]] = self._reports[entry["uri"]]
+            elif entry["items"]:
+                serious = [item for item in entry["items"] if item.get("severity", 1) in SEVERITIES]
+                reports[entry["uri"]] = (entry["resultId"], serious)
+        self._reports = reports
+        return {path: items for uri, (_, items) in reports.items() if (path := self.path(uri))}
+
+    async def until_idle(self) -> None:
+        """Waits for the end of the work that the server reports, such as loading a project."""
+        async with self._deadline(STARTING):
+            await self.connection.unless_failed(self._is_idle.wait())
 
     async def pull_or_await(self, path: Path, quiet_seconds: float) -> list[Json]:
         """For a server that may only push. What it pushed before this call never counts."""
@@ -173,8 +247,9 @@ class Session:
         reports = asyncio.Queue[Json]()
         self._listeners.append((path, reports))
         try:
-            self._change(path, self._open[path].text)  # A new version calls for a new report.
-            async with self._deadline():
+            held = self._open[path]
+            self._change(path, held.text, held.preamble)  # A new version calls for a new report.
+            async with self._deadline(self._time_factor):
                 latest = await self.connection.unless_failed(reports.get())
                 with suppress(TimeoutError):
                     while True:
@@ -193,29 +268,92 @@ class Session:
                 "rootUri": root.as_uri(),
                 "workspaceFolders": [{"uri": root.as_uri(), "name": root.name}],
                 "capabilities": _CAPABILITIES,
-                "initializationOptions": self._launch.options,
+                "initializationOptions": self.launch.options,
             },
         )
         self._can_pull |= bool(reply["capabilities"].get("diagnosticProvider"))
-        for method, params in {"initialized": {}, **self._launch.initial_notifications}.items():
+        for method, params in {"initialized": {}, **self.launch.initial_notifications}.items():
             self.connection.notify(method, params)
 
+    async def _try_canary(
+        self, server: Server, path: Path, texts: Texts, files: ProjectFiles
+    ) -> None:
+        """A server that is still loading, or that leaves the file out, calls it clean."""
+        self._mirror(texts, path)
+        self._is_mirrored = False
+        self._show(path, server.canary)
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + self._timeout * STARTING
+        while not await server.diagnostics(self, path, files):
+            if not server.answers_early:
+                await server.prepare(self, path, files)  # It may know the cause.
+                raise CheckerError(f"{server.title} does not check {path}. See its settings.")
+            if loop.time() > deadline:
+                self.connection.fail(
+                    f"{server.title} reported nothing about a broken {path.name} "
+                    f"{self._within(STARTING)}"
+                )
+                raise CheckerError(self.connection.failure)
+            await asyncio.sleep(_CANARY_PAUSE_SECONDS)
+
+    def _mirror(self, texts: Texts, asked: Path) -> None:
+        """Drops whatever an earlier trial left, and shows the server this one's texts."""
+        if self._texts is not texts or not self._is_mirrored:
+            self._texts, self._is_mirrored = texts, True
+            surplus = len(self._open) - _MAX_OPEN_FILES
+            for index, path in enumerate(list(self._open)):
+                is_kept = index >= surplus or path in texts.unsaved
+                self._show(path, texts.readable_text(path) if is_kept else None)
+            for path in filter(self._server.reads, texts.unsaved):
+                self._show(path, texts.unsaved[path])
+        self._show(asked, texts.readable_text(asked) or "")
+
+    def _show(self, path: Path, text: str | None) -> None:
+        held = self._open.get(path)
+        if text is None:
+            if self._open.pop(path, None):
+                self._notify("didClose", path)
+            return
+        preamble = self._texts.preamble(path) if self._texts else ""
+        if held is None:
+            held = self._open[path] = _Open(text, preamble, next(self._versions))
+            language, content = self._server.language(path), _joined(preamble, text)
+            self._notify("didOpen", path, languageId=language, version=held.version, text=content)
+        elif (held.text, held.preamble) != (text, preamble):
+            self._change(path, text, preamble)
+
     @asynccontextmanager
-    async def _deadline(self) -> AsyncIterator[None]:
+    async def _deadline(self, factor: int) -> AsyncIterator[None]:
+        """A late question is withdrawn. The server is given up only if it answers nothing."""
         try:
-            async with asyncio.timeout(self._timeout):
+            async with asyncio.timeout(self._timeout * factor):
                 yield
         except TimeoutError:
-            self.connection.fail(f"{self.server.title} did not answer within {self._timeout} s.")
-            raise CheckerError(self.connection.failure) from None
+            cause = f"{self._server.title} did not answer {self._within(factor)}"
+            if not self._ready or not await self._is_alive():
+                self.connection.fail(cause)
+            raise CheckerError(cause) from None
+
+    async def _is_alive(self) -> bool:
+        try:
+            await asyncio.wait_for(self.connection.request("$/ping", {}), _PING_SECONDS)
+        except (TimeoutError, CheckerError) as error:
+            return isinstance(error, RefusalError)  # Any reply will do.
+        return True
+
+    def _within(self, factor: int) -> str:
+        times = f"{factor} times " if factor > 1 else ""
+        return f"within {self._timeout * factor} s ({times}the setting `checker_timeout`)."
 
     def _listen(self, method: str, params: Json) -> Json:
         if method == "workspace/configuration":
-            return [self._launch.configuration.get(item.get("section")) for item in params["items"]]
+            return [self.launch.configuration.get(item.get("section")) for item in params["items"]]
         if method == "client/registerCapability":
             self._can_pull |= any(entry["method"] == _PULL for entry in params["registrations"])
         if method == "window/showMessage" and params["type"] == 1:
             self.error_messages.append(params["message"])
+        if method == "$/progress":
+            self._note_progress(params["token"], params["value"].get("kind"))
         if method == "textDocument/publishDiagnostics" and self._listeners:
             self._deliver(params)
         return "{}" if method == "vscode/content" else None  # A schema, which we never fetch.
@@ -227,10 +365,19 @@ class Session:
             if awaited == path and held and report.get("version") in (None, held.version):
                 reports.put_nowait(report["diagnostics"])
 
-    def _change(self, path: Path, text: str) -> None:
-        held = self._open[path] = _Open(text, next(self._versions))
+    def _note_progress(self, token: object, kind: str | None) -> None:
+        if kind == "begin":
+            self._work.add(token)
+            self._is_idle.clear()
+        elif kind == "end":
+            self._work.discard(token)
+            if not self._work:
+                self._is_idle.set()
+
+    def _change(self, path: Path, text: str, preamble: str) -> None:
+        held = self._open[path] = _Open(text, preamble, next(self._versions))
         document = {"uri": self.uri(path), "version": held.version}
-        changes = [{"text": self._with_preamble(path, text)}]
+        changes = [{"text": _joined(preamble, text)}]
         self.connection.notify(
             "textDocument/didChange", {"textDocument": document, "contentChanges": changes}
         )
@@ -239,7 +386,7 @@ class Session:
         document = {"uri": self.uri(path), **fields}
         self.connection.notify(f"textDocument/{event}", {"textDocument": document})
 
-    def _with_preamble(self, path: Path, text: str) -> str:
-        preamble = self.server.preamble(path)
-        # A shebang is valid only on the first line.
-        return preamble + ("//" + text[2:] if preamble and text.startswith("#!") else text)
+
+def _joined(preamble: str, text: str) -> str:
+    # A shebang is valid only on the first line.
+    return preamble + ("//" + text[2:] if preamble and text.startswith("#!") else text)

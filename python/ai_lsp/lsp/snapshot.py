@@ -1,40 +1,49 @@
 """The texts that one trial sees, and the servers that are made to see the same."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Callable, Hashable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cached_property
 from pathlib import Path
 
+from ai_lsp.domain.edits import Overlay
 from ai_lsp.domain.errors import CheckerError, InputError
-from ai_lsp.languages import servers as table
+from ai_lsp.lsp import disk
+from ai_lsp.lsp.lock import Priority
 from ai_lsp.lsp.names import is_nameable, require_nameable
 from ai_lsp.lsp.pool import ServerPool
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.server import NewFiles, Server
 from ai_lsp.lsp.session import Session
-from ai_lsp.system.files import saved
+
+ServerFinder = Callable[[Path, ProjectFiles], Server]
 
 
 class Snapshot:
     def __init__(
         self,
-        overlay: Mapping[Path, str | None],
+        overlay: Overlay,
         buffers: Mapping[Path, str],
-        fleet: ServerPool,
+        pool: ServerPool,
         files: ProjectFiles,
+        find_server: ServerFinder,
     ) -> None:
-        self.unsaved: Mapping[Path, str | None] = {**buffers, **overlay}
-        self.files = files
+        self.files, self.pool = files, pool
+        self.disk_revision = pool.disk_revision
         self.is_over = False
-        self._overlay, self._buffers, self._fleet = dict(overlay), buffers, fleet
-        self._texts = dict(self.unsaved)
-        self._mirrored: set[Session] = set()
-        self._shadow_lock = asyncio.Lock()
-        self._has_shadow = False
+        self._overlay, self._find_server = dict(overlay), find_server
+        self._texts: dict[Path, str | None] = {**buffers, **overlay}
+        # What servers must be told, since the disk says otherwise.
+        self.unsaved: Mapping[Path, str | None] = {
+            path: text
+            for path, text in self._texts.items()
+            if is_nameable(path) and (text is None or text != disk.readable_text(path))
+        }
+        self._states: dict[Hashable, asyncio.Future[Hashable]] = {}
 
     def text(self, path: Path) -> str | None:
         if path not in self._texts:
-            self._texts[path] = self._fleet.disk.read(path)
+            self._texts[path] = self.pool.disk.read(path)
         return self._texts[path]
 
     def readable_text(self, path: Path) -> str | None:
@@ -43,65 +52,94 @@ class Snapshot:
         except InputError:
             return None
 
-    def version(self, path: Path) -> object:
-        walked = None if path in self.unsaved else self._fleet.disk.walked.get(path)
-        return walked or self.readable_text(path)
+    def peek(self, path: Path) -> str:
+        """The file's text, or none. It is safe in any thread, and does not follow the file."""
+        return (self.unsaved[path] if path in self.unsaved else disk.readable_text(path)) or ""
 
-    @cached_property
-    def is_plain(self) -> bool:
-        """Whether the overlay only repeats what lies under it."""
-        return (
-            all(
-                text == (self._buffers[path] if path in self._buffers else saved(path))
-                for path, text in self._overlay.items()
-            )
-            and not self._created_or_deleted
-        )
+    def server(self, path: Path) -> Server:
+        return self.files.once(self._find_server, path)
 
-    async def session(self, path: Path, text: str) -> Session:
-        """The file's server, holding this trial's texts."""
+    def preamble(self, path: Path) -> str:
+        try:
+            return self.server(path).preamble(path)
+        except CheckerError:  # Another project's fault, which its own questions report.
+            return ""
+
+    async def state(self, server: Server) -> Hashable:
+        """A value that is the same whenever all that the server reads is, saved or not."""
+        if server.process not in self._states:
+            work = asyncio.to_thread(self._hash_of_inputs, server)
+            self._states[server.process] = asyncio.ensure_future(work)
+        return await asyncio.shield(self._states[server.process])
+
+    @asynccontextmanager
+    async def session(
+        self, path: Path, priority: Priority, *, is_long: bool
+    ) -> AsyncIterator[Session]:
+        """The file's server, ready and holding this trial's texts, for one question.
+
+        A long question has the server to itself, since it opens and closes many files.
+        """
         self._refuse_if_over()
         require_nameable(path)
-        server = self.files.once(table.server_for, path)
-        if in_shadow := self._needs_shadow(server, path, text):
-            await self._cast_shadow()
-        else:
-            self._fleet.disk.include(server.project.root)
-        session = await self._fleet.supervisor(server, in_shadow=in_shadow).session()
-        self._refuse_if_over()
-        if session not in self._mirrored:
-            wanted = filter(is_nameable, filter(server.reads, self.unsaved))
-            session.mirror({file: self.unsaved[file] for file in wanted}, self.readable_text)
-            self._mirrored.add(session)
-        session.show(path, text)
-        return session
+        server = self.server(path)
+        priority = max(priority, Priority.LONG) if is_long else priority
+        async with AsyncExitStack() as locks:
+            copy = None
+            if self._needs_copy(server, path):
+                holding = self.pool.copy_with(self._files_of_copy, self, priority)
+                copy = await locks.enter_async_context(holding)
+            else:
+                self.pool.disk.include(server.project.root)
+            supervisor = self.pool.supervisor(server, copy)
+            owner = object() if is_long else self
+            await locks.enter_async_context(supervisor.lock.hold(owner, priority))
+            session = await supervisor.session(server)
+            self._refuse_if_over()
+            await session.make_ready(server, path, self, self.files)
+            yield session
+
+    def _hash_of_inputs(self, server: Server) -> Hashable:
+        def is_input(path: Path) -> bool:
+            return (
+                server.reads(path) or path.suffix in (".json", ".toml") or server.is_setting(path)
+            )
+
+        hashes = self.pool.disk.content_hashes(is_input)
+        for path, text in {**self.unsaved, **self.files.assumed}.items():
+            if text is None:
+                hashes.pop(path, None)
+            elif is_input(path):
+                hashes[path] = hash(text)
+        return server.process, hash(frozenset(hashes.items()))
 
     @cached_property
-    def _created_or_deleted(self) -> dict[Path, str | None]:
+    def _created_or_deleted(self) -> Overlay:
         return {
             path: text
-            for path, text in self._overlay.items()
-            if (text is None) == path.exists() and is_nameable(path)
+            for path, text in self.unsaved.items()
+            if path in self._overlay and (text is None) == path.exists()
         }
 
-    def _needs_shadow(self, server: Server, path: Path, text: str) -> bool:
+    @cached_property
+    def _files_of_copy(self) -> Overlay:
+        homeless = {path: text for path, text in self.unsaved.items() if not path.exists()}
+        return {**homeless, **self._created_or_deleted, **self.files.assumed}
+
+    def _needs_copy(self, server: Server, path: Path) -> bool:
+        """Whether only real files can show the server this trial's workspace."""
         root = server.project.root
-        if self.files.assumed or not (self.files.names(root) or root.is_dir()):
+        if not (self.files.names(root) or root.is_dir()):
+            return True
+        if self.files.assumed and server.settings_files:
             return True
         moved = [text for file, text in self._created_or_deleted.items() if server.reads(file)]
-        if None in moved or not moved or server.new_files is NewFiles.IMPORTED:
-            return None in moved
+        if None in moved:
+            return True
+        if not moved or server.new_files is NewFiles.IMPORTED:
+            return False
         is_alone = [file for file in self._overlay if server.reads(file)] == [path]
-        return not is_alone or server.needs_its_place(text)
-
-    async def _cast_shadow(self) -> None:
-        async with self._shadow_lock:
-            self._refuse_if_over()
-            if not self._has_shadow:
-                homeless = {file: text for file, text in self.unsaved.items() if not file.exists()}
-                files = {**homeless, **self._created_or_deleted, **self.files.assumed}
-                await self._fleet.cast_shadow(files)
-                self._has_shadow = True
+        return not is_alone or server.needs_its_place(self.readable_text(path) or "")
 
     def _refuse_if_over(self) -> None:
         """When one of several concurrent questions fails, the others outlive their trial."""

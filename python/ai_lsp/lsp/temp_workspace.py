@@ -15,7 +15,6 @@ from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 
 from ai_lsp.domain.secrets import is_secret_file
-from ai_lsp.languages.python.environment import site_folders
 from ai_lsp.lsp.disk import Change, Changes
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.system.scratch import Scratch
@@ -58,27 +57,13 @@ class TempWorkspace(PathMapper):
             message = message.replace(copy, spell(anchor).rstrip("/\\"))
         return message
 
-    def environment(self, interpreter: Path) -> Path:
-        """Repeats an environment whose editable installs point into the workspace."""
-        prefix, sites = site_folders(interpreter)
-        redirected = {file: self._redirected(file) for site in sites for file in site.glob("*.pth")}
-        if not any(redirected.values()):
-            return interpreter
-        copy = Path(tempfile.mkdtemp(dir=self._folder))
-        for site in sites:
-            (copy / site.relative_to(prefix)).mkdir(parents=True, exist_ok=True)
-            for entry in site.iterdir():
-                if text := redirected.get(entry):
-                    (copy / entry.relative_to(prefix)).write_text(text, "utf-8")
-                else:
-                    _link(copy / entry.relative_to(prefix), entry)
-        if (prefix / "pyvenv.cfg").exists():
-            shutil.copyfile(prefix / "pyvenv.cfg", copy / "pyvenv.cfg")
-        else:
-            (copy / "pyvenv.cfg").write_text(f"home = {interpreter.parent}\n", "utf-8")
-        program = copy / interpreter.relative_to(prefix)
-        _link(program, interpreter.resolve())
-        return program
+    def copy_of(self, target: Path) -> Path | None:
+        """Where a resolved path inside the workspace lies in the copy."""
+        return self.locate(target) if target.is_relative_to(self._real_root) else None
+
+    def new_folder(self) -> Path:
+        """An empty folder beside the copy, which is removed with it."""
+        return Path(tempfile.mkdtemp(dir=self._folder))
 
     def update(self, contents: Contents) -> Changes:
         """Makes the copy hold exactly these files, and says what that changed."""
@@ -151,21 +136,9 @@ class TempWorkspace(PathMapper):
             if entry.name.startswith("@"):
                 self._link_packages(entry)
             elif real.is_relative_to(self._real_root) and "node_modules" not in real.parts:
-                _link(self._file(entry), self.locate(real), is_folder=True)
+                link(self._file(entry), self.locate(real), is_folder=True)
             else:
-                _link(self._file(entry), real)
-
-    def _redirected(self, file: Path) -> str:
-        """A .pth file's text with the workspace's folders moved here; empty if it names none."""
-        lines = file.read_text("utf-8", "replace").splitlines()
-        targets = [(file.parent / line.strip()).resolve() for line in lines]
-        moved = [
-            str(self.locate(target))
-            if target.is_relative_to(self._real_root) and "site-packages" not in target.parts
-            else line
-            for line, target in zip(lines, targets, strict=True)
-        ]
-        return "\n".join(moved) + "\n" if moved != lines else ""
+                link(self._file(entry), real)
 
 
 def extended(path: PureWindowsPath) -> str:
@@ -185,16 +158,16 @@ def _anchor_name(anchor: str) -> str:
     return anchor.encode().hex()
 
 
-def _link(link: Path, target: Path, *, is_folder: bool = False) -> None:
-    if os.path.lexists(link):
+def link(source: Path, target: Path, *, is_folder: bool = False) -> None:
+    if os.path.lexists(source):
         return
-    link.parent.mkdir(parents=True, exist_ok=True)
+    source.parent.mkdir(parents=True, exist_ok=True)
     if sys.platform != "win32":
-        link.symlink_to(target)
+        source.symlink_to(target)
     elif is_folder or target.is_dir():  # Symbolic links need a privilege there; junctions do not.
         import _winapi
 
         target.mkdir(parents=True, exist_ok=True)
-        _winapi.CreateJunction(str(target), str(link))
+        _winapi.CreateJunction(str(target), str(source))
     elif target.exists():
-        shutil.copyfile(target, link)
+        shutil.copyfile(target, source)

@@ -1,32 +1,43 @@
 """Questions about the workspace as it would be after an edit."""
 
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.findings import Finding, Place, Symbol
-from ai_lsp.languages import servers as table
-from ai_lsp.lsp import replies as answers
+from ai_lsp.lsp import replies
 from ai_lsp.lsp.connection import Json, RefusalError
+from ai_lsp.lsp.lock import PreemptedError, Priority
 from ai_lsp.lsp.project import Project
+from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.replies import Document
+from ai_lsp.lsp.server import Server
 from ai_lsp.lsp.session import Session
 from ai_lsp.lsp.snapshot import Snapshot
-from ai_lsp.system.walk import Listing
 
+_T = TypeVar("_T")
 _METHOD_NOT_FOUND = -32601
 
 
 class Trial:
-    """Valid inside `Checkers.trial`. Questions may run concurrently.
+    """Valid inside `Checkers.trial`. Questions may run concurrently, and trials may overlap.
 
-    `revision` changes whenever anything under the overlay changed, on disk or in a buffer.
     `knows_all_files` is false where the workspace is too large for `source_files` to be whole.
     """
 
-    def __init__(self, snapshot: Snapshot, revision: int, listing: Listing) -> None:
-        self.revision = revision
+    def __init__(
+        self, snapshot: Snapshot, priority: Priority, covers: Callable[[Path], bool]
+    ) -> None:
+        listing = snapshot.pool.disk.listing
         self.knows_all_files = listing.is_complete
-        self._snapshot, self._files = snapshot, listing.files
+        self._snapshot, self._listed = snapshot, listing.files
+        self._priority, self.covers = priority, covers
+
+    @property
+    def files(self) -> ProjectFiles:
+        return self._snapshot.files
 
     def text(self, path: Path) -> str | None:
         """From the overlay, else a buffer, else the disk. None if there is no such file."""
@@ -36,113 +47,195 @@ class Trial:
         """The same, but None also for a file that is no text."""
         return self._snapshot.readable_text(path)
 
-    def version(self, path: Path) -> object:
-        """A value that differs whenever the file's text does, and is cheaper to get."""
-        return self._snapshot.version(path)
+    def peek(self, path: Path) -> str:
+        """The same, but empty instead of None, and safe in any thread."""
+        return self._snapshot.peek(path)
 
     def source_files(self) -> list[Path]:
         """The workspace's files that have a checker and that git does not ignore."""
-        unsaved, settings = self._snapshot.unsaved, self._snapshot.files.settings
-        present = [path for path in self._files if path not in unsaved]
+        unsaved = self._snapshot.unsaved
+        present = [path for path in self._listed if path not in unsaved]
         present += [path for path, text in unsaved.items() if text is not None]
-        return [path for path in present if table.covers(path, settings)]
+        return list(filter(self.covers, present))
+
+    def server(self, path: Path) -> Server:
+        """The description of the file's server. It starts nothing."""
+        return self._snapshot.server(path)
+
+    async def state(self, path: Path) -> Hashable:
+        """A value that is the same in any trial in which the file's server reads the same."""
+        return await self._snapshot.state(self.server(path))
 
     async def findings(self, path: Path) -> list[Finding]:
         """Errors and warnings. A file that does not exist has none."""
         if self.text(path) is None:
             return []
-        session, document = await self._show(path)
-        server = session.server
-        diagnostics = await server.diagnostics(session, path, self._snapshot.files)
-        session.backoff.succeeded()
-        findings = [
-            Finding(
-                place=document.place(diagnostic["range"]),
-                severity=severity,
-                checker=server.project.checker,
-                code=str(diagnostic.get("code") or ""),
-                message=session.view.translate(diagnostic["message"]),
-                is_syntax=server.is_syntax(diagnostic),
-            )
-            for diagnostic in diagnostics
-            if (severity := answers.SEVERITIES.get(diagnostic.get("severity") or 1))
-            and diagnostic["range"]["end"]["line"] >= document.added_lines
-        ]
-        return sorted(findings, key=lambda finding: finding.place.start)
+        return await self._with_session(path, lambda session: self._findings(session, path))
 
-    async def baseline(self, path: Path) -> list[Finding]:
-        """The same, but where the overlay changes nothing, asked only once for each revision."""
-        if not self._snapshot.is_plain or self.text(path) is None:
-            return await self.findings(path)
-        session, _ = await self._show(path)
-        revision, findings = session.baselines.get(path, (None, []))
-        if revision != self.revision:
-            findings = await self.findings(path)
-            session.baselines[path] = (self.revision, findings)
-        return list(findings)
+    async def remembered_findings(self, path: Path) -> list[Finding]:
+        """The same, but asked only once for each state of the workspace."""
+        answers = self._snapshot.pool.answers_about(await self.state(path))
+        key = ("findings", self.server(path), path)
+        if key not in answers:
+            found = await self.findings(path)
+            if not self._is_current():
+                return found
+            answers[key] = found
+        return list(answers[key])
+
+    async def digests(self, paths: Iterable[Path]) -> dict[Path, Hashable]:
+        """For each of many files that has findings, a value that differs whenever those do.
+
+        It is far quicker than `findings`, is remembered, and gives way to other trials.
+        """
+        by_server = defaultdict[Server, list[Path]](list)
+        for path in paths:
+            by_server[self.server(path)].append(path)
+        digests: dict[Path, Hashable] = {}
+        for server, group in by_server.items():
+            answers = self._snapshot.pool.answers_about(await self._snapshot.state(server))
+            known: dict[Path, Hashable] = dict(answers.get(("digests", server), {}))
+            unknown = [path for path in group if path not in known]
+            for start in range(0, len(unknown), server.survey_size):
+                known |= await self._survey(unknown[start : start + server.survey_size])
+                if self._is_current():
+                    answers["digests", server] = dict(known)
+            digests |= {path: known[path] for path in group if known[path]}
+        return digests
 
     async def symbols(self, path: Path) -> list[Symbol]:
-        session, document = await self._show(path)
-        reply = await _ask(session, "documentSymbol", path)
-        return list(answers.to_symbols(reply, document))
+        async def ask(session: Session) -> list[Symbol]:
+            reply = await _request(session, "documentSymbol", path)
+            return list(replies.to_symbols(reply, self._document(session, path)))
+
+        self._require(path)
+        return await self._with_session(path, ask)
 
     async def hover(self, path: Path, offset: int) -> str:
-        session, document = await self._show(path)
-        reply = await _ask(session, "hover", path, position=document.position(offset))
-        return session.view.translate(answers.to_hover(reply))
+        return await self._ask_at(
+            "hover", path, offset, lambda reply, it: it.view.translate(replies.to_hover(reply))
+        )
 
     async def references(self, path: Path, offset: int) -> list[Place]:
         """Uses of the symbol, without its declaration, as far as the file's own server knows."""
         context = {"includeDeclaration": False}
-        reply = await self._ask_at("references", path, offset, context=context)
-        return sorted(await self._places(path, reply), key=lambda place: (place.path, place.start))
+        places = await self._ask_at("references", path, offset, self._places, context=context)
+        return sorted(places, key=lambda place: (place.path, place.start))
 
     async def definitions(self, path: Path, offset: int) -> list[Place]:
-        return await self._places(path, await self._ask_at("definition", path, offset))
+        return await self._ask_at("definition", path, offset, self._places)
 
     async def members(self, path: Path, offset: int) -> list[str]:
         """The names that the server would offer here, the likeliest first."""
-        return answers.to_names(await self._ask_at("completion", path, offset))
+        return await self._ask_at(
+            "completion", path, offset, lambda reply, _: replies.to_names(reply)
+        )
 
     async def signature(self, path: Path, offset: int) -> str:
-        return answers.to_signature(await self._ask_at("signatureHelp", path, offset))
+        return await self._ask_at(
+            "signatureHelp", path, offset, lambda reply, _: replies.to_signature(reply)
+        )
 
     async def project(self, path: Path) -> Project:
-        session = await self._snapshot.session(path, self.text(path) or "")
-        return await session.server.describe(session, path, self._snapshot.files)
+        server = self.server(path)
+        return await self._with_session(path, lambda it: server.describe(it, path, self.files))
 
-    async def _show(self, path: Path) -> tuple[Session, Document]:
-        if (text := self.text(path)) is None:
-            raise InputError(f"{path} does not exist.")
-        session = await self._snapshot.session(path, text)
-        return session, _document(session, path, text)
+    async def _with_session(
+        self, path: Path, ask: Callable[[Session], Awaitable[_T]], *, is_long: bool = False
+    ) -> _T:
+        """Asks the file's server, and again whenever another trial has interrupted."""
+        while True:
+            try:
+                async with self._snapshot.session(path, self._priority, is_long=is_long) as session:
+                    return await ask(session)
+            except PreemptedError:
+                continue
 
-    async def _ask_at(self, question: str, path: Path, offset: int, **params: Json) -> Json:
-        session, document = await self._show(path)
-        return await _ask(session, question, path, position=document.position(offset), **params)
+    async def _findings(self, session: Session, path: Path) -> list[Finding]:
+        server, document = self.server(path), self._document(session, path)
+        diagnostics = await server.diagnostics(session, path, self.files)
+        session.backoff.succeeded()
+        findings, project = [], None
+        for diagnostic in diagnostics:
+            severity = replies.SEVERITIES.get(diagnostic.get("severity") or 1)
+            if not severity or diagnostic["range"]["end"]["line"] < document.added_lines:
+                continue
+            project = project or await server.describe(session, path, self.files)
+            raw = Finding(
+                place=document.place(diagnostic["range"]),
+                severity=severity,
+                checker=project.checker,
+                code=str(diagnostic.get("code") or ""),
+                message=session.view.translate(diagnostic["message"]),
+            )
+            if finding := server.classify(raw, diagnostic, project, document.text):
+                findings.append(finding)
+        return sorted(findings, key=lambda finding: finding.place.start)
 
-    async def _places(self, asked: Path, reply: Json) -> list[Place]:
-        session, _ = await self._show(asked)
+    async def _survey(self, paths: Sequence[Path]) -> dict[Path, Hashable]:
+        async def ask(session: Session) -> dict[Path, Hashable]:
+            with session.closing_again():
+                found = await self.server(paths[0]).survey(session, paths, self.files)
+                return {path: _digest(found.get(path, ()), session, path) for path in paths}
+
+        return await self._with_session(paths[0], ask, is_long=True)
+
+    async def _ask_at(
+        self,
+        question: str,
+        path: Path,
+        offset: int,
+        read: Callable[[Json, Session], _T],
+        **params: Json,
+    ) -> _T:
+        async def ask(session: Session) -> _T:
+            position = self._document(session, path).position(offset)
+            reply = await _request(session, question, path, position=position, **params)
+            return read(reply, session)
+
+        self._require(path)
+        return await self._with_session(path, ask)
+
+    def _places(self, reply: Json, session: Session) -> list[Place]:
         documents: dict[str, Document | None] = {}
         places = []
-        for uri, span in answers.to_locations(reply):
+        for uri, span in replies.to_locations(reply):
             if uri not in documents:
                 path = session.path(uri)
-                text = self._snapshot.readable_text(path) if path else None
-                documents[uri] = (
-                    _document(session, path, text) if path and text is not None else None
-                )
+                is_text = path is not None and self.readable_text(path) is not None
+                documents[uri] = self._document(session, path) if path and is_text else None
             if document := documents[uri]:
                 places.append(document.place(span))
         return list(dict.fromkeys(places))
 
+    def _document(self, session: Session, path: Path) -> Document:
+        return Document(path, self.text(path) or "", session.added_lines(path))
 
-def _document(session: Session, path: Path, text: str) -> Document:
-    added_lines = session.server.preamble(path).count("\n") if session.holds(path) else 0
-    return Document(path, text, added_lines)
+    def _require(self, path: Path) -> None:
+        if self.text(path) is None:
+            raise InputError(f"{path} does not exist.")
+
+    def _is_current(self) -> bool:
+        """Whether the disk is still as this trial found it, so that an answer may be kept."""
+        return self._snapshot.pool.disk_revision == self._snapshot.disk_revision
 
 
-async def _ask(session: Session, question: str, path: Path, **params: Json) -> Json:
+def _digest(diagnostics: Iterable[Json], session: Session, path: Path) -> Hashable:
+    """None for a file without errors and warnings."""
+    added_lines = session.added_lines(path)
+    serious = sorted(
+        (
+            entry["range"]["start"]["line"] - added_lines,
+            entry["range"]["start"]["character"],
+            session.view.translate(entry["message"]),
+        )
+        for entry in diagnostics
+        if (entry.get("severity") or 1) in replies.SEVERITIES
+    )
+    return hash(tuple(serious)) if serious else None
+
+
+async def _request(session: Session, question: str, path: Path, **params: Json) -> Json:
     try:
         return await session.request(
             f"textDocument/{question}", {"textDocument": {"uri": session.uri(path)}, **params}

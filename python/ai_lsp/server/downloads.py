@@ -7,7 +7,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from ai_lsp.domain.errors import AiLspError
-from ai_lsp.lsp.install import PACKAGES, install_checkers
+from ai_lsp.domain.progress import Progress
 from ai_lsp.models.providers import download_model, needs_download
 from ai_lsp.server.progress import editor_progress
 from ai_lsp.server.status import State, StatusBar
@@ -90,7 +90,7 @@ class Downloads:
                 if with_model:
                     self._explain("working", "The model is being downloaded.")
                 # Checkers first: with them, drafts can be shown while the model arrives.
-                failure = await _failure_of(install_checkers(progress))
+                failure = await _failure_of(_install_checkers(progress))
                 if with_model and self._lacks_model():
                     ready = await download_model(self._workspaces.settings, progress)
                     self._tell(types.MessageType.Info, ready)
@@ -113,7 +113,15 @@ class Downloads:
 
 
 def _lacks_checkers() -> bool:
-    return not all(package.modules.is_dir() for package in PACKAGES)
+    from ai_lsp.languages.installation import packages  # Too slow to load before `initialize`.
+
+    return not all(package.modules.is_dir() for package in packages())
+
+
+async def _install_checkers(progress: Progress) -> None:
+    from ai_lsp.languages.installation import install_checkers
+
+    await install_checkers(progress)
 
 
 async def _failure_of(work: Awaitable[None]) -> AiLspError | None:

@@ -132,7 +132,20 @@ class Settings:
     )
     checker_timeout: int = field(
         default=20,
-        metadata=_about(Scope.USER, "Seconds to wait for a checker before the answer is HOLD.", 1),
+        metadata=_about(
+            Scope.USER,
+            "Seconds to wait for a checker's answer about a file before the verdict is HOLD. "
+            "A checker gets 6 times as long to start, and 30 times as long for a whole project.",
+            1,
+        ),
+    )
+    max_checkers: int = field(
+        default=6,
+        metadata=_about(Scope.USER, "The most language servers that run for a workspace.", 1),
+    )
+    checker_memory: int = field(
+        default=4096,
+        metadata=_about(Scope.USER, "Megabytes that a workspace's language servers may use.", 64),
     )
     languages: Mapping[str, CustomChecker] = field(
         default_factory=dict,

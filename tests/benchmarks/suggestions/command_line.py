@@ -10,7 +10,9 @@ import re
 import subprocess
 from collections import Counter
 
-from ai_lsp.lsp.install import TYPESCRIPT, node_program, ty_program
+from ai_lsp.languages.python.servers import ty_program
+from ai_lsp.languages.typescript.servers import TYPESCRIPT
+from ai_lsp.lsp.install import node_program
 from tests.benchmarks.suggestions.memo import FOLDER
 
 _ERROR = re.compile(r"^(.+?)[:(](\d+)[:,]\d+\)?: (error.*)$", re.MULTILINE)

@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 import psutil
 
-from ai_lsp.lsp.install import install_checkers
+from ai_lsp.languages.installation import install_checkers
 from ai_lsp.system.workspace import find_root
 from tests.benchmarks.suggestions import cursors
 from tests.benchmarks.suggestions.intervals import print_table

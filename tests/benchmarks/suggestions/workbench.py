@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ai_lsp.domain.progress import no_progress
-from ai_lsp.lsp.install import install_checkers
+from ai_lsp.languages.installation import install_checkers
 from ai_lsp.models.providers import download_model, needs_download
 from ai_lsp.settings.schema import Settings
 from tests.support.caches import HOME

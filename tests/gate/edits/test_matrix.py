@@ -58,7 +58,7 @@ async def test_secrets_and_excluded_files_are_never_quoted(gate, root):
     (root / "notes.txt").symlink_to(root / ".env")
     for edits in ({".env": "PIN=5678\n"}, {"notes.txt": "PIN=5678\n"}, {"cart.py": ("()", "(n)")}):
         report = await judge(gate, root, edits)
-        Journal(root).record(report, "test")
+        Journal(root).record(report, "test", [], ())
         told = describe(report, root) + json.dumps(as_json(report, root))
         assert report.verdict.findings
         assert "# 1234" not in told
@@ -104,13 +104,13 @@ async def test_probes_are_repeated_only_after_a_change(root):
             calls = [use for use in contract.references if use.source_line == "price()"]
             return len(calls), gate.probe_cache.misses - known
 
-        assert [await probe(), await probe()] == [(1, 2), (1, 0)]
+        assert [await probe(), await probe()] == [(1, 3), (1, 0)]
         write_files(root, {"use.py": USE + "price()\n"})
-        assert await probe() == (2, 1)
+        assert await probe() == (2, 2)
         buffers[root / "use.py"] = ""
-        assert await probe() == (0, 1)
+        assert await probe() == (0, 2)
         buffers[root / "cart.py"] = CART + "price()\n"
-        assert await probe() == (1, 2)
+        assert await probe() == (1, 3)
 
 
 async def test_dependents_follow_the_disk(gate, root):

@@ -1,7 +1,11 @@
 import pytest
 
-from ai_lsp.gate.grading.packages import absent_distribution, absent_node_packages
+from ai_lsp.languages.python.distributions import absent_distribution
+from ai_lsp.languages.typescript.evidence import absent_packages
 from ai_lsp.lsp.project import Project
+from ai_lsp.lsp.project_files import ProjectFiles
+from ai_lsp.settings.schema import Settings
+from ai_lsp.system.programs import Programs
 from tests.support.projects import write_files
 
 
@@ -38,4 +42,5 @@ def test_node_packages_may_be_hoisted(tmp_path):
         "node_modules/@shop/ui/index.js": "",
         "web/package.json": '{"dependencies": {"@shop/ui": "1", "zod": "4"}}',
     }
-    assert absent_node_packages(write_files(tmp_path, files) / "web/a.ts") == {"vitest", "zod"}
+    project_files = ProjectFiles(write_files(tmp_path, files), Settings(), Programs())
+    assert absent_packages(tmp_path / "web/a.ts", project_files) == {"vitest", "zod"}

@@ -20,6 +20,11 @@ def as_json(report: Report, root: Path) -> Json:
     return {
         "verdict": report.verdict.status.value,
         "reasons": list(report.verdict.reasons),
+        "reason_codes": [code.value for code in report.verdict.codes],
+        "files": [
+            {"path": display_path(path, root), "status": status.value}
+            for path, status in report.files.items()
+        ],
         "findings": [_finding(finding, root) for finding in report.verdict.findings],
         "debts": [_finding(finding, root) for finding in report.debts],
         "notes": [_finding(finding, root) for finding in report.notes],
@@ -88,5 +93,7 @@ def _place(place: Place, root: Path) -> Json:
         "path": display_path(place.path, root),
         "line": place.line,
         "column": place.column,
+        "end_line": place.end_line,
+        "end_column": place.end_column,
         "source": place.source_line[:_MAX_TEXT],
     }

@@ -8,6 +8,7 @@ from pathlib import Path
 from ai_lsp.domain.findings import Finding, Place, Symbol
 from ai_lsp.domain.phrases import count, listed
 from ai_lsp.domain.reports import describe_finding
+from ai_lsp.domain.verdicts import ReasonCode
 from ai_lsp.gate.report import Probes, Report, SymbolInfo
 from ai_lsp.system.workspace import display_path
 
@@ -36,6 +37,11 @@ def describe(report: Report, root: Path, *, brief: bool = False) -> str:
         list(_next_step(report)),
     ]
     return ("\n" if brief else "\n\n").join("\n".join(lines) for lines in sections if lines)
+
+
+def describe_findings(findings: Sequence[Finding], root: Path) -> str:
+    """One line for each."""
+    return "\n".join(_findings(findings, root, 0))
 
 
 def describe_probes(probes: Probes, root: Path) -> str:
@@ -104,7 +110,7 @@ def _next_step(report: Report) -> Iterator[str]:
     command = f"`ai-lsp approve {report.change_id}`"
     if report.needs_approval and report.change_id:
         yield f"Next: leave that out, or ask a person to run {command} and then repeat it."
-    elif not report.verdict.findings:
+    elif ReasonCode.CHECKER_FAILED in report.verdict.codes or not report.verdict.findings:
         yield "Next: mend that cause and try again. `ai-lsp doctor` tests each checker."
     elif report.change_id:
         yield f"Next: mend these and try again. If they are wrong, a person can run {command}."

@@ -7,15 +7,8 @@ from typing import Self
 
 from ai_lsp.changes.difference import Shift, introduced
 from ai_lsp.domain.completion import CompletionContext, Suggestion
-from ai_lsp.domain.findings import Finding, Severity
+from ai_lsp.domain.findings import Awaits, Finding, Kind, Severity
 from ai_lsp.domain.positions import indent_of
-from ai_lsp.gate.ghost.comprehensions import may_be_bound_later
-from ai_lsp.gate.ghost.unfinished import (
-    awaits_clause,
-    awaits_colon,
-    awaits_more,
-    awaits_rest_of_statement,
-)
 from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.closing import close, line_end, line_start
 from ai_lsp.syntax.lexing import Stack, open_at_end
@@ -91,6 +84,7 @@ def blame(findings: Sequence[Finding], insertion: Insertion) -> Blame:
     return result
 
 
+_AWAITS_LINES = (Awaits.LINES, Awaits.CLAUSE)
 _NEXT_LINE = re.compile(r"\s*\S.*")
 
 
@@ -99,27 +93,34 @@ def _is_syntax_suspect(error: Finding, insertion: Insertion) -> bool:
     # What a parser says once it has met our closing is about our guess.
     if insertion.seam is not None and (start >= insertion.seam or end > insertion.seam):
         return False
-    if awaits_clause(error) and start < insertion.end:
+    if error.awaits is Awaits.CLAUSE and start < insertion.end:
         header, *later = insertion.text[line_start(insertion.text, start) : insertion.end].split(
             "\n"
         )
         return any(line.strip() and indent_of(line) <= indent_of(header) for line in later)
-    if awaits_colon(error) and start > insertion.last_line_end and insertion.left_open:
+    if error.awaits is Awaits.COLON and start > insertion.last_line_end and insertion.left_open:
         return False
     ends_line = start >= len(insertion.text[: insertion.last_line_end].rstrip())
     is_outside = ends_line or start < insertion.first_line_start
-    return not awaits_more(error) or not is_outside
+    return error.awaits not in _AWAITS_LINES or not is_outside
 
 
 def _is_suspect(error: Finding, insertion: Insertion) -> bool:
     start, end = error.place.start, error.place.end
     ends_inside = insertion.start < end <= insertion.end
     is_on_its_lines = insertion.first_line_start <= start and end <= insertion.last_line_end
-    if not (ends_inside or (is_on_its_lines and insertion.seam is None)) or awaits_more(error):
+    if (
+        not (ends_inside or (is_on_its_lines and insertion.seam is None))
+        or error.awaits in _AWAITS_LINES
+    ):
         return False
-    if may_be_bound_later(error, insertion.text, insertion.end):
+    # A comprehension's variable is used before the code that binds it is written.
+    may_bind_later = syntax_for(insertion.language).may_bind_later
+    if error.kind is Kind.UNDEFINED_NAME and may_bind_later(
+        insertion.text, start, end, insertion.end
+    ):
         return False
-    return not (awaits_rest_of_statement(error) and _stops_inside(error, insertion))
+    return not (error.awaits is Awaits.REST_OF_BRACKET and _stops_inside(error, insertion))
 
 
 def _stops_inside(error: Finding, insertion: Insertion) -> bool:

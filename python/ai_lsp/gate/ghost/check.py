@@ -8,13 +8,12 @@ from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.verdicts import Status, Verdict
-from ai_lsp.gate.file_kinds import DATA_LANGUAGES
 from ai_lsp.gate.ghost.blame import Blame, blame
 from ai_lsp.gate.ghost.continuations import continuations
 from ai_lsp.gate.ghost.grammar import own_syntax_errors
-from ai_lsp.gate.ghost.notebooks import is_fine_in_notebook
 from ai_lsp.gate.ghost.suppressions import Unsuppressed
-from ai_lsp.gate.grading import Grade, grade, unchecked_parts
+from ai_lsp.gate.grading import Grade, grade, missing_modules
+from ai_lsp.languages.checking import is_data
 from ai_lsp.languages.registry import syntax_for
 
 _CHECKER_NAMES = {"ty": "ty", "pyright": "Pyright", "typescript": "TypeScript"}
@@ -31,7 +30,7 @@ async def check_suggestion(
     if path is None:
         raise ValueError("A suggestion is checked in a file.")
     # A data file's server knows only syntax, and takes longer over it than a keystroke may.
-    if context.language in DATA_LANGUAGES or not checkers.covers(path):
+    if is_data(path) or not checkers.covers(path):
         return _by_grammar(context, suggestion, path)
     try:
         return await _by_checker(checkers, context, suggestion, path)
@@ -57,15 +56,14 @@ async def _judged(
 ) -> Verdict:
     insertion = bare.insertion
     async with checkers.trial({path: insertion.text}, urgent=True) as trial:
-        findings = [
-            finding
-            for finding in await trial.findings(path)
-            if not bare.excuses(finding) and not is_fine_in_notebook(finding, insertion.text)
-        ]
+        findings = [finding for finding in await trial.findings(path) if not bare.excuses(finding)]
         project = await trial.project(path)
         suspects = blame(findings, insertion)
         graded = await grade(
-            suspects.own + suspects.if_new, trial, {path: context.text}, checkers.settings.policy
+            suspects.own + suspects.if_new,
+            trial,
+            {path: context.text},
+            trusts_checker=checkers.settings.policy == "strict",
         )
     counted = {each.finding for each in graded if each.grade is Grade.COUNTS}
     suspects = Blame(
@@ -81,7 +79,7 @@ async def _judged(
     if errors:
         return _held(errors, checker)
     remedies = [each.remedy for each in graded if each.remedy]
-    return _passed(checker, remedies, unchecked_parts(findings, project))
+    return _passed(checker, remedies, missing_modules(findings))
 
 
 def _by_grammar(context: CompletionContext, suggestion: Suggestion, path: Path) -> Verdict:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ai_lsp.changes.difference import introduced
 from ai_lsp.domain.completion import CompletionContext, Suggestion
-from ai_lsp.domain.findings import Finding, Place, Severity
+from ai_lsp.domain.findings import Finding, Kind, Place, Severity
 from ai_lsp.domain.positions import Lines
 from ai_lsp.gate.ghost.blame import Insertion
 from ai_lsp.languages.registry import syntax_for
@@ -53,9 +53,8 @@ def _errors(text: str, language: str, path: Path) -> list[Finding]:
         return []
     lines, errors = Lines(text), []
     for start, end in spans:
-        line, column = lines.position(start)
-        place = Place(path, start, end, line + 1, column + 1, lines.content(line))
+        place = Place.at(path, lines, start, end)
         unexpected = text[start:end].partition("\n")[0][:40]
         message = f"Unexpected `{unexpected}`" if unexpected else "Something is missing"
-        errors.append(Finding(place, Severity.ERROR, "tree-sitter", "syntax", message, True))
+        errors.append(Finding(place, Severity.ERROR, "tree-sitter", "syntax", message, Kind.SYNTAX))
     return errors

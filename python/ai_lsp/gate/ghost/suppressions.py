@@ -4,16 +4,17 @@ The checker never sees it. On the line that it covers it still excuses what real
 mismatched types, private members, members being added and members of the global object.
 """
 
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from ai_lsp.changes.difference import Difference
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.domain.findings import Finding, Place
+from ai_lsp.domain.findings import Finding, Kind
 from ai_lsp.gate.ghost.blame import Insertion
-from ai_lsp.gate.guards.suppressions import added_suppressions
+from ai_lsp.gate.suppressions import Suppression, added_suppressions
+from ai_lsp.languages.checking import built_in_for
+from ai_lsp.languages.evidence import ASSIGNMENT
 
 
 @dataclass(frozen=True)
@@ -22,44 +23,36 @@ class Unsuppressed:
 
     insertion: Insertion
     lines: frozenset[int] = frozenset()
+    global_types: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, insertion: Insertion, path: Path) -> Self:
+        checking = built_in_for(path)
+        if not checking or not (known := checking.suppressions):
+            return cls(insertion)
         text, lines = insertion.text, set()
-        for place in _written_by(insertion, path):
-            text = text[: place.start] + "_" * (place.end - place.start) + text[place.end :]
-            lines.add(place.line if insertion.language == "python" else place.line + 1)
-        return cls(replace(insertion, text=text), frozenset(lines))
+        if any(clue in text[insertion.first_line_start : insertion.end] for clue in known.clues):
+            for each in _written_by(insertion, path):
+                place = each.place
+                text = text[: place.start] + "_" * (place.end - place.start) + text[place.end :]
+                lines.add(place.line + 1 if each.form == "below" else place.line)
+        return cls(replace(insertion, text=text), frozenset(lines), known.global_types)
 
     def excuses(self, error: Finding) -> bool:
         if error.is_syntax or error.place.line not in self.lines:
             return False
-        if _UNKNOWN_NAME.fullmatch(error.code):
-            return False
-        if not _UNKNOWN_MEMBER.fullmatch(error.code):
-            return True
-        is_added = _ASSIGNMENT.match(self.insertion.text, error.place.end)
-        return bool(is_added or _UNDECLARED_BY_HABIT.search(error.message))
+        if error.kind is Kind.MISSING_MEMBER:
+            is_added = ASSIGNMENT.match(self.insertion.text, error.place.end) is not None
+            return (
+                is_added or error.name.startswith("_") or error.owner.startswith(self.global_types)
+            )
+        is_unknown_keyword = error.kind is Kind.BAD_ARGUMENT and error.name
+        return not (error.is_unknown_name or is_unknown_keyword)
 
 
-_IN_COMMENT = re.compile(r"(?:#|//|/\*).*(?:ignore|pyright|@ts-)")
-_UNKNOWN_NAME = re.compile(
-    "unresolved-reference|import-not-found|unknown-argument|reportUndefinedVariable"
-    "|reportMissingImports|2304|2552|2570|18004|2307"
-)
-_UNKNOWN_MEMBER = re.compile(
-    "missing-(attribute|module-member)|reportAttributeAccessIssue|2339|2551|2305|2614|2724"
-)
-_ASSIGNMENT = re.compile(r"\s*=(?![=>])")
-_UNDECLARED_BY_HABIT = re.compile(r"""[`'"]_\w+[`'"]|type '(Window|Navigator|typeof globalThis)""")
-
-
-def _written_by(insertion: Insertion, path: Path) -> list[Place]:
-    if not _IN_COMMENT.search(insertion.text, insertion.first_line_start, insertion.end):
-        return []
-    everything = added_suppressions([Difference(FileChange(path, None, insertion.text))])
+def _written_by(insertion: Insertion, path: Path) -> list[Suppression]:
     return [
-        place
-        for place, directive in everything
-        if insertion.start < place.end <= insertion.end and "no_type_check" not in directive
+        each
+        for each in added_suppressions([Difference(FileChange(path, None, insertion.text))])
+        if insertion.start < each.place.end <= insertion.end and each.form != "decorator"
     ]

@@ -14,7 +14,7 @@ from pathlib import Path
 from ai_lsp.changes.contents import read_bounded
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.secrets import is_secret_file
-from ai_lsp.languages.servers import covers
+from ai_lsp.languages.checking import covers
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.files import MAX_FILE_BYTES, write_atomically
 from ai_lsp.system.git import blobs, git

@@ -20,12 +20,11 @@ from ai_lsp.changes.contents import change_between
 from ai_lsp.changes.renames import with_renames
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
-from ai_lsp.gate.file_kinds import is_data
 from ai_lsp.hosts.safeguards import safeguards_on_disk, weakened_since
 from ai_lsp.hosts.tracking.blob_store import BlobStore, Manifest, content_of, may_copy
 from ai_lsp.hosts.tracking.older_commits import arrivals, head
 from ai_lsp.hosts.tracking.sessions import Session
-from ai_lsp.languages.servers import covers
+from ai_lsp.languages.checking import covers, is_data
 from ai_lsp.settings.editor_choices import editor_choices
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import PROJECT_FILE, load_settings, with_project_file

@@ -5,13 +5,16 @@ import functools
 import hashlib
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ai_lsp.domain.errors import CheckerError
+from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project_files import ProjectFiles
+from ai_lsp.lsp.temp_workspace import TempWorkspace, link
 from ai_lsp.system.processes import child_environment
 from ai_lsp.system.programs import Programs
 
@@ -39,6 +42,45 @@ def site_folders(interpreter: Path) -> tuple[Path, list[Path]]:
     prefix = interpreter.parent.parent if is_nested else interpreter.parent
     found = (*prefix.glob("lib/py*/*-packages"), *prefix.glob("Lib/site-packages"))
     return prefix, [folder for folder in found if not folder.parent.is_symlink()]
+
+
+def interpreter_for(view: PathMapper, interpreter: Path) -> Path:
+    """A Python that imports the workspace's own packages from this view.
+
+    For a copy of the workspace, it repeats an environment whose editable installs point there.
+    """
+    if not isinstance(view, TempWorkspace):
+        return interpreter
+    prefix, sites = site_folders(interpreter)
+    redirected = {file: _redirected(file, view) for site in sites for file in site.glob("*.pth")}
+    if not any(redirected.values()):
+        return interpreter
+    copy = view.new_folder()
+    for site in sites:
+        (copy / site.relative_to(prefix)).mkdir(parents=True, exist_ok=True)
+        for entry in site.iterdir():
+            if text := redirected.get(entry):
+                (copy / entry.relative_to(prefix)).write_text(text, "utf-8")
+            else:
+                link(copy / entry.relative_to(prefix), entry)
+    if (prefix / "pyvenv.cfg").exists():
+        shutil.copyfile(prefix / "pyvenv.cfg", copy / "pyvenv.cfg")
+    else:
+        (copy / "pyvenv.cfg").write_text(f"home = {interpreter.parent}\n", "utf-8")
+    program = copy / interpreter.relative_to(prefix)
+    link(program, interpreter.resolve())
+    return program
+
+
+def _redirected(file: Path, view: TempWorkspace) -> str:
+    """A .pth file's text with the workspace's folders moved to the copy; empty if it names none."""
+    lines = file.read_text("utf-8", "replace").splitlines()
+    moved = []
+    for line in lines:
+        target = (file.parent / line.strip()).resolve()
+        copy = None if "site-packages" in target.parts else view.copy_of(target)
+        moved.append(str(copy or line))
+    return "\n".join(moved) + "\n" if moved != lines else ""
 
 
 def _chosen(choice: str, root: Path, programs: Programs) -> Path:

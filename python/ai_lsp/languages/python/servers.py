@@ -1,27 +1,35 @@
 """ty, and Pyright where the project configures it or the user asks."""
 
-import functools
 import re
+import sys
 import tempfile
-import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
+from typing import ClassVar
 
-from ai_lsp.domain.errors import CheckerError
-from ai_lsp.languages.python.environment import find_interpreter, site_folders
+from ai_lsp.domain.findings import Finding
+from ai_lsp.languages.python import diagnostics
+from ai_lsp.languages.python.environment import find_interpreter, interpreter_for, site_folders
+from ai_lsp.languages.python.settings import SETTINGS_FILES, tools_in
 from ai_lsp.languages.python.unreachable import undefined_in_unreachable
 from ai_lsp.languages.registry import language_id
-from ai_lsp.lsp.config_files import list_of, parse_settings, table_at
+from ai_lsp.lsp.classification import Rule, classify
+from ai_lsp.lsp.config_files import list_of, table_at
 from ai_lsp.lsp.connection import Json
-from ai_lsp.lsp.install import PYRIGHT, Installer, ty_program
+from ai_lsp.lsp.install import Installer, NotInstalledError, Package
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles, matches
 from ai_lsp.lsp.replies import Document
-from ai_lsp.lsp.server import Channel, Launch, Server, on_node
+from ai_lsp.lsp.server import Channel, Diagnostics, Launch, Server, on_node
+from ai_lsp.system.walk import walk
 
-SETTINGS_FILES = ("pyproject.toml", "ty.toml", "pyrightconfig.json")
+PYRIGHT = Package(Path(__file__).with_name("packages") / "pyright", "Pyright")
+
+# Pyright takes minutes for a larger project, where ty takes seconds.
+_MAX_FILES_FOR_PYRIGHT = 500
 _PROJECT_MARKS = (*SETTINGS_FILES, "setup.py", "Pipfile", "environment.yml", ".venv", "venv")
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules")
 _TOP_FILES = ["*.[pP][yY]", "*.[pP][yY][iIwW]"]
@@ -32,28 +40,47 @@ _UNSET = dict.fromkeys(("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONHOME
 
 
 def server_for(path: Path, files: ProjectFiles) -> Server:
-    folder = _project_folder(path, files)
-    ty, pyright = files.once(_own_settings, folder)
-    choice = files.settings.python_checker
-    wants_pyright = choice == "pyright" or (choice == "auto" and pyright is not None and ty is None)
-    # Pyright calls a file on its `ignore` list clean, and nothing overrides that.
-    is_ignored = (
-        pyright and "ignore" in pyright and matches(path, folder, list_of(pyright["ignore"]))
-    )
-    interpreter = files.once(_interpreter, folder)
-    if wants_pyright and not is_ignored:
-        return Pyright(Project(folder, "pyright", interpreter, is_enforced=pyright is not None))
-    return Ty(Project(folder, "ty", interpreter, is_enforced=ty is not None))
+    folder = project_folder(path, files)
+    server = files.once(_server_in, folder)
+    if isinstance(server, Pyright):
+        # Pyright calls a file on its `ignore` list clean, and nothing overrides that.
+        ty, pyright = files.once(_own_settings, folder)
+        if pyright and "ignore" in pyright and matches(path, folder, list_of(pyright["ignore"])):
+            return Ty(replace(server.project, checker="ty", is_enforced=ty is not None))
+    return server
+
+
+def project_folder(path: Path, files: ProjectFiles) -> Path:
+    return files.once(_project_of_folder, path.parent)
+
+
+def ty_program() -> str:
+    from ty import find_ty_bin
+
+    try:
+        return str(find_ty_bin())
+    except FileNotFoundError as error:
+        raise NotInstalledError("ty's program is missing. Install AI LSP again.") from error
 
 
 @dataclass(frozen=True)
 class _PythonServer(Server):
     settings_files = SETTINGS_FILES
+    tables: ClassVar[Sequence[Sequence[Rule]]]
 
     @property
     def _interpreter(self) -> Path:
         assert self.project.interpreter
         return self.project.interpreter
+
+    def language(self, path: Path) -> str:
+        return "python"
+
+    def classify(
+        self, finding: Finding, diagnostic: Json, project: Project, text: str
+    ) -> Finding | None:
+        finding = classify(finding, *self.tables)
+        return None if diagnostics.is_fine_in_notebook(finding, text) else finding
 
     def reads(self, path: Path) -> bool:
         return language_id(path) == "python"
@@ -83,10 +110,12 @@ class _PythonServer(Server):
 @dataclass(frozen=True)
 class Ty(_PythonServer):
     remembers_absence = True
+    survey_size = sys.maxsize
+    tables = diagnostics.TY
 
     async def launch(self, installer: Installer, view: PathMapper) -> Launch:
         root = view.locate(self.project.root)
-        environment: Json = {"python": str(view.environment(self._interpreter))}
+        environment: Json = {"python": str(interpreter_for(view, self._interpreter))}
         if not self.project.is_enforced:
             environment["python-platform"] = "all"  # Or code for another system is never checked.
         if not (root / "pyproject.toml").exists() and not (root / "ty.toml").exists():
@@ -94,7 +123,11 @@ class Ty(_PythonServer):
             sources = (folder for folder in (root / "src", root) if folder.is_dir())
             environment["extra-paths"] = [str(f) for f in sources if f.name not in _PACKAGE_FOLDERS]
         overrides = {"environment": environment, "src": _every_file_in(root)}
-        options = {"configuration": overrides, "completions": {"autoImport": False}}
+        options = {
+            "configuration": overrides,
+            "completions": {"autoImport": False},
+            "diagnosticMode": "workspace",
+        }
         return Launch(
             (ty_program(), "server"),
             _UNSET,
@@ -103,34 +136,31 @@ class Ty(_PythonServer):
             folder=Path(root.anchor),
         )
 
-    async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
-        if not channel.has_proved_itself:
-            await self._prove(channel, path.with_name("ai_lsp_canary.py"))
-        # After an empty line come notes, such as every folder that was searched.
-        found = await super().diagnostics(channel, path, files)
-        return [entry | {"message": entry["message"].partition("\n\n")[0]} for entry in found]
-
-    def is_syntax(self, diagnostic: Json) -> bool:
-        return bool(diagnostic.get("code") == "invalid-syntax")
-
-    async def _prove(self, channel: Channel, canary: Path) -> None:
-        """Where its settings leave a file out, ty answers as it does for a clean one."""
-        found = await channel.pull_once(canary, ")")
-        if any("Failed to load project" in complaint for complaint in channel.error_messages):
+    async def prepare(self, channel: Channel, path: Path, files: ProjectFiles) -> None:
+        if any("Failed to load project" in message for message in channel.error_messages):
             raise MisconfiguredError(
                 f"ty cannot use the settings or the Python environment of {self.project.root}. "
                 "`ty check` in that folder names the fault."
             )
-        if not found:
-            raise CheckerError(f"ty does not check the files in {canary.parent}. See its settings.")
-        channel.has_proved_itself = True
+
+    async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
+        return _without_notes(await super().diagnostics(channel, path, files))
+
+    async def survey(
+        self, channel: Channel, paths: Sequence[Path], files: ProjectFiles
+    ) -> Diagnostics:
+        found = await channel.pull_workspace()
+        return {path: _without_notes(found[path]) for path in paths if path in found}
 
 
 @dataclass(frozen=True)
 class Pyright(_PythonServer):
+    package = PYRIGHT
+    tables = diagnostics.PYRIGHT
+
     async def launch(self, installer: Installer, view: PathMapper) -> Launch:
         analysis = {"autoImportCompletions": False, "autoSearchPaths": True, "logLevel": "Error"}
-        python = {"pythonPath": str(view.environment(self._interpreter)), "analysis": analysis}
+        python = {"pythonPath": str(interpreter_for(view, self._interpreter)), "analysis": analysis}
         launch = on_node(
             installer,
             await installer.modules(PYRIGHT) / "pyright/langserver.index.js",
@@ -145,8 +175,24 @@ class Pyright(_PythonServer):
         )
         return [entry | {"range": _unwrapped(entry["range"], document)} for entry in found]
 
-    def is_syntax(self, diagnostic: Json) -> bool:
-        return not diagnostic.get("code")
+
+def _server_in(folder: Path, files: ProjectFiles) -> Server:
+    ty, pyright = files.once(_own_settings, folder)
+    choice, interpreter = files.settings.python_checker, _interpreter(folder, files)
+    is_pyright_project = pyright is not None and ty is None
+    if choice == "pyright" or (choice == "auto" and is_pyright_project and not _is_large(folder)):
+        return Pyright(Project(folder, "pyright", interpreter, is_enforced=pyright is not None))
+    return Ty(Project(folder, "ty", interpreter, is_enforced=ty is not None))
+
+
+@lru_cache(maxsize=256)  # Both sides of a change must get the same checker.
+def _is_large(folder: Path) -> bool:
+    return len(walk(folder, lambda path: path.suffix == ".py").files) > _MAX_FILES_FOR_PYRIGHT
+
+
+def _without_notes(found: list[Json]) -> list[Json]:
+    """Cuts what ty adds after an empty line, such as every folder that it searched."""
+    return [entry | {"message": entry["message"].partition("\n\n")[0]} for entry in found]
 
 
 def _unwrapped(span: Json, document: Document) -> Json:
@@ -159,7 +205,9 @@ def _unwrapped(span: Json, document: Document) -> Json:
     )
 
 
-def _project_folder(path: Path, files: ProjectFiles) -> Path:
+def _project_of_folder(parent: Path, files: ProjectFiles) -> Path:
+    path = parent / "__init__.py"
+
     def is_project(folder: Path) -> bool:
         is_marked = files.has(folder, *_PROJECT_MARKS) and not files.has(folder, "__init__.py")
         return is_marked or folder.name in _PACKAGE_FOLDERS
@@ -204,19 +252,16 @@ def _holds_everything(folder: Path) -> bool:
 
 def _own_settings(folder: Path, files: ProjectFiles) -> tuple[Json, Json]:
     """The project's settings for ty and for Pyright; None where it has none."""
-    manifest = folder / "pyproject.toml"
-    text = files.text(manifest)
-    tools = (
-        table_at(parse_toml(text, manifest), "tool")
-        if re.search(r"tool\.(ty\b|pyright)", text)
-        else {}
-    )
+
+    def read(path: Path) -> str | None:
+        text = files.text(path) if files.has(folder, path.name) else None
+        # A broken pyproject.toml matters only if it means to configure a checker.
+        if path.name == "pyproject.toml" and not re.search(r"tool\.(ty\b|pyright)", text or ""):
+            return None
+        return text
+
+    tools = tools_in(folder, read) or {}
     ty, pyright = (table_at(tools, name) if name in tools else None for name in ("ty", "pyright"))
-    if files.has(folder, "ty.toml"):
-        ty = parse_toml(files.text(folder / "ty.toml"), folder / "ty.toml")
-    if files.has(folder, "pyrightconfig.json"):
-        file = folder / "pyrightconfig.json"
-        pyright = parse_settings(files.text(file), file)
     return ty, pyright
 
 
@@ -226,11 +271,3 @@ def _interpreter(folder: Path, files: ProjectFiles) -> Path:
     if pyright and "venv" in pyright:
         configured.append(folder / str(pyright.get("venvPath", "")) / str(pyright["venv"]))
     return find_interpreter(folder, files, configured)
-
-
-@functools.lru_cache(maxsize=64)
-def parse_toml(text: str, path: Path) -> dict[str, Json]:
-    try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise MisconfiguredError(f"{path} is broken: {error}.") from error

@@ -18,11 +18,11 @@ from tree_sitter import Node
 from ai_lsp.domain.positions import utf16_length, with_lf
 from ai_lsp.languages.registry import syntax_for
 from ai_lsp.lsp.connection import Json
+from ai_lsp.lsp.replies import UNNECESSARY
 from ai_lsp.lsp.server import Channel
 from ai_lsp.syntax.tree import text_of
 
 _UNDEFINED = ("unresolved-reference", "reportUndefinedVariable")
-_UNNECESSARY = 1  # The protocol's tag for code that editors grey out.
 _SKIPPED = re.compile("^Code is .*(unreachable|not analyzed)")
 # Code for another Python is unreachable too, and has that version's built-ins.
 _BUILT_IN = frozenset(
@@ -66,7 +66,7 @@ async def undefined_in_unreachable(channel: Channel, path: Path, found: list[Jso
     skipped = {
         line
         for entry in found
-        if _UNNECESSARY in entry.get("tags", ()) and _SKIPPED.search(entry["message"])
+        if UNNECESSARY in entry.get("tags", ()) and _SKIPPED.search(entry["message"])
         for line in range(entry["range"]["start"]["line"], entry["range"]["end"]["line"] + 1)
     }
     if not skipped:

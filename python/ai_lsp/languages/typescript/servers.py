@@ -3,22 +3,26 @@
 import asyncio
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ai_lsp.domain.errors import CheckerError
+from ai_lsp.domain.findings import Finding
 from ai_lsp.languages.registry import language_id
-from ai_lsp.languages.typescript import codes as typescript_codes
-from ai_lsp.languages.typescript import tsconfig
+from ai_lsp.languages.typescript import diagnostics, tsconfig
+from ai_lsp.languages.typescript.diagnostics import is_javascript
 from ai_lsp.lsp.connection import Json
-from ai_lsp.lsp.install import OLDER_TYPESCRIPT, TYPESCRIPT, Installer
+from ai_lsp.lsp.install import Installer, Package
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
-from ai_lsp.lsp.server import Channel, Launch, NewFiles, Server, on_node
+from ai_lsp.lsp.server import Channel, Diagnostics, Launch, NewFiles, Server, on_node
 from ai_lsp.system.processes import end, spawn
 
+_PACKAGES = Path(__file__).with_name("packages")
+TYPESCRIPT = Package(_PACKAGES / "typescript", "TypeScript", runs_on_node=False)
+OLDER_TYPESCRIPT = Package(_PACKAGES / "older-typescript", "TypeScript for older projects")
 LANGUAGES = ("typescript", "typescriptreact", "javascript", "javascriptreact")
 
 _SETTINGS_FILES = ("tsconfig*.json", "jsconfig*.json", "package.json")
@@ -58,31 +62,32 @@ class _TypeScriptServer(Server):
                 yield from (folder / "node_modules" / name for name in _PACKAGE_STAMPS)
 
     def preamble(self, path: Path) -> str:
-        return "// @ts-check\n" if _is_javascript(path) else ""
+        return "// @ts-check\n" if is_javascript(path) else ""
 
-    async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
-        found, project = await asyncio.gather(
-            self._all_diagnostics(channel, path), self.describe(channel, path, files)
-        )
-        if project.is_type_checked:
-            return found
-        return [entry for entry in found if typescript_codes.applies_to_loose_code(entry, path)]
+    def language(self, path: Path) -> str:
+        return language_id(path)
 
-    def is_syntax(self, diagnostic: Json) -> bool:
-        return diagnostic.get("code") in typescript_codes.SYNTAX
+    def classify(
+        self, finding: Finding, diagnostic: Json, project: Project, text: str
+    ) -> Finding | None:
+        return diagnostics.classified(finding, project)
+
+    async def prepare(self, channel: Channel, path: Path, files: ProjectFiles) -> None:
+        await self._config_of(channel, path)
 
     async def describe(self, channel: Channel, path: Path, files: ProjectFiles) -> Project:
-        if (name := channel.memo.get(path)) is None:
-            name = channel.memo[path] = await self._config_name(channel, path)
+        name = await self._config_of(channel, path)
         if not name.endswith(".json"):
             return self.project
         config = files.once(tsconfig.read, channel.view.original(Path(name)))
-        is_on = bool(config.options.get("checkJs")) or not _is_javascript(path)
+        is_on = bool(config.options.get("checkJs")) or not is_javascript(path)
         is_checked = is_on and not config.lacks_base
         return replace(self.project, is_enforced=is_checked, is_type_checked=is_checked)
 
-    async def _all_diagnostics(self, channel: Channel, path: Path) -> list[Json]:
-        raise NotImplementedError
+    async def _config_of(self, channel: Channel, path: Path) -> str:
+        if (name := channel.memo.get(path)) is None:
+            name = channel.memo[path] = await self._config_name(channel, path)
+        return name
 
     async def _config_name(self, channel: Channel, path: Path) -> str:
         raise NotImplementedError
@@ -90,19 +95,23 @@ class _TypeScriptServer(Server):
 
 @dataclass(frozen=True)
 class TypeScript(_TypeScriptServer):
+    workspace: Path | None = None  # One process holds all of a workspace's projects.
     # Before version 6, every package in @types was global, and assets needed no types.
     ambient_types: tuple[str, ...] = ()
     imports_assets_freely: bool = False
 
+    package = TYPESCRIPT
     new_files = NewFiles.IMPORTED
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace or self.project.root
 
     async def launch(self, installer: Installer, view: PathMapper) -> Launch:
         modules = await installer.modules(TYPESCRIPT)
         name = "tsc.exe" if sys.platform == "win32" else "tsc"
         if not (program := next(modules.glob(f"@typescript/*/lib/{name}"), None)):
             raise CheckerError(f"{modules} holds no TypeScript for this machine. Delete it.")
-        if self.configs:
-            await _refuse_bad_options(program, self.configs[0], view)
         preferences = {
             "disableAutomaticTypeAcquisition": True,
             "tsserver": {"automaticTypeAcquisition": {"enabled": False}},
@@ -115,6 +124,28 @@ class TypeScript(_TypeScriptServer):
             configuration={"js/ts": preferences, "typescript": preferences},
         )
 
+    async def prepare(self, channel: Channel, path: Path, files: ProjectFiles) -> None:
+        if self.configs:
+            await _refuse_bad_options(channel.launch.command[0], self.configs[0], channel.view)
+        await super().prepare(channel, path, files)
+
+    async def survey(
+        self, channel: Channel, paths: Sequence[Path], files: ProjectFiles
+    ) -> Diagnostics:
+        """Opens as few files as will do, since each opening makes the server reload a project."""
+        names = [""] * len(paths)
+        if self.configs:
+            names = await asyncio.gather(*(self._config_of(channel, path) for path in paths))
+        configs = {
+            path: name for path, name in zip(paths, names, strict=True) if name.endswith(".json")
+        }
+        channel.open([path for path in paths if path not in configs], blank_first=True)
+        # One file's preamble brings the ambient types to its whole project.
+        one_of_each = {name: path for path, name in configs.items()} if self.ambient_types else {}
+        channel.open([*one_of_each.values(), *filter(is_javascript, configs)])
+        found = await asyncio.gather(*(self.diagnostics(channel, path, files) for path in paths))
+        return dict(zip(paths, found, strict=True))
+
     def reads(self, path: Path) -> bool:
         is_data = language_id(path) == "json" and not any(map(path.match, _SETTINGS_FILES))
         return is_data or super().reads(path)
@@ -123,7 +154,7 @@ class TypeScript(_TypeScriptServer):
         types = () if language_id(path) == "json" else self.ambient_types
         return super().preamble(path) + "".join(f'/// <reference types="{n}" />\n' for n in types)
 
-    async def _all_diagnostics(self, channel: Channel, path: Path) -> list[Json]:
+    async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
         excused = _UNTYPED_SIDE_EFFECT if self.imports_assets_freely else None
         return [entry for entry in await channel.pull(path) if entry.get("code") != excused]
 
@@ -135,6 +166,8 @@ class TypeScript(_TypeScriptServer):
 @dataclass(frozen=True)
 class OlderTypeScript(_TypeScriptServer):
     own_tsserver: Path | None = None
+
+    package = OLDER_TYPESCRIPT
 
     def reload_request(self, changed: Iterable[Path]) -> tuple[str, Json] | None:
         # It watches the disk itself, and may answer before it has noticed.
@@ -161,7 +194,7 @@ class OlderTypeScript(_TypeScriptServer):
             },
         )
 
-    async def _all_diagnostics(self, channel: Channel, path: Path) -> list[Json]:
+    async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
         # Its pushed findings come in instalments and without a version, so they prove nothing.
         return [
             {
@@ -189,9 +222,7 @@ class OlderTypeScript(_TypeScriptServer):
 
 def _server_in(folder: Path, files: ProjectFiles) -> Server:
     project = Project(folder, "typescript")
-    # A package without a tsconfig of its own may belong to one further up.
-    found = (above / name for above in (folder, *folder.parents) for name in tsconfig.NAMES)
-    file = next((path for path in found if files.has(path.parent, path.name)), None)
+    file = tsconfig.nearest(folder, files)
     configs = tsconfig.with_references(file, files) if file else []
     sources = tuple(dict.fromkeys(path for config in configs for path in reversed(config.files)))
     major = tsconfig.major_version(folder, files)
@@ -204,12 +235,14 @@ def _server_in(folder: Path, files: ProjectFiles) -> Server:
     if is_misread or any(config.has_removed_options for config in configs):
         own = tsconfig.installed_package("typescript/lib/tsserver.js", folder, files)
         return OlderTypeScript(project, sources, None if files.programs.untrusted else own)
+    workspace = files.root if folder.is_relative_to(files.root) else None
     if configs and major and major >= 6:
-        return TypeScript(project, sources)
+        return TypeScript(project, sources, workspace)
     has_chosen_types = in_use and all("types" in options for options in in_use)
     return TypeScript(
         project,
         sources,
+        workspace,
         ambient_types=() if has_chosen_types else _installed_types(folder, files),
         imports_assets_freely=not any(o.get("noUncheckedSideEffectImports") for o in in_use),
     )
@@ -226,19 +259,15 @@ def _tsserver_request(*arguments: Json) -> tuple[str, Json]:
     return "workspace/executeCommand", command
 
 
-def _is_javascript(path: Path) -> bool:
-    return language_id(path).startswith("javascript")
-
-
 def _older_severity(entry: Json) -> int:
     if entry["category"] != "error":
         return 2 if entry["category"] == "warning" else 4
-    return 2 if entry["code"] in typescript_codes.STYLE else 1
+    return 2 if entry["code"] in diagnostics.STYLE else 1
 
 
-async def _refuse_bad_options(program: Path, config: Path, view: PathMapper) -> None:
+async def _refuse_bad_options(program: str, config: Path, view: PathMapper) -> None:
     """The server would go on without such an option, and check less than the project asks."""
-    process = await spawn([str(program), "--project", str(view.locate(config)), "--showConfig"])
+    process = await spawn([program, "--project", str(view.locate(config)), "--showConfig"])
     try:
         output, _ = await asyncio.wait_for(process.communicate(), _SHOW_CONFIG_SECONDS)
     except TimeoutError:

@@ -33,6 +33,7 @@ class Tsconfig:
     options: dict[str, Json] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)  # Itself, and those that it extends.
     references: list[Path] = field(default_factory=list)
+    included: list[Path] = field(default_factory=list)  # Up to the first wildcard of each.
     lacks_base: bool = False  # It extends a package that is not installed.
 
     @property
@@ -53,9 +54,15 @@ def read(path: Path, files: ProjectFiles) -> Tsconfig:
     config = Tsconfig()
     settings = _extend(config, path, files, ())
     for reference in list_of(settings.get("references")):
-        target = _joined(path.parent, str(table_at(reference).get("path", "")))
+        target = joined(path.parent, str(table_at(reference).get("path", "")))
         config.references.append(target if target.suffix == ".json" else target / NAMES[0])
     return config
+
+
+def nearest(folder: Path, files: ProjectFiles) -> Path | None:
+    """The config of a folder. A package without one of its own may belong to one further up."""
+    found = (above / name for above in (folder, *folder.parents) for name in NAMES)
+    return next((path for path in found if files.has(path.parent, path.name)), None)
 
 
 def with_references(path: Path, files: ProjectFiles) -> list[Tsconfig]:
@@ -76,11 +83,11 @@ def installed_package(name: str, folder: Path, files: ProjectFiles) -> Path | No
 def major_version(folder: Path, files: ProjectFiles) -> int | None:
     """Of the TypeScript that the project has installed or, failing that, declares."""
     if installed := installed_package("typescript/package.json", folder, files):
-        versions = [_manifest(installed, files).get("version")]
+        versions = [manifest(installed, files).get("version")]
     else:
         inside = (above for above in folder.parents if above.is_relative_to(files.root))
         versions = [
-            table_at(_manifest(above / "package.json", files), kind).get("typescript")
+            table_at(manifest(above / "package.json", files), kind).get("typescript")
             for above in (folder, *inside)
             for kind in ("devDependencies", "dependencies")
         ]
@@ -88,7 +95,8 @@ def major_version(folder: Path, files: ProjectFiles) -> int | None:
     return next((int(major[1]) for major in majors if major), None)
 
 
-def _manifest(path: Path, files: ProjectFiles) -> dict[str, Json]:
+def manifest(path: Path, files: ProjectFiles) -> dict[str, Json]:
+    """A package.json. One that is missing or broken is empty."""
     try:
         return _parse(files.text(path), path)
     except MisconfiguredError:
@@ -107,20 +115,22 @@ def _extend(config: Tsconfig, path: Path, files: ProjectFiles, chain: tuple[Path
         else:
             config.lacks_base = True
     config.options |= table_at(settings, "compilerOptions")
+    patterns = [*list_of(settings.get("include")), *list_of(settings.get("files"))]
+    config.included += [joined(path.parent, str(each).partition("*")[0]) for each in patterns]
     config.files.append(path)
     return settings
 
 
 def _base(name: str, folder: Path, files: ProjectFiles) -> Path | None:
     if name.startswith(".") or Path(name).is_absolute():
-        targets = [_joined(folder, name)]
+        targets = [joined(folder, name)]
     else:
         parts = name.split("/")
         length = 2 if name.startswith("@") else 1
         if not (package := installed_package("/".join(parts[:length]), folder, files)):
             return None
         inner = "/".join([".", *parts[length:]])
-        exported = table_at(_manifest(package / "package.json", files), "exports").get(inner)
+        exported = table_at(manifest(package / "package.json", files), "exports").get(inner)
         targets = [package / entry for entry in (exported, inner) if isinstance(entry, str)]
     candidates = (
         path for target in targets for path in (target, Path(f"{target}.json"), target / NAMES[0])
@@ -128,5 +138,5 @@ def _base(name: str, folder: Path, files: ProjectFiles) -> Path | None:
     return next((path.resolve() for path in candidates if files.is_file(path)), None)
 
 
-def _joined(folder: Path, relative: str) -> Path:
+def joined(folder: Path, relative: str) -> Path:
     return Path(os.path.normpath(folder / relative))

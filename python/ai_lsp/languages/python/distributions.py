@@ -1,14 +1,12 @@
-"""Which packages a project declares and has not installed."""
+"""Which Python packages a project declares and has not installed."""
 
-import json
 import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from ai_lsp.domain.errors import InputError
 from ai_lsp.lsp.project import Project
-from ai_lsp.system.files import read_text
+from ai_lsp.system.files import saved
 
 
 def absent_distribution(module: str, project: Project) -> str | None:
@@ -24,21 +22,6 @@ def absent_distribution(module: str, project: Project) -> str | None:
     return None
 
 
-def absent_node_packages(path: Path) -> set[str]:
-    """What the package.json files above `path` declare and no node_modules above it holds."""
-    declared: set[str] = set()
-    for folder in path.parents:
-        manifest = _parsed(folder / "package.json")
-        for key in _NODE_DEPENDENCIES:
-            if isinstance(section := manifest.get(key), dict):
-                declared.update(section)
-        if (folder / ".git").exists():
-            break
-    stores = [store for folder in path.parents if (store := folder / "node_modules").is_dir()]
-    return {name for name in declared if not any((store / name).exists() for store in stores)}
-
-
-_NODE_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _LISTS = (
     "*requirements*.txt",
     "*requirements*.in",
@@ -109,14 +92,10 @@ def _normal(name: str) -> str:
 
 def _parsed(path: Path) -> dict[str, object]:
     try:
-        value = (json.loads if path.suffix == ".json" else tomllib.loads)(_text(path))
+        return tomllib.loads(_text(path))
     except (ValueError, RecursionError):
         return {}
-    return value if isinstance(value, dict) else {}
 
 
 def _text(path: Path) -> str:
-    try:
-        return read_text(path)
-    except InputError:
-        return ""
+    return saved(path) or ""

@@ -1,15 +1,28 @@
 """The JSON and YAML servers, for outlines and syntax. Neither may fetch or apply a schema."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ai_lsp.domain.findings import Finding, Kind, Severity
+from ai_lsp.languages.checking import Checking, Suppressions
+from ai_lsp.languages.registry import language_id
 from ai_lsp.lsp.connection import Json
-from ai_lsp.lsp.install import JSON, YAML, Installer
+from ai_lsp.lsp.install import Installer, Package
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.server import Channel, Launch, Server, on_node
 
+JSON = Package(Path(__file__).with_name("packages") / "json", "JSON language server")
+YAML = Package(Path(__file__).with_name("packages") / "yaml", "YAML language server")
+
+# Helm charts and Jinja templates become YAML only when they are rendered.
+_TEMPLATE = re.compile(
+    r"""^[ \t]*\{[{%]-?\ *(if|range|with|define|include|for|set)\b
+      | ^[^"'\#\n]*(?<!\$)\{\{(-\ | \ *([.$]\w|(include|template|tpl|printf|required|toYaml)\ ))""",
+    re.MULTILINE | re.VERBOSE,
+)
 _WITH_COMMENTS = (
     *("*.jsonc", "*tsconfig*.json", "*jsconfig*.json", "pyrightconfig.json", "*devcontainer.json"),
     *(".vscode/*.json", ".cursor/*.json", ".zed/*.json", ".gemini/*.json", ".devcontainer/*.json"),
@@ -20,12 +33,24 @@ _WITH_COMMENTS = (
 _JSON_DUPLICATE_KEY = 0x208
 
 
-def json_server_for(path: Path, files: ProjectFiles) -> Server:
-    return JsonServer(Project(files.root, "json"))
+class DataChecking(Checking):
+    is_data = True
+    packages = (JSON, YAML)
+    suppressions = Suppressions(
+        re.compile(r"^\s*#\s*(?P<below>yaml-language-server-disable)", re.MULTILINE),
+        clues=("yaml-language-server",),
+    )
+
+    def server_for(self, path: Path, files: ProjectFiles) -> Server:
+        if language_id(path) == "yaml":
+            return YamlServer(Project(files.root, "yaml"))
+        return JsonServer(Project(files.root, "json"))
+
+    def can_check(self, path: Path, text: str) -> bool:
+        return language_id(path) != "yaml" or not _TEMPLATE.search(text)
 
 
-def yaml_server_for(path: Path, files: ProjectFiles) -> Server:
-    return YamlServer(Project(files.root, "yaml"))
+CHECKING = DataChecking()
 
 
 @dataclass(frozen=True)
@@ -46,10 +71,10 @@ class JsonServer(Server):
     async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
         found = await channel.request("json/validate", [channel.uri(path)])
         # Its other warnings are about schemas, or about commas that JSON with comments allows.
-        return [e for e in found if self.is_syntax(e) or e.get("code") == _JSON_DUPLICATE_KEY]
+        return [e for e in found if e.get("severity") == 1 or e.get("code") == _JSON_DUPLICATE_KEY]
 
-    def is_syntax(self, diagnostic: Json) -> bool:
-        return bool(diagnostic.get("severity") == 1)
+    def classify(self, finding: Finding, diagnostic: Json, project: Project, text: str) -> Finding:
+        return replace(finding, kind=Kind.SYNTAX) if finding.severity is Severity.ERROR else finding
 
 
 @dataclass(frozen=True)
@@ -65,9 +90,8 @@ class YamlServer(Server):
             installer,
             await installer.modules(YAML) / "yaml-language-server/bin/yaml-language-server",
             configuration={"yaml": settings, "http": {}, "[yaml]": {}, "editor": {}, "files": {}},
-            initial_notifications={
-                "yaml/registerContentRequest": None
-            },  # As for JSON, schemas come from us.
+            # As for JSON, schemas come from us.
+            initial_notifications={"yaml/registerContentRequest": None},
         )
 
     async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
@@ -79,5 +103,8 @@ class YamlServer(Server):
             and not entry["message"].startswith("Unresolved tag")
         ]
 
-    def is_syntax(self, diagnostic: Json) -> bool:
-        return True
+    def language(self, path: Path) -> str:
+        return "yaml"
+
+    def classify(self, finding: Finding, diagnostic: Json, project: Project, text: str) -> Finding:
+        return replace(finding, kind=Kind.SYNTAX)

@@ -1,0 +1,137 @@
+"""What the gate asks of a language that has a checker, and which language takes which file."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import ClassVar
+
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.errors import CheckerError
+from ai_lsp.languages.evidence import Evidence
+from ai_lsp.languages.leniency import Table
+from ai_lsp.languages.registry import language_of, languages
+from ai_lsp.lsp.install import CheckerState, Package
+from ai_lsp.lsp.project_files import ProjectFiles
+from ai_lsp.lsp.server import Server
+from ai_lsp.lsp.trial import Trial
+from ai_lsp.settings.schema import Settings
+
+Read = Callable[[Path], str | None]
+
+
+@dataclass(frozen=True)
+class Suppressions:
+    """The comments and decorators that silence a language's checkers.
+
+    In `pattern`, the directive is the group `line` if it covers its own line, `below` or
+    `decorator` if it covers the next line of code, and `file` if it covers all. `rules` narrows it.
+    """
+
+    pattern: re.Pattern[str]
+    clues: tuple[str, ...]  # Every match holds one of these, which are quicker to search for.
+    # Types whose members real code uses undeclared, under a suppression.
+    global_types: tuple[str, ...] = ()
+
+
+class Checking:
+    """The `CHECKING` of a language's folder. Only `server_for` has no default."""
+
+    is_data: ClassVar[bool] = False  # Its server knows only an outline and the syntax.
+    packages: ClassVar[tuple[Package, ...]] = ()
+    suppressions: ClassVar[Suppressions | None] = None
+    evidence_type: ClassVar[type[Evidence]] = Evidence
+    # Extensions of the files that configure its server, and of the data that its code imports.
+    configured_by: ClassVar[tuple[str, ...]] = ()
+    imported_data: ClassVar[tuple[str, ...]] = ()
+    # For `doctor`: the name and text of a file that a working checker objects to.
+    faulty_sample: ClassVar[tuple[str, str] | None] = None
+
+    def server_for(self, path: Path, files: ProjectFiles) -> Server:
+        raise NotImplementedError
+
+    def states(self) -> list[CheckerState]:
+        """Whether each of its programs is installed."""
+        return [package.state for package in self.packages]
+
+    def can_check(self, path: Path, text: str) -> bool:
+        return True
+
+    def project_root(self, path: Path, files: ProjectFiles) -> Path:
+        """The folder whose files are checked together with this one."""
+        return files.nearest(path, lambda folder: False)
+
+    def dependencies(self, root: Path, sources: Sequence[Path], trial: Trial) -> set[Path | str]:
+        """The files, folders and module names that a project uses. It runs in a thread."""
+        return set()
+
+    def module_names(self, sources: Sequence[Path], files: ProjectFiles) -> set[str]:
+        """The names by which other projects' `dependencies` may mean these files."""
+        return set()
+
+    def within_reach(
+        self, sources: Sequence[Path], changed: Sequence[Path], trial: Trial
+    ) -> Sequence[Path]:
+        """Those of a project's files that a finished change has checked. It runs in a thread."""
+        return sources
+
+    def changes_settings(self, change: FileChange) -> bool:
+        """Whether the checker works differently after this change to a file of settings."""
+        return False
+
+    def is_settings_file(self, path: Path, text: str) -> bool:
+        """Whether the file can make the checks more lenient."""
+        return False
+
+    def settings_in_force(self, path: Path, root: Path, read: Read) -> Table | None:
+        """The settings that hold where this file of settings lies, even if it does not exist."""
+        raise NotImplementedError
+
+    def loosened(self, old: Table | None, new: Table | None) -> Iterator[str]:
+        """A sentence for each way in which the new settings let more errors through."""
+        raise NotImplementedError
+
+
+@cache
+def built_in() -> Mapping[str, Checking]:
+    """By the name of each language that has a checker."""
+    modules = {language.name: language.module("checking") for language in languages()}
+    return {name: module.CHECKING for name, module in modules.items() if module}
+
+
+def checking_for(path: Path, settings: Settings) -> Checking | None:
+    """A server that the user added comes before a built-in one."""
+    if settings.languages:
+        from ai_lsp.languages.generic import custom_checking
+
+        if custom := custom_checking(path, settings):
+            return custom
+    return built_in_for(path)
+
+
+@lru_cache(maxsize=50_000)  # Asked about every file, for every verdict.
+def built_in_for(path: Path) -> Checking | None:
+    return built_in().get(language_of(path).name)
+
+
+def covers(path: Path, settings: Settings) -> bool:
+    return checking_for(path, settings) is not None
+
+
+def is_data(path: Path) -> bool:
+    checking = built_in_for(path)
+    return checking is not None and checking.is_data
+
+
+def is_read(path: Path, settings: Settings) -> bool:
+    """Whether some server may read the file. A user's own server may read any."""
+    if settings.languages or covers(path, settings):
+        return True
+    return any(path.suffix in checking.configured_by for checking in built_in().values())
+
+
+def server_for(path: Path, files: ProjectFiles) -> Server:
+    if checking := checking_for(path, files.settings):
+        return checking.server_for(path, files)
+    raise CheckerError(f"There is no checker for {path.name}.")

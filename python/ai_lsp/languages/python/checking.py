@@ -1,0 +1,82 @@
+"""How Python is checked."""
+
+import re
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.languages.checking import Checking, Read, Suppressions
+from ai_lsp.languages.leniency import Table
+from ai_lsp.languages.python import servers, settings
+from ai_lsp.languages.python.evidence import PythonEvidence
+from ai_lsp.lsp.install import CheckerState, state_of
+from ai_lsp.lsp.project_files import ProjectFiles
+from ai_lsp.lsp.server import Server
+from ai_lsp.lsp.trial import Trial
+
+_SUPPRESSION = re.compile(
+    r"""\#\s*(?P<line>(type|ty|pyright)\s*:\s*ignore)\b(\s*\[(?P<rules>[^\]\n]*)\])?
+      | \#\s*(?P<file>pyright\s*:[^\n\#]*(\b(basic|standard)\b|=\s*(?i:false|none|warn|info)\w*))
+      | (?P<decorator>@\s*(\w+\.)?no_type_check\b|\bno_type_check(?=\s+as\b))""",
+    re.VERBOSE,
+)
+_IMPORT = re.compile(r"^[ \t]*(?:from +(\w+)|import +([\w., ]+))", re.MULTILINE)
+_CHECKER_SETTINGS = re.compile(
+    r"^requires-python.*|^\[+tool\.(?:ty|pyright)\b.*(?:\n(?!\[).*\S)*", re.MULTILINE
+)
+
+
+class PythonChecking(Checking):
+    packages = (servers.PYRIGHT,)
+    suppressions = Suppressions(_SUPPRESSION, clues=("ignore", "pyright", "no_type_check"))
+    evidence_type = PythonEvidence
+    configured_by = (".toml", ".typed")
+    faulty_sample = ("ai_lsp_doctor.py", "print(undefined_name)\n")
+
+    def server_for(self, path: Path, files: ProjectFiles) -> Server:
+        return servers.server_for(path, files)
+
+    def states(self) -> list[CheckerState]:
+        return [state_of("ty", version("ty"), servers.ty_program), *super().states()]
+
+    def project_root(self, path: Path, files: ProjectFiles) -> Path:
+        return servers.project_folder(path, files)
+
+    def dependencies(self, root: Path, sources: Sequence[Path], trial: Trial) -> set[Path | str]:
+        statements = {each for path in sources for each in _IMPORT.findall(trial.peek(path))}
+        modules = (module for statement in statements for module in "".join(statement).split(","))
+        return {re.split(r"[. ]", module.strip())[0] for module in modules}
+
+    def module_names(self, sources: Sequence[Path], files: ProjectFiles) -> set[str]:
+        """Any folder may be on another project's path, except one inside a package."""
+        paths = {each for path in sources for each in (path, *path.parents)}
+        return {
+            path.stem
+            for path in paths
+            if files.root in path.parents and not files.has(path.parent, "__init__.py")
+        }
+
+    def changes_settings(self, change: FileChange) -> bool:
+        if change.path.name != "pyproject.toml":
+            return change.path.name in settings.SETTINGS_FILES
+        # Most edits of a pyproject.toml are about packages.
+        old, new = (
+            _CHECKER_SETTINGS.findall(re.sub(r"\n\s*\n", "\n", text or ""))
+            for text in (change.before, change.after)
+        )
+        return old != new
+
+    def is_settings_file(self, path: Path, text: str) -> bool:
+        return path.name.lower() in settings.SETTINGS_FILES
+
+    def settings_in_force(self, path: Path, root: Path, read: Read) -> Table:
+        above = (folder for folder in path.parents if folder.is_relative_to(root))
+        found = (settings.tools_in(folder, read) for folder in above)
+        return next((tools for tools in found if tools is not None), {})
+
+    def loosened(self, old: Table | None, new: Table | None) -> Iterator[str]:
+        return settings.loosened(old or {}, new or {})
+
+
+CHECKING = PythonChecking()

@@ -1,0 +1,184 @@
+"""The evidence for and against errors in Python."""
+
+import ast
+import builtins
+import re
+import sys
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from decimal import Decimal
+from uuid import UUID
+
+from ai_lsp.domain.findings import Finding, Kind
+from ai_lsp.languages.evidence import DynamicEvidence, is_union
+from ai_lsp.languages.python.distributions import absent_distribution
+
+_OPTIONAL_IMPORT = re.compile(
+    r"(try|suppress\(.*(Import|NotFound)Error.*\)):.*(\n\s*(from|import) .*)+$"
+)
+# The author has answered another checker already.
+_EXCUSED = re.compile(r"# *(type|pyright|ty): *ignore")
+_UNPACKED = re.compile(r"(^|[(,])\s*\*+\w?$")
+_MEMBER_CALL = re.compile(r"[\w.]+\.(\w+)\(")
+_OPERAND = re.compile(r"[^\W\d][\w.]*")
+_STAR_IMPORT = re.compile(r"^from ([\w.]+) import \*", re.MULTILINE)
+_SIGNATURE_STARTS = ("def ", "bound method ", "(function)", "(method)")
+_DOCUMENTATION = re.compile(r"^---", re.MULTILINE)
+_BUILT_IN_TYPES = frozenset(
+    {name for name, value in vars(builtins).items() if isinstance(value, type)}
+    - {"object", "type", "super", "property", "classmethod", "staticmethod"}
+    | {"Literal", "LiteralString", "True", "False", "None", "Pattern", "Match", "Path"}
+    | {"Iterable", "Iterator", "Sequence", "Mapping", "Sized", "SupportsIndex", "PathLike"}
+    | {"SupportsFloat", "SupportsInt", "Buffer", "TextIOWrapper", "datetime", "date", "timedelta"}
+    | {"dict_keys", "dict_values", "dict_items", "defaultdict", "deque", "Counter", "CoroutineType"}
+)
+_DYNAMIC_TYPES = ("object", "type", "Any", "Unknown", "Callable", "ModuleType", "SimpleNamespace")
+
+_COLUMN_VALUE = "|".join(
+    sorted({*dir(str), *dir(int), *dir(dict), *dir(list), *dir(Decimal), *dir(UUID)})
+    + sorted({*dir(datetime), *dir(timedelta)})
+)
+_QUERY = (
+    "all|filter|exclude|get|add|remove|clear|set|create|count|exists|first|last|values|values_list"
+    "|order_by|select_related|prefetch_related|annotate|aggregate|distinct|get_or_create|through"
+)
+# A framework, the types that it adds members to, and those members.
+_GENERATED = (
+    (
+        "django",
+        "",
+        r"objects|id|pk|_meta|_(default|base)_manager|DoesNotExist|MultipleObjectsReturned"
+        r"|\w+_(set|id|ptr|count|sum|avg|min|max)|get_\w+_display|get_(next|previous)_by_\w+"
+        r"|(base|declared)_fields|media",
+    ),
+    ("django", "Request", r"a?user|session|site|urlconf|LANGUAGE_CODE|current_app|_messages"),
+    ("django", "Response", r"context|context_data|templates|json|data|url|redirect_chain"),
+    # A field of a model stands for its value, and a relation for a model of any kind.
+    ("django", r"Field\b", rf"{_COLUMN_VALUE}|{_QUERY}|url|path|size|file|open|save|delete|read"),
+    ("django", r"ForeignKey|OneToOneField", r"\w+"),
+    ("sqlalchemy", "", r"query|metadata|__table__|__mapper__"),
+    ("sqlalchemy", r"Column\b", _COLUMN_VALUE),
+    ("celery", "", r"delay|apply_async|s|si|retry"),
+)
+
+
+class PythonEvidence(DynamicEvidence):
+    built_in_types = _BUILT_IN_TYPES
+    open_types = re.compile(
+        r"Mixin|^(None|object|ModuleType|FunctionType|MethodType|def .*|\(.*\) -> .*)$"
+    )
+    member_definition = r"(def|class) {}|^[ \t]*{}\s*[:=(]|\.{}\s*(:.*)?=(?!=)"
+    member_given_from_outside = r"""(?<!self)\.{}\s*=(?!=)|(set|has)attr\(.*["']{}"""
+    subclass_declaration = r"class \w+\([^:]*{}"
+    class_declaration = (
+        r"(?P<decorators>(?:^[ \t]*@.*\n)*)^(?P<margin>[ \t]*)class {}"
+        r"(?:\[.*?\])?(?:\((?P<bases>[^()]*)\))?.*(?P<body>(?:\n(?:(?P=margin)[ \t].*)?$)*)"
+    )
+    adds_members = re.compile(r"setattr|__dict__|vars\(self")
+    plain_decorators = ("dataclass", "final", "total_ordering", "unique", "runtime_checkable")
+    neutral_bases = frozenset(
+        {"object", "ABC", "ABCMeta", "Generic", "Protocol", "NamedTuple", "Enum"}
+    )
+
+    def missing_dependency(self, error: Finding) -> str:
+        modules = [error.name] if error.kind is Kind.MISSING_IMPORT else []
+        if error.kind is Kind.UNDEFINED_NAME:
+            modules = _STAR_IMPORT.findall(self.text)
+        for module in modules:
+            if name := absent_distribution(module, self.project):
+                return (
+                    f"`{name}` is declared but not installed. "
+                    "Install it, or choose the interpreter that has it."
+                )
+        return ""
+
+    def confirms(self, error: Finding) -> bool:
+        match error.kind:
+            case Kind.MISSING_MEMBER:
+                return self.is_invented(error, _owner(error.owner, self.text, error.place.start))
+            case Kind.MISMATCH:
+                return self._is_mismatch(error)
+            case Kind.MISSING_IMPORT:
+                end = error.place.end
+                return not _OPTIONAL_IMPORT.search(self.text, max(0, end - 400), end)
+        return True
+
+    async def refutes(self, error: Finding, errors: Sequence[Finding]) -> bool:
+        if error.kind is Kind.BAD_ARGUMENT:  # It matches no overload.
+            return not await self._has_unknown_keyword(error)
+        operand = _OPERAND.match(self.text, error.place.start)
+        if error.kind is Kind.MISMATCH and not error.wanted and operand:
+            # Of a union that cannot be called or indexed, checkers name only the member at fault.
+            return " | " in await self.trial.hover(self.path, operand.end() - 1)
+        return False
+
+    def is_generated(self, name: str, owner: str) -> bool:
+        return any(
+            re.fullmatch(names, name)
+            and re.search(owners, owner)
+            and self.has(framework, r"^\s*(from|import) (flask_)?{}")
+            for framework, owners, names in _GENERATED
+        )
+
+    def is_static_elsewhere(self, name: str) -> bool:
+        if name in _DYNAMIC_TYPES:
+            return False
+        imports = self.search(name, r"^from (\w+).* import .*{}|(\w+)\.{}")
+        origins = {found[1] or found[2] for found in imports}
+        return bool(origins) and origins <= sys.stdlib_module_names
+
+    def is_extensible(self, built_in_type: str) -> bool:
+        return built_in_type.endswith(("Error", "Exception"))
+
+    def may_gain(self, name: str) -> bool:
+        return self.has(name)
+
+    def _is_mismatch(self, error: Finding) -> bool:
+        place, name = error.place, error.name
+        member = _MEMBER_CALL.match(self.text, place.start)
+        if member and (error.code, error.given) == ("not-callable", "object"):
+            # A module's `__getattr__` answers to any name, even a misspelt one.
+            return not self.has(member[1])
+        # Unpacked arguments are each compared with every parameter that they might fill.
+        if _UNPACKED.search(place.source_line[: place.column]) or _EXCUSED.search(
+            place.source_line
+        ):
+            return False
+        # A lone `None` is mostly a placeholder that a subclass or a later call replaces.
+        if error.given == "None" or is_union(error.given):
+            return False
+        is_inferred = name and self.has(name, r"{} *=(?!=)") and not self.has(name, r"{}: \w")
+        return not is_inferred and self.is_static(f"{error.given}, {error.wanted}")
+
+    async def _has_unknown_keyword(self, error: Finding) -> bool:
+        """Whether the call under `error` passes a keyword that none of the overloads takes."""
+        start = error.place.start
+        source = self.text[start : error.place.end]
+        try:
+            call = ast.parse(source, mode="eval").body
+        except (SyntaxError, ValueError):
+            return False
+        if not isinstance(call, ast.Call) or not call.keywords:
+            return False
+        callee = ast.get_source_segment(source, call.func) or ""
+        signatures = _DOCUMENTATION.split(
+            await self.trial.hover(self.path, start + len(callee) - 1)
+        )[0]
+        if not signatures.startswith(_SIGNATURE_STARTS) or "**" in signatures:
+            return False
+        words = set(re.findall(r"\w+", signatures))
+        return any(keyword.arg and keyword.arg not in words for keyword in call.keywords)
+
+
+def _owner(printed: str, text: str, offset: int) -> str:
+    """ty prints the type of `self` by its method's name, so the class is looked up."""
+    if not re.match(r"(type\[)?Self@|<super:", printed):
+        return printed.removesuffix("*")
+    limit = None
+    for line in reversed(text[: offset + 1].splitlines()):
+        indentation = len(line) - len(line.lstrip())
+        if re.match(r"\s*[\w@]", line) and (limit is None or indentation < limit):
+            if declared := re.match(r"\s*class (\w+)", line):
+                return declared[1]
+            limit = indentation
+    return printed

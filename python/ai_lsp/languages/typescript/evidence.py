@@ -1,0 +1,111 @@
+"""The evidence for and against errors in TypeScript and JavaScript."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ai_lsp.domain.findings import Finding, Kind
+from ai_lsp.languages.evidence import DynamicEvidence
+from ai_lsp.languages.typescript import tsconfig
+from ai_lsp.languages.typescript.diagnostics import NODE_GLOBALS, TEST_GLOBALS, is_javascript
+from ai_lsp.lsp.config_files import table_at
+from ai_lsp.lsp.project_files import ProjectFiles
+
+_ASSET = re.compile(
+    r"\.(s?[ac]ss|less|styl|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|mp[34]|webm|wav|wasm|html"
+    r"|mdx?|txt|csv|ya?ml|graphql|gql|vue|svelte|astro)$|[?!]|^(virtual|astro|https?):"
+)
+_ALIAS = re.compile(r"@/|[~$]|src/")
+_NODE_MODULE = re.compile(
+    r"node:|(assert|buffer|child_process|crypto|events|fs|https?|net|os|path|process|readline"
+    r"|stream|url|util|worker_threads|zlib)(/|$)"
+)
+_HOST_GLOBAL = re.compile(
+    rf"{NODE_GLOBALS}|{TEST_GLOBALS}|__\w+|process|Buffer|require|module|it|test|describe"
+    r"|chrome|browser|Deno|Bun|jQuery|\$"
+)
+_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+_GLOBAL = r"(window|globalThis|global|self)\.{}\s*=(?!=)|/\*\s*globals?\s[^*]*{}"
+_BUILT_IN_TYPES = frozenset(
+    {"string", "number", "boolean", "bigint", "Array", "Map", "Set", "WeakMap", "Promise", "Date"}
+    | {"RegExp", "Math", "JSON", "Console", "URL", "URLSearchParams", "Response", "Storage"}
+    | {f"{name}Constructor" for name in ("Object", "Array", "String", "Number", "Promise", "Date")}
+)
+
+
+class ScriptEvidence(DynamicEvidence):
+    built_in_types = _BUILT_IN_TYPES
+    open_types = re.compile(
+        r"Mixin|^(object|\(.*\) => .*|\{\}|Readonly<\{\}>.*|never|unknown|Object|Function|Error"
+        r"|typeof globalThis|Window.*|Event|EventTarget.*|(Child|Parent)?Node|(HTML)?Element"
+        r"|Navigator)$"
+    )
+    member_definition = r"class {}|^[ \t]*{}\s*[:=(]|\.{}\s*=(?!=)"
+    member_given_from_outside = r"(?<!this)(?<!self)\.{}\s*=(?!=)"
+    subclass_declaration = r"class \w+ extends [^{]*{}"
+    class_declaration = (
+        r"(?P<decorators>(?:^[ \t]*@.*\n)*)^(?P<margin>[ \t]*)(?:export |default )*class {}"
+        r"(?: extends (?P<bases>[^{\n]+))?.*(?P<body>(?:\n(?:(?P=margin)[ \t].*)?$)*)"
+    )
+    adds_members = re.compile(r"Object\.(assign|defineProp)|this\[")
+
+    def missing_dependency(self, error: Finding) -> str:
+        if error.kind is Kind.MISSING_IMPORT and not _NODE_MODULE.match(error.name):
+            return self._missing_module(error.name)
+        is_global = error.kind is Kind.UNDEFINED_NAME and _HOST_GLOBAL.fullmatch(error.name)
+        if not is_global and error.kind not in (Kind.MISSING_IMPORT, Kind.MISSING_TYPES):
+            return ""
+        if not self.project.is_type_checked:
+            return "Some packages or globals have no types here. Install their @types packages."
+        return _not_installed(
+            name
+            for name in absent_packages(self.path, self.trial.files)
+            if name.startswith("@types/") or re.search(f"['\"]{re.escape(name)}[/'\"]", self.text)
+        )
+
+    def confirms(self, error: Finding) -> bool:
+        if error.kind is Kind.MISSING_MEMBER:
+            return self.is_invented(error, error.owner)
+        if error.kind is Kind.UNDEFINED_NAME and not self.project.is_type_checked:
+            is_in_comment = error.place.source_line.lstrip().startswith(("*", "/*"))
+            return not is_in_comment and not self.has(error.name, _GLOBAL)
+        return True
+
+    async def refutes(self, error: Finding, errors: Sequence[Finding]) -> bool:
+        """A name that a script already uses undeclared may come from another script tag."""
+        if error.kind is not Kind.UNDEFINED_NAME or not is_javascript(self.path):
+            return False
+        return error.name in self.before.get(self.path, "") and any(
+            other.message == error.message and other not in errors
+            for other in await self.trial.findings(self.path)
+        )
+
+    def _missing_module(self, module: str) -> str:
+        if _ASSET.search(module):
+            return f"`{module}` is an asset. Declare its module in a .d.ts file to have it checked."
+        if not self.project.is_type_checked and _ALIAS.match(module):
+            return f"`{module}` looks like a bundler's alias. List it under `paths` in a jsconfig."
+        absent = absent_packages(self.path, self.trial.files)
+        return _not_installed(name for name in absent if _provides(name, module))
+
+
+def absent_packages(path: Path, files: ProjectFiles) -> set[str]:
+    """What the package.json files above `path` declare and no node_modules above it holds."""
+    declared: set[str] = set()
+    for folder in path.parents:
+        manifest = tsconfig.manifest(folder / "package.json", files)
+        declared.update(*(table_at(manifest, section) for section in _DEPENDENCIES))
+        if files.has(folder, ".git"):
+            break
+    return {name for name in declared if not tsconfig.installed_package(name, path.parent, files)}
+
+
+def _not_installed(packages: Iterable[str]) -> str:
+    name = min(packages, default="")
+    return name and f"`{name}` is declared but not installed. Install the project's packages."
+
+
+def _provides(package: str, module: str) -> bool:
+    described = "@" + package[7:].replace("__", "/") if "__" in package else package[7:]
+    name = described if package.startswith("@types/") else package
+    return module == name or module.startswith(f"{name}/")
