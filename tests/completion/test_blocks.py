@@ -1,6 +1,6 @@
 """A block inside brackets that the editor has closed, from the request to typing through it."""
 
-from ai_lsp.lsp.install import install_checkers
+from ai_lsp.languages.installation import install_checkers
 from tests.support.projects import python_project, typescript_project
 from tests.support.scripted_model import token, typist
 

@@ -99,7 +99,7 @@ class Session:
         self._readying = asyncio.Lock()
 
     async def start(self, backoff: Backoff, programs: Programs) -> None:
-        """Starts the process. A failure, now or later, lengthens `backoff`; the first findings end it."""
+        """Starts the process. A failure lengthens `backoff`, and the first findings end it."""
         root = self.view.locate(self._server.folder)
         environment = {
             **child_environment(),
