@@ -6,8 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ai_lsp.domain.edits import Overlay
+from ai_lsp.domain.notebooks import is_notebook
 from ai_lsp.domain.progress import Progress, no_progress
 from ai_lsp.languages import checking
+from ai_lsp.languages.registry import note_text
 from ai_lsp.lsp.disk import Disk
 from ai_lsp.lsp.install import Installer
 from ai_lsp.lsp.lock import Priority
@@ -57,7 +59,8 @@ class Checkers:
     async def refresh(self, *, urgent: bool = False) -> int:
         """Looks at the disk and the buffers, and returns the revision."""
         await self._pool.refresh(urgent=urgent)
-        if (buffers := dict(self._buffers())) != self._last_buffers:
+        buffers = {path: text for path, text in self._buffers().items() if not is_notebook(path)}
+        if buffers != self._last_buffers:
             self._last_buffers = buffers
             self._buffer_revision += 1
         return self.revision
@@ -77,6 +80,8 @@ class Checkers:
         `settings_files` are the texts that the checkers' own settings are to have. Unless
         `fresh`, it goes by the last look at the disk.
         """
+        for path, text in overlay.items():
+            note_text(path, text)
         if fresh:
             await self.refresh(urgent=urgent)
         assumed = {

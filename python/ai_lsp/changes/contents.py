@@ -6,7 +6,7 @@ from pathlib import Path
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.positions import with_lf
-from ai_lsp.system.files import MAX_FILE_BYTES, decode, why_python_refuses
+from ai_lsp.system.files import decode, size_limit, why_python_refuses
 
 
 def read_bounded(path: Path) -> bytes | None:
@@ -18,7 +18,7 @@ def read_bounded(path: Path) -> bytes | None:
         if path.is_symlink() or not path.is_file():
             return None
         with path.open("rb") as file:
-            head = file.read(MAX_FILE_BYTES + 1)
+            head = file.read(size_limit(path) + 1)
             return head + (hashlib.file_digest(file, "sha256").digest() if file.peek(1) else b"")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error

@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> Exit:
         print(_printable(_diff(file)))
     print(_printable(f"Held for {entry.caller}: {', '.join(entry.files)}\n{entry.reason}"))
     for place in entry.places:
-        print(_printable(f"  {place.path}:{place.line}:{place.column}: {place.message}"))
+        print(_printable(f"  {place.path}:{place.label}:{place.column}: {place.message}"))
     print("Let this change through, once? [y/N] ", end="", flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         print("Not approved.")

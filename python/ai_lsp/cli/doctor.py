@@ -10,6 +10,7 @@ from ai_lsp.checkers import Checkers
 from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.cli.output import Exit
 from ai_lsp.domain.errors import AiLspError, InputError
+from ai_lsp.hosts.connect import outdated_connections
 from ai_lsp.languages.checking import built_in
 from ai_lsp.languages.installation import checker_states
 from ai_lsp.models.providers import try_chat, try_completion
@@ -49,6 +50,8 @@ async def _examine(root: Path, flags: dict[str, object]) -> AsyncIterator[Examin
     problems: list[InputError] = []
     settings = load_settings(root, flags=flags, on_problem=problems.append)
     yield Examination("Settings", not problems, " ".join(map(str, problems)) or "valid")
+    for agent, remedy in outdated_connections(root).items():
+        yield Examination(agent, False, remedy)
     for state in checker_states(settings):
         yield Examination(state.name, state.is_installed, state.remedy or state.version or "found")
     async with closing(Checkers(root, settings, may_install=lambda: False)) as checkers:

@@ -5,6 +5,7 @@ from enum import Enum, StrEnum, auto
 from pathlib import Path
 from typing import Self
 
+from ai_lsp.domain.notebooks import cell_at, is_notebook
 from ai_lsp.domain.positions import Lines
 
 
@@ -48,7 +49,10 @@ class Awaits(Enum):
 
 @dataclass(frozen=True)
 class Place:
-    """A stretch of one file. Lines and columns start at 1, and the end is exclusive."""
+    """A stretch of one file. Lines and columns start at 1, and the end is exclusive.
+
+    In a notebook they are those of its script. People are told the `cell` and the `shown_line`.
+    """
 
     path: Path
     start: int
@@ -58,16 +62,29 @@ class Place:
     source_line: str
     end_line: int = 1
     end_column: int = 1
+    cell: int = 0  # Among all of a notebook's cells, from 1.
+    lines_above_cell: int = 0
 
     @classmethod
     def at(cls, path: Path, lines: Lines, start: int, end: int) -> Self:
         (line, column), (end_line, end_column) = lines.position(start), lines.position(end)
         content = lines.content(line)
-        return cls(path, start, end, line + 1, column + 1, content, end_line + 1, end_column + 1)
+        cell = cell_at(lines.text, start) if is_notebook(path) else (0, 0)
+        ending = (end_line + 1, end_column + 1)
+        return cls(path, start, end, line + 1, column + 1, content, *ending, *cell)
 
     @classmethod
     def of_file(cls, path: Path) -> Self:
         return cls(path, 0, 0, 1, 1, "")
+
+    @property
+    def shown_line(self) -> int:
+        return max(1, self.line - self.lines_above_cell)
+
+    @property
+    def label(self) -> str:
+        """What follows the file's name and a colon: `7`, or `cell 2:7`."""
+        return f"cell {self.cell}:{self.shown_line}" if self.cell else str(self.line)
 
     @property
     def text(self) -> str:

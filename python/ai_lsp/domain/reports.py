@@ -10,7 +10,7 @@ def describe_finding(finding: Finding, file_name: str) -> str:
     place = finding.place
     label = " ".join(filter(None, (finding.checker, finding.code)))
     headline = (
-        f"{file_name}:{place.line}:{place.column}: {finding.severity}: {finding.message} [{label}]"
+        f"{file_name}:{place.label}:{place.column}: {finding.severity}: {finding.message} [{label}]"
     )
     skipped = max(0, place.column - _WIDEST_EXCERPT // 2)
     excerpt = place.source_line[skipped : skipped + _WIDEST_EXCERPT].replace("\t", " ")
@@ -18,5 +18,5 @@ def describe_finding(finding: Finding, file_name: str) -> str:
         return headline
     indent = place.column - 1 - skipped
     width = max(1, min(place.end - place.start, len(excerpt) - indent))
-    gutter = " " * len(str(place.line))
-    return f"{headline}\n  {place.line} | {excerpt}\n  {gutter} | {' ' * indent}{'^' * width}"
+    gutter = " " * len(str(place.shown_line))
+    return f"{headline}\n  {place.shown_line} | {excerpt}\n  {gutter} | {' ' * indent}{'^' * width}"

@@ -12,10 +12,13 @@ from ai_lsp.checkers import Checkers
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.findings import Finding
+from ai_lsp.domain.notebooks import is_notebook, script_of
 from ai_lsp.domain.positions import with_lf
 from ai_lsp.gate.approvals import Approvals
 from ai_lsp.gate.file_kinds import FileKind, kind_of
-from ai_lsp.system.files import MAX_FILE_BYTES, read_text, why_python_refuses
+from ai_lsp.languages.registry import note_text
+from ai_lsp.lsp.disk import cached_text
+from ai_lsp.system.files import size_limit, too_large, why_python_refuses
 from ai_lsp.system.workspace import display_path
 
 
@@ -25,7 +28,7 @@ class ChangeSet:
         self.files: list[tuple[Difference, FileKind]] = []
         for asked in changes:
             if asked.before is not None or asked.after is not None:
-                change = _as_read(asked)
+                change = _as_code(_as_read(asked))
                 kind = kind_of(change, self.root, checkers.covers)
                 self.files.append((Difference(confined(change, self.root)), kind))
         self._changes = {difference.change.path: difference.change for difference, _ in self.files}
@@ -80,16 +83,34 @@ class ChangeSet:
 def _as_read(change: FileChange) -> FileChange:
     """The change as it would be read from the disk: without a BOM, and within the size limit."""
     after = change.after and change.after.removeprefix("\ufeff")
-    if len((after or "").encode(errors="replace")) <= MAX_FILE_BYTES:
+    if len((after or "").encode(errors="replace")) <= size_limit(change.path):
         unreadable = change.unreadable or why_python_refuses(after or "", change.path)
         return replace(change, after=after, unreadable=unreadable)
-    return replace(change, unreadable=f"{change.path.name} is larger than the limit of 2 MB.")
+    return replace(change, unreadable=too_large(Path(change.path.name)))
+
+
+def _as_code(change: FileChange) -> FileChange:
+    """The change as checkers know it: a script by its first line, a notebook by its cells."""
+    note_text(change.old_path, change.before)
+    note_text(change.path, change.after)
+    before, after, unreadable = change.before, change.after, change.unreadable
+    try:
+        if before is not None and is_notebook(change.old_path):
+            before = script_of(before, change.old_path.name)
+    except InputError:
+        before = ""
+    try:
+        if after is not None and is_notebook(change.path) and not unreadable:
+            after = script_of(after, change.path.name)
+    except InputError as error:
+        unreadable = str(error)
+    return replace(change, before=before, after=after, unreadable=unreadable)
 
 
 def _is_on_disk(change: FileChange) -> bool:
     if change.after is None or not change.path.exists():
         return change.after is None and not change.path.exists()
     try:
-        return with_lf(read_text(change.path)) == with_lf(change.after)
+        return with_lf(cached_text(change.path) or "") == with_lf(change.after)
     except InputError:
         return bool(change.unreadable)

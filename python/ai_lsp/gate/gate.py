@@ -11,6 +11,7 @@ from ai_lsp.checkers import Checkers
 from ai_lsp.domain.edits import FileChange, overlays_of
 from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.domain.findings import Finding
+from ai_lsp.domain.notebooks import is_notebook
 from ai_lsp.gate.approvals import Approvals, let_through
 from ai_lsp.gate.assess import (
     WHOLE_PROJECTS,
@@ -117,6 +118,7 @@ class Gate:
     async def judge_file(self, path: Path) -> Report:
         """The file as it is, in its buffer or on disk, with all its findings counted."""
         settings, text = self.settings, await self._text(path)
+        text = read_text(path) if is_notebook(path) else text  # A change has a notebook's JSON.
         case = ChangeSet([FileChange(path, None, text)], self._checkers, self._approvals)
         assessment, decision, probes = Assessment(), Decision(), []
         if case.treated(FileKind.SECRET):

@@ -29,6 +29,11 @@ class Mention:
     line: int
     column: int
     message: str
+    cell: int = 0  # In a notebook, where `line` is within it.
+
+    @property
+    def label(self) -> str:
+        return f"cell {self.cell}:" * bool(self.cell) + str(self.line)
 
 
 @dataclass(frozen=True)
@@ -70,9 +75,10 @@ class Journal:
         places = tuple(
             Mention(
                 display_path(finding.place.path, self._root),
-                finding.place.line,
+                finding.place.shown_line,
                 finding.place.column,
                 finding.message[:_MAX_MESSAGE],
+                finding.place.cell,
             )
             for finding in (*report.verdict.findings, *approved, *report.debts)[:_MAX_LISTED]
         )

@@ -13,7 +13,14 @@ from ai_lsp.hosts.adapters.base import BYTE_ORDER_MARK, COMMENTS, Host
 from ai_lsp.hosts.adapters.registry import HOSTS
 from ai_lsp.hosts.wiring import Receipt
 from ai_lsp.syntax.jsonc import JsonText
-from ai_lsp.system.files import SourceFile, read_source, require_writable, save, write_atomically
+from ai_lsp.system.files import (
+    SourceFile,
+    read_source,
+    require_writable,
+    save,
+    saved,
+    write_atomically,
+)
 from ai_lsp.system.folders import data_folder, name_for
 
 TITLES = {name: host.title for name, host in HOSTS.items()}
@@ -32,6 +39,19 @@ def connect(host: str, root: Path, remove: bool = False) -> str:
         raise InputError(f"{path} was left as it is, as it cannot be parsed: {error}.") from error
     except OSError as error:
         raise InputError(f"Cannot write {error.filename or path}: {error.strerror}.") from error
+
+
+def outdated_connections(root: Path) -> dict[str, str]:
+    """By the title of each agent whose hooks miss one of its tools, what to do about it."""
+    remedies = {}
+    for host in HOSTS.values():
+        with contextlib.suppress(ValueError, RecursionError):
+            if missed := wiring.unhooked_tools(host, saved(root / host.settings_file) or "{}"):
+                remedies[host.title] = (
+                    f"Its hooks do not cover {', '.join(missed)}. "
+                    f"Run `ai-lsp connect {host.name}` again."
+                )
+    return remedies
 
 
 def _connect(host: Host, path: Path, source: SourceFile | None) -> str:

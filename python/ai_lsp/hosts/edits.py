@@ -10,6 +10,7 @@ from ai_lsp.changes.pending import PendingFiles
 from ai_lsp.changes.replacement import MismatchError, replace_all, with_line_ends_of
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.notebooks import notebook_text, parse_notebook
 from ai_lsp.domain.positions import Lines
 from ai_lsp.hosts.events import Edit
 from ai_lsp.system.files import read_text
@@ -33,7 +34,8 @@ def preview(edits: Sequence[Edit], folder: Path) -> list[FileChange]:
 
 def texts_before(edits: Sequence[Edit], folder: Path) -> dict[Path, str | None]:
     """The texts from before edits that are on disk. A file written whole counts as new."""
-    texts = dict.fromkeys(targets([edit for edit in edits if edit.kind == "write"], folder))
+    whole = [edit for edit in edits if edit.kind == "write" and not edit.cell]
+    texts = dict.fromkeys(targets(whole, folder))
     replacements = [edit for edit in reversed(edits) if edit.kind == "replace"]
     with contextlib.suppress(MismatchError):
         swapped = [edit._replace(old=edit.new, new=edit.old) for edit in replacements]
@@ -77,6 +79,8 @@ def _saved_text(path: Path) -> str | None:
 
 
 def _edited(text: str | None, edit: Edit) -> str | None:
+    if edit.cell:
+        return _with_edited_cell(text, edit)
     if edit.kind == "delete":
         return None
     if edit.kind == "write" or (edit.kind == "replace" and not edit.old and not text):
@@ -89,6 +93,28 @@ def _edited(text: str | None, edit: Edit) -> str | None:
         at = lines.start(edit.line)
         return text[:at] + with_line_ends_of(text, edit.new.removesuffix("\n") + "\n") + text[at:]
     raise MismatchError("Only the agent's own program knows what this edit would write.")
+
+
+def _with_edited_cell(text: str | None, edit: Edit) -> str:
+    if text is None and edit.kind != "insert":
+        raise MismatchError(f"There is no file {edit.path}.")
+    notebook = parse_notebook(text or "", edit.path)
+    cells = notebook["cells"]
+    indexes = {"TOP": -1, "BOTTOM": len(cells) - 1} if edit.kind == "insert" else {}
+    indexes |= {f"cell-{index}": index for index in range(len(cells))}
+    indexes |= {str(cell.get("id")): index for index, cell in enumerate(cells)}
+    if (index := indexes.get(edit.cell)) is None:
+        raise MismatchError(f"There is no cell {edit.cell} in {edit.path}.")
+    if edit.kind == "insert":
+        cell = {"cell_type": edit.cell_type or "code", "metadata": {}, "source": edit.new}
+        cells.insert(index + 1, cell)
+    elif edit.kind == "delete":
+        del cells[index]
+    else:
+        cell = cells[index]
+        cell["source"] = _edited(cell["source"], edit._replace(cell=""))
+        cell["cell_type"] = edit.cell_type or cell["cell_type"]
+    return notebook_text(notebook)
 
 
 def _replaced(text: str, edit: Edit) -> str:

@@ -22,7 +22,8 @@ class Edit(NamedTuple):
 
     `new` is the whole file, the replacement, the insertion or the patch.
     A patch's `path` is the folder in which it applies. The result of an `opaque` edit is known
-    only once it is written.
+    only once it is written. An edit with a `cell` is of that cell of a notebook, and an insertion
+    goes below it. It is the cell's id, `cell-` and its index, `TOP` or `BOTTOM`.
     """
 
     kind: Literal["write", "replace", "insert", "delete", "patch", "opaque"]
@@ -31,6 +32,8 @@ class Edit(NamedTuple):
     old: str = ""
     everywhere: bool = False
     line: int = 0
+    cell: str = ""
+    cell_type: str = ""  # Empty for the type that the cell has, or else for code.
 
 
 class Action(NamedTuple):

@@ -212,7 +212,7 @@ class HookHandler:
         self, call: HookCall, session: Session, changes: list[FileChange], settings: Settings
     ) -> Iterator[str]:
         """Objects to overwriting an unread file, where no checker would notice what is lost."""
-        whole = [edit for edit in call.action.edits if edit.kind == "write"]
+        whole = [edit for edit in call.action.edits if edit.kind == "write" and not edit.cell]
         paths = targets(whole, Path(call.folder)) if HOSTS[call.host].reports_reads else []
         for path in (change.path for change in changes if change.before is not None):
             name = relative_name(path, self._root)

@@ -94,6 +94,16 @@ def our_entries(text: str) -> list[tuple[str, Json]]:
     return found
 
 
+def unhooked_tools(host: Host, text: str) -> list[str]:
+    """The tools that our hooks in this text do not cover, as an earlier version wrote them."""
+    if host.entry:
+        matchers = [str(it["matcher"]) for _, it in our_entries(text) if it.get("matcher")]
+    else:
+        matchers = re.findall(r'^const MATCHER = "(.*)"', text, re.MULTILINE)
+    named = re.findall(r"\w+", " ".join(matchers))
+    return [tool for tool in host.tools if tool not in named] if named else []
+
+
 def plugin(host: Host, command: str) -> str:
     source = (files("ai_lsp.hosts.adapters") / f"{host.name}.js").read_text("utf-8")
     values = {"command": command, "matcher": f"^({'|'.join(host.tools)})$"}

@@ -1,7 +1,7 @@
 """What a language's folder exports."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
@@ -19,6 +19,8 @@ class Language:
     package: str
     # By the identifier that editors give each dialect. The usual extension comes first.
     extensions: Mapping[str, tuple[str, ...]]
+    # By the same: a pattern for the programs that a script without an extension names after `#!`.
+    interpreters: Mapping[str, str] = field(default_factory=dict)
 
     def module(self, name: str) -> ModuleType | None:
         """A module of the language's folder, or None if it has none of that name."""

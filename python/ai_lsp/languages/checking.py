@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
@@ -110,7 +110,6 @@ def checking_for(path: Path, settings: Settings) -> Checking | None:
     return built_in_for(path)
 
 
-@lru_cache(maxsize=50_000)  # Asked about every file, for every verdict.
 def built_in_for(path: Path) -> Checking | None:
     return built_in().get(language_of(path).name)
 

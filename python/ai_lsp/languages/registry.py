@@ -4,17 +4,26 @@ Every folder beside this file exports `LANGUAGES`. They are loaded when first ne
 """
 
 import pkgutil
+import re
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from ai_lsp.languages.base import Language
+from ai_lsp.system.walk import Stamp, stamp_of
 
 if TYPE_CHECKING:
     from ai_lsp.syntax.base import Syntax
 
 PLAIN_TEXT = "plaintext"
+
+_FIRST_LINE_BYTES = 256
+# The program of `#!/bin/sh`, or of `#!/usr/bin/env -S NAME=value npx tsx`.
+_SHEBANG = re.compile(r"\ufeff?#![ \t]*(?:(?:\S*/env|npx|-\S+|\w+=\S*)[ \t]+)*(?:\S*/)?(\S+)")
+# The dialect of each file without an extension, for as long as the file keeps its stamp.
+_scripts: dict[PurePath, tuple[Stamp | None, str]] = {}
 
 
 @cache
@@ -26,7 +35,18 @@ def languages() -> tuple[Language, ...]:
 
 def language_id(path: PurePath) -> str:
     """The identifier that editors give the file's dialect, such as `typescriptreact`."""
-    return _ids_by_extension().get(path.suffix.lower(), PLAIN_TEXT)
+    if path.suffix or not path.is_absolute():
+        return _ids_by_extension().get(path.suffix.lower(), PLAIN_TEXT)
+    stamp, known = stamp_of(str(path)), _scripts.get(path)
+    if known is None or known[0] != stamp:
+        known = _scripts[path] = (stamp, _id_by_first_line(_beginning(Path(path))))
+    return known[1]
+
+
+def note_text(path: Path, text: str | None) -> None:
+    """Lets a script be known by a first line that is not on disk, until the file next changes."""
+    if not path.suffix and text and (identifier := _id_by_first_line(text)) != PLAIN_TEXT:
+        _scripts[path] = (stamp_of(path), identifier)
 
 
 def is_known(identifier: str) -> bool:
@@ -58,6 +78,23 @@ def syntax_of(path: PurePath) -> "Syntax":
 
 def extension_of(identifier: str) -> str:
     return language_for(identifier).extensions.get(identifier, (".txt",))[0]
+
+
+def _beginning(path: Path) -> str:
+    with suppress(OSError, ValueError):
+        if path.is_file():  # Opening a pipe would wait for its writer.
+            with path.open("rb") as file:
+                return file.read(_FIRST_LINE_BYTES).decode(errors="replace")
+    return ""
+
+
+def _id_by_first_line(text: str) -> str:
+    if shebang := _SHEBANG.match(text[:_FIRST_LINE_BYTES]):
+        for language in languages():
+            for identifier, programs in language.interpreters.items():
+                if re.fullmatch(programs, shebang[1]):
+                    return identifier
+    return PLAIN_TEXT
 
 
 @cache

@@ -15,8 +15,9 @@ from enum import Enum, auto
 from pathlib import Path
 
 from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.notebooks import is_notebook, script_of
 from ai_lsp.lsp.names import is_nameable, require_nameable
-from ai_lsp.system.files import MAX_FILE_BYTES, read_text
+from ai_lsp.system.files import read_text, size_limit
 from ai_lsp.system.walk import Listing, Stamp, Walker, stamp_of
 
 _FEW_FILES = 300
@@ -157,7 +158,7 @@ class Disk:
 
 
 def cached_text(path: Path) -> str | None:
-    """The file's text, or None if there is no such file. It is safe in any thread."""
+    """The file's text, a notebook's script, or None for no file. It is safe in any thread."""
     stamp = stamp_of(path)
     if stamp is None:
         return None
@@ -181,7 +182,7 @@ def _text(path: Path) -> str | None:
     if not path.is_file():
         return None
     require_nameable(path)
-    return read_text(path)
+    return script_of(read_text(path), path.name) if is_notebook(path) else read_text(path)
 
 
 def _holding(files: Iterable[Path]) -> set[Path]:
@@ -208,7 +209,7 @@ def _digest(path: Path) -> bytes:
             content = repr(sorted(entry.name for entry in path.iterdir())).encode()
         else:
             with path.open("rb") as file:
-                content = file.read(MAX_FILE_BYTES)
+                content = file.read(size_limit(path))
     except OSError:
         content = b""
     return hashlib.sha256(content).digest()

@@ -127,6 +127,14 @@ class Server:
         """Whole lines that the server gets before the file's text."""
         return ""
 
+    def content(self, path: Path, preamble: str, text: str) -> str:
+        """What the server gets for a file. Every line and column of `text` must keep its place."""
+        return preamble + text
+
+    def added_extension(self, path: Path) -> str:
+        """For a file that the server would not know by its name, and so sees only while open."""
+        return ""
+
     def needs_its_place(self, text: str) -> bool:
         """Whether a new file with this text is misjudged unless it really exists."""
         return False

@@ -53,6 +53,7 @@ _OUTLINE = "textDocument/documentSymbol"
 _EVENTS = {Change.CREATED: 1, Change.CHANGED: 2, Change.DISGUISED: 2, Change.DELETED: 3}
 _AS_CREATED = {Change.CHANGED: _EVENTS[Change.CREATED]}
 _ASK_AGAIN_CODES = (-32800, -32801, -32802)
+_STAND_IN = ".ai-lsp"  # Before an added extension, so that no real file is hidden.
 _QUESTIONS_AT_ONCE = 8  # More would spend their time limit waiting in the server's queue.
 _MAX_OPEN_FILES = 400
 _PING_SECONDS = 2
@@ -121,10 +122,12 @@ class Session:
             raise
 
     def uri(self, path: Path) -> str:
-        return self.view.locate(path).as_uri()
+        extension = self._server.added_extension(path)
+        return self.view.locate(path).as_uri() + (extension and _STAND_IN + extension)
 
     def path(self, uri: str) -> Path | None:
-        parts = urlsplit(uri)
+        stem = uri.rpartition(".")[0]
+        parts = urlsplit(stem.removesuffix(_STAND_IN) if stem.endswith(_STAND_IN) else uri)
         if parts.scheme != "file":
             return None
         name = unquote(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path)
@@ -186,7 +189,7 @@ class Session:
         self._is_mirrored = False
         # git and many editors remove a file before they write it, and the server may look then.
         kinds = _EVENTS | _AS_CREATED if self._server.remembers_absence else _EVENTS
-        events = [{"uri": self.uri(path), "type": kinds[change]} for path, change in changes]
+        events = [{"uri": self.view.locate(p).as_uri(), "type": kinds[it]} for p, it in changes]
         self.connection.notify("workspace/didChangeWatchedFiles", {"changes": events})
         unshown = (
             p for p, change in changes if change is not Change.CHANGED or p not in self._open
@@ -317,7 +320,8 @@ class Session:
         preamble = self._texts.preamble(path) if self._texts else ""
         if held is None:
             held = self._open[path] = _Open(text, preamble, next(self._versions))
-            language, content = self._server.language(path), _joined(preamble, text)
+            language = self._server.language(path)
+            content = self._server.content(path, preamble, text)
             self._notify("didOpen", path, languageId=language, version=held.version, text=content)
         elif (held.text, held.preamble) != (text, preamble):
             self._change(path, text, preamble)
@@ -377,7 +381,7 @@ class Session:
     def _change(self, path: Path, text: str, preamble: str) -> None:
         held = self._open[path] = _Open(text, preamble, next(self._versions))
         document = {"uri": self.uri(path), "version": held.version}
-        changes = [{"text": _joined(preamble, text)}]
+        changes = [{"text": self._server.content(path, preamble, text)}]
         self.connection.notify(
             "textDocument/didChange", {"textDocument": document, "contentChanges": changes}
         )
@@ -385,8 +389,3 @@ class Session:
     def _notify(self, event: str, path: Path, **fields: Json) -> None:
         document = {"uri": self.uri(path), **fields}
         self.connection.notify(f"textDocument/{event}", {"textDocument": document})
-
-
-def _joined(preamble: str, text: str) -> str:
-    # A shebang is valid only on the first line.
-    return preamble + ("//" + text[2:] if preamble and text.startswith("#!") else text)

@@ -1,5 +1,7 @@
 """Questions about the workspace as it would be after an edit."""
 
+import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
 from pathlib import Path
@@ -19,6 +21,8 @@ from ai_lsp.lsp.snapshot import Snapshot
 
 _T = TypeVar("_T")
 _METHOD_NOT_FOUND = -32601
+_MAX_UNNAMED_USERS = 30
+_WORD = re.compile(r"[\w$]+")
 
 
 class Trial:
@@ -119,6 +123,7 @@ class Trial:
     async def references(self, path: Path, offset: int) -> list[Place]:
         """Uses of the symbol, without its declaration, as far as the file's own server knows."""
         context = {"includeDeclaration": False}
+        await self._show_unnamed_users(path, offset)
         places = await self._ask_at("references", path, offset, self._places, context=context)
         return sorted(places, key=lambda place: (place.path, place.start))
 
@@ -174,11 +179,28 @@ class Trial:
 
     async def _survey(self, paths: Sequence[Path]) -> dict[Path, Hashable]:
         async def ask(session: Session) -> dict[Path, Hashable]:
+            server = self.server(paths[0])
+            unnamed = [path for path in paths if server.added_extension(path)]
             with session.closing_again():
-                found = await self.server(paths[0]).survey(session, paths, self.files)
+                named = [path for path in paths if not server.added_extension(path)]
+                found = await server.survey(session, named, self.files) if named else {}
+                found |= await Server.survey(server, session, unnamed, self.files)
                 return {path: _digest(found.get(path, ()), session, path) for path in paths}
 
         return await self._with_session(paths[0], ask, is_long=True)
+
+    async def _show_unnamed_users(self, path: Path, offset: int) -> None:
+        """Opens the notebooks and scripts that mention a name, which no server finds by itself."""
+        server, word = self.server(path), _WORD.match(self.text(path) or "", offset)
+        unnamed = [each for each in self._listed if server.added_extension(each)]
+        if not word or not (unnamed := list(filter(server.reads, unnamed))):
+            return
+        users = await asyncio.to_thread(lambda: [p for p in unnamed if word[0] in self.peek(p)])
+
+        async def show(session: Session) -> None:
+            session.open(users[:_MAX_UNNAMED_USERS])
+
+        await self._with_session(path, show)
 
     async def _ask_at(
         self,

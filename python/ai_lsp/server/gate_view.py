@@ -77,7 +77,7 @@ def _contract_rows(contract: SymbolInfo, root: Path, addresses: Addresses) -> li
     symbol = Row(contract.name, "symbol", summary, contract.hover, link(contract.place))
     callers = [
         Row(
-            f"{display_path(place.path, root)}:{place.line}",
+            f"{display_path(place.path, root)}:{place.label}",
             "caller",
             place.source_line.strip(),
             link=link(place),
@@ -101,7 +101,7 @@ def _verdict_row(recent: Recent, addresses: Addresses) -> Row:
         is_proposed = edit is not None and place.path in entry.files
         children.append(
             Row(
-                f"{place.path}:{place.line}",
+                f"{place.path}:{place.label}",
                 "finding",
                 " ".join(place.message.split()),
                 place.message,

@@ -85,7 +85,7 @@ def selection_review(change: FileChange, step: Report, finished: Report, root: P
         title = "Held change"
     elif findings:
         title = f"Change that breaks {count(findings, 'place')}"
-        places = [f"{it.place.path.name}:{it.place.line}" for it in findings]
+        places = [f"{it.place.path.name}:{it.place.label}" for it in findings]
         summary = f"The new text has no error of its own, but it breaks {listed(places)}."
     elif verdict.status is Status.PASS:
         title = "Checked change"

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ai_lsp.domain.errors import InputError
+from ai_lsp.domain.notebooks import is_notebook
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 
@@ -50,6 +51,15 @@ class SourceFile:
             raise InputError(f"The file is in {self.encoding}, which lacks {lacking!a}.") from error
 
 
+def size_limit(path: Path) -> int:
+    """A notebook is mostly outputs, such as pictures, which no checker gets."""
+    return MAX_FILE_BYTES * (16 if is_notebook(path) else 1)
+
+
+def too_large(path: Path) -> str:
+    return f"{path} is larger than the limit of {size_limit(path) // 2**20} MB."
+
+
 def read_text(path: Path) -> str:
     return read_source(path).text
 
@@ -69,7 +79,7 @@ def read_source(path: Path) -> SourceFile:
         if path.exists() and not path.is_file():  # Opening a pipe would wait for its writer.
             raise InputError(f"{path} is a pipe or a device, not a file.")
         with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
+            content = file.read(size_limit(path) + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except ValueError as error:
@@ -78,8 +88,8 @@ def read_source(path: Path) -> SourceFile:
 
 
 def decode(content: bytes, path: Path) -> SourceFile:
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than the limit of 2 MB.")
+    if len(content) > size_limit(path):
+        raise InputError(too_large(path))
     mark = next((mark for mark in _ENCODING_BY_MARK if content.startswith(mark)), b"")
     encoding = _ENCODING_BY_MARK.get(mark) or _declared_encoding(content, path)
     is_strict = bool(mark) or path.suffix.lower() in _STRICT or bool(_CONTROL.search(content))

@@ -12,7 +12,7 @@ from ai_lsp.changes.pending import PendingFiles
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.secrets import is_secret_file
-from ai_lsp.system.files import MAX_FILE_BYTES
+from ai_lsp.system.files import size_limit, too_large
 from ai_lsp.system.platforms import only_changes_case
 
 MAX_PATCH_BYTES = 20 * 1024 * 1024
@@ -56,8 +56,8 @@ class _Tree:
             raise InputError(f"The patch copies {name}, which holds secrets.")
         if entry.binary:
             result = b"\0" + entry.binary
-        elif len(content) > MAX_FILE_BYTES:
-            raise InputError(f"{name} is larger than the limit of 2 MB.")
+        elif len(content) > size_limit(Path(name)):
+            raise InputError(too_large(Path(name)))
         else:
             result = _apply_hunks(_as_utf8(content), entry.hunks, name)
         if new is None and entry.hunks and result:

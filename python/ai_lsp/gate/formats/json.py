@@ -70,7 +70,7 @@ def _finding(finding: Finding, root: Path) -> Json:
 def _contract(contract: SymbolInfo, root: Path) -> Json:
     return {
         "name": contract.name,
-        "line": contract.place.line,
+        **_line(contract.place),
         "column": contract.place.column,
         "hover": contract.hover[:_MAX_TEXT],
         "references": [_place(use, root) for use in contract.references[:_MAX_REFERENCES]],
@@ -83,17 +83,22 @@ def _symbol(symbol: Symbol, depth: int) -> Json:
     return {
         "name": symbol.name[:_MAX_TEXT],
         "kind": symbol.kind,
-        "line": symbol.place.line,
+        **_line(symbol.place),
         "children": [_symbol(child, depth - 1) for child in children],
     }
+
+
+def _line(place: Place) -> Json:
+    """In a notebook, the cell and the line within it."""
+    return {"cell": place.cell, "line": place.shown_line} if place.cell else {"line": place.line}
 
 
 def _place(place: Place, root: Path) -> Json:
     return {
         "path": display_path(place.path, root),
-        "line": place.line,
+        **_line(place),
         "column": place.column,
-        "end_line": place.end_line,
+        "end_line": max(1, place.end_line - place.lines_above_cell),
         "end_column": place.end_column,
         "source": place.source_line[:_MAX_TEXT],
     }

@@ -120,7 +120,7 @@ def _next_step(report: Report) -> Iterator[str]:
 
 def _outline(symbols: Sequence[Symbol], indent: str) -> Iterator[str]:
     for symbol in symbols:
-        yield f"{indent}{symbol.kind} {_cut(symbol.name)}, line {symbol.place.line}"
+        yield f"{indent}{symbol.kind} {_cut(symbol.name)}, {_line_of(symbol.place)}"
         if symbol.kind not in ("function", "method", "constructor") and len(indent) < 6:
             yield from _outline(symbol.children, indent + "  ")
 
@@ -134,7 +134,11 @@ def _first(lines: list[str], limit: int) -> list[str]:
 
 
 def _at(place: Place, root: Path) -> str:
-    return f"{display_path(place.path, root)}:{place.line}"
+    return f"{display_path(place.path, root)}:{place.label}"
+
+
+def _line_of(place: Place) -> str:
+    return f"cell {place.cell}, " * bool(place.cell) + f"line {place.shown_line}"
 
 
 def _cut(text: str, limit: int = _MAX_LINE) -> str:

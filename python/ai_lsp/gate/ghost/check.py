@@ -7,6 +7,7 @@ from ai_lsp.checkers import Checkers
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Finding
+from ai_lsp.domain.notebooks import is_notebook
 from ai_lsp.domain.verdicts import Status, Verdict
 from ai_lsp.gate.ghost.blame import Blame, blame
 from ai_lsp.gate.ghost.continuations import continuations
@@ -30,7 +31,7 @@ async def check_suggestion(
     if path is None:
         raise ValueError("A suggestion is checked in a file.")
     # A data file's server knows only syntax, and takes longer over it than a keystroke may.
-    if is_data(path) or not checkers.covers(path):
+    if is_data(path) or is_notebook(path) or not checkers.covers(path):
         return _by_grammar(context, suggestion, path)
     try:
         return await _by_checker(checkers, context, suggestion, path)

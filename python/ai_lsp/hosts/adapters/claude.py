@@ -40,6 +40,7 @@ HOST = Host(
         "Write": tools.write,
         "Edit": tools.replace,
         "MultiEdit": tools.replace_several,
+        "NotebookEdit": tools.edit_cell,
         "Read": tools.read,
         "Bash": tools.shell,
         "PowerShell": tools.shell,

@@ -85,6 +85,7 @@ HOST = Host(
         "replace_string_in_file": tools.replace,
         "multi_replace_string_in_file": tools.replace_several,
         "insert_edit_into_file": tools.opaque,
+        "edit_notebook_file": tools.edit_cell,
         "read_file": tools.read,
         "run_in_terminal": tools.shell,
     },

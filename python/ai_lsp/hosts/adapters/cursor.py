@@ -98,6 +98,7 @@ HOST = Host(
     },
     tools={
         **dict.fromkeys(("Write", "StrReplace", "Edit", "ApplyPatch"), tools.any_edit),
+        "EditNotebook": tools.replace_in_cell,
         "Delete": tools.delete,
         "Read": tools.read,
         "Shell": tools.shell,

@@ -16,7 +16,7 @@ from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.languages.checking import covers
 from ai_lsp.settings.schema import Settings
-from ai_lsp.system.files import MAX_FILE_BYTES, write_atomically
+from ai_lsp.system.files import size_limit, write_atomically
 from ai_lsp.system.git import blobs, git
 from ai_lsp.system.walk import Stamp, Walker, stamp_of
 
@@ -123,7 +123,7 @@ def may_copy(name: str, content: bytes) -> bool:
         r"(^|[/\\])\.(claude|codex|gemini|cursor|mcp)\b.*(json|toml)$", name
     )
     is_secret = is_secret_file(Path(name), content[:1000].decode(errors="replace"))
-    return len(content) <= MAX_FILE_BYTES and not is_secret and not is_agent_setting
+    return len(content) <= size_limit(Path(name)) and not is_secret and not is_agent_setting
 
 
 def _hash(content: bytes) -> str:

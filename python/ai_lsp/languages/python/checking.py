@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.notebooks import is_notebook
 from ai_lsp.languages.checking import Checking, Read, Suppressions
 from ai_lsp.languages.leniency import Table
 from ai_lsp.languages.python import servers, settings
@@ -39,6 +40,9 @@ class PythonChecking(Checking):
 
     def states(self) -> list[CheckerState]:
         return [state_of("ty", version("ty"), servers.ty_program), *super().states()]
+
+    def can_check(self, path: Path, text: str) -> bool:
+        return bool(text) or not is_notebook(path)  # One of another kernel has no script.
 
     def project_root(self, path: Path, files: ProjectFiles) -> Path:
         return servers.project_folder(path, files)

@@ -2,9 +2,7 @@
 
 from functools import partial
 
-from ai_lsp.domain.findings import Awaits, Confidence, Finding, Kind
-from ai_lsp.domain.notebooks import notebook_behind
-from ai_lsp.languages.registry import syntax_for
+from ai_lsp.domain.findings import Awaits, Confidence, Kind
 from ai_lsp.lsp.classification import Rule
 
 _certain = partial(Rule, confidence=Confidence.CERTAIN)
@@ -139,21 +137,3 @@ _PYRIGHT_AWAITS = (
     Rule(".*", "is required", awaits=Awaits.REST_OF_BRACKET),
 )
 PYRIGHT = (_PYRIGHT_KINDS, _PYRIGHT_AWAITS)
-
-_OUTSIDE_COROUTINE = ("outside of an asynchronous function", "async function")
-_FUNCTIONS = ("function_definition", "lambda")
-
-
-def is_fine_in_notebook(finding: Finding, text: str) -> bool:
-    """Whether a notebook's cell has the finding only because it is checked as a plain script.
-
-    The kernel brings IPython with it, and runs each cell as a coroutine.
-    """
-    if notebook_behind(finding.place.path) is None:
-        return False
-    if finding.kind is Kind.MISSING_IMPORT and finding.name.partition(".")[0] == "IPython":
-        return True
-    is_asynchronous = any(words in finding.message for words in _OUTSIDE_COROUTINE)
-    if not is_asynchronous or not (tree := syntax_for("python").parse(text)):
-        return False
-    return not any(node.type in _FUNCTIONS for node in tree.path_to(finding.place.start + 1))

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import ClassVar
 
 from ai_lsp.domain.findings import Finding
-from ai_lsp.languages.python import diagnostics
+from ai_lsp.domain.notebooks import is_notebook
+from ai_lsp.languages.python import diagnostics, ipython
 from ai_lsp.languages.python.environment import find_interpreter, interpreter_for, site_folders
 from ai_lsp.languages.python.settings import SETTINGS_FILES, tools_in
 from ai_lsp.languages.python.unreachable import undefined_in_unreachable
@@ -79,11 +80,16 @@ class _PythonServer(Server):
     def classify(
         self, finding: Finding, diagnostic: Json, project: Project, text: str
     ) -> Finding | None:
-        finding = classify(finding, *self.tables)
-        return None if diagnostics.is_fine_in_notebook(finding, text) else finding
+        return ipython.as_in_kernel(classify(finding, *self.tables), text)
+
+    def added_extension(self, path: Path) -> str:
+        return ".py" if is_notebook(path) or not path.suffix else ""
+
+    def content(self, path: Path, preamble: str, text: str) -> str:
+        return ipython.script_as_python(text) if is_notebook(path) else text
 
     def reads(self, path: Path) -> bool:
-        return language_id(path) == "python"
+        return language_id(path) in ("python", "jupyter")
 
     def depends_on(self) -> Iterable[Path]:
         prefix, sites = site_folders(self._interpreter)
@@ -241,6 +247,7 @@ def _every_file_in(root: Path) -> Json:
             *(f"!{pattern(folder)}/" for folder in (root, *root.parents[:-1]) if folder.name),
             *(f"!{top}/**/*", f"!{top}/**/"),
             *(f"{top}/**/{name}/" for name in _PACKAGE_FOLDERS),
+            f"{top}/**/*.ipynb",  # It gets their scripts instead.
         ],
     }
 

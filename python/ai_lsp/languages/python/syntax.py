@@ -1,4 +1,4 @@
-"""Python's syntax, and IPython's additions to it."""
+"""Python's syntax."""
 
 import re
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from ai_lsp.domain.positions import with_lf
 from ai_lsp.domain.semantics import ScopeKind
+from ai_lsp.languages.python import ipython
 from ai_lsp.languages.python.frameworks import FRAMEWORKS, SLOTS
 from ai_lsp.languages.python.imports import IMPORTS
 from ai_lsp.syntax.base import Syntax
@@ -82,10 +83,6 @@ _FOR_CLAUSE = re.compile(r"\s*(async )?for ")
 _MAY_OPEN_COMPREHENSION = re.compile(
     r"(?<![\w)\]])[\[{]$|\b(sum|any|all|min|max|next|join|extend|sorted|list|set|dict|tuple)\($"
 )
-# What IPython defines without being asked.
-_IPYTHON_NAMES = "from IPython import get_ipython\nfrom IPython.display import display\n\n"
-_MAGIC_LINE = re.compile(r"^([ \t]*)(?:(\w+ *= *)[%!]|%{1,2}(?=[a-z])|!(?!=)).*$", re.MULTILINE)
-_FOREIGN_CELL = re.compile(r"\s*%%(?!time|capture|prun)")
 
 
 class _Python(Syntax):
@@ -136,8 +133,8 @@ class _Python(Syntax):
 
     def notebook_script(self, cells: Sequence[str], before: str) -> str:
         lines_above, newline, prefix = with_lf(before).rpartition("\n")
-        code = "".join(cell for cell in cells if not _FOREIGN_CELL.match(cell)) + lines_above
-        return _IPYTHON_NAMES + _MAGIC_LINE.sub(_magic_as_python, code) + newline + prefix
+        above = "".join(filter(str.strip, map(ipython.cell_as_python, cells)))
+        return ipython.NAMES + above + ipython.without_magics(lines_above) + newline + prefix
 
 
 def _has_inline_body(statement: str) -> bool:
@@ -156,12 +153,6 @@ def _is_in_first_item(text: str, bracket: int, stop: int) -> bool:
     return all(open_at_end(inside, _LEXICON, mark.start()) for mark in marks)
 
 
-def _magic_as_python(magic: re.Match[str]) -> str:
-    """A statement in place of a magic line. `files = !ls` must still define `files`."""
-    indent, assignment = magic.groups()
-    return indent + (f"{assignment}eval(input())" if assignment else "pass")
-
-
 SYNTAX = _Python(
     _LEXICON,
     Grammar("tree_sitter_python"),
@@ -177,4 +168,5 @@ SYNTAX = _Python(
     methods_see_class_names=False,
     statement_endings=(": pass",),
 )
-DIALECTS = {"python": SYNTAX}
+# A notebook is JSON on disk, which is not for the index.
+DIALECTS = {"python": SYNTAX, "jupyter": replace(SYNTAX, is_code=False)}

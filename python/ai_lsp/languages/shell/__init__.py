@@ -2,4 +2,11 @@
 
 from ai_lsp.languages.base import Language
 
-LANGUAGES = (Language("Shell", __name__, {"shellscript": (".sh", ".bash")}),)
+LANGUAGES = (
+    Language(
+        "Shell",
+        __name__,
+        {"shellscript": (".sh", ".bash")},
+        interpreters={"shellscript": "(ba|da)?sh"},
+    ),
+)

@@ -12,5 +12,6 @@ LANGUAGES = (
             "javascript": (".js", ".mjs", ".cjs"),
             "javascriptreact": (".jsx",),
         },
+        interpreters={"javascript": "node(js)?", "typescript": "tsx|ts-node|bun"},
     ),
 )

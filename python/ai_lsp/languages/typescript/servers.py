@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Finding
-from ai_lsp.languages.registry import language_id
+from ai_lsp.languages.registry import extension_of, language_id
 from ai_lsp.languages.typescript import diagnostics, tsconfig
 from ai_lsp.languages.typescript.diagnostics import is_javascript
 from ai_lsp.lsp.connection import Json
@@ -63,6 +63,13 @@ class _TypeScriptServer(Server):
 
     def preamble(self, path: Path) -> str:
         return "// @ts-check\n" if is_javascript(path) else ""
+
+    def content(self, path: Path, preamble: str, text: str) -> str:
+        # A shebang is valid only on the first line.
+        return preamble + ("//" + text[2:] if preamble and text.startswith("#!") else text)
+
+    def added_extension(self, path: Path) -> str:
+        return "" if path.suffix else extension_of(language_id(path))
 
     def language(self, path: Path) -> str:
         return language_id(path)

@@ -150,7 +150,7 @@ class Verifier:
 
     def _describe(self, error: Finding) -> str:
         checkout, place = self.evaluator.checkout, error.place
-        return f"{display_path(place.path, checkout.root)}:{place.line}: {one_line(error.message)}"
+        return f"{display_path(place.path, checkout.root)}:{place.label}: {one_line(error.message)}"
 
     def _refuse(self, cause: str, items: Sequence[str]) -> None:
         if items:
