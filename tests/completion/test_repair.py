@@ -63,6 +63,13 @@ async def test_typescript_is_mended_and_gets_its_import(tmp_path):
         assert "./lib/money" in user.answer[0].missing_import.statement
 
 
+async def test_a_name_is_mended_where_the_adapter_knows_only_its_place(tmp_path):
+    await install_checkers()
+    source = "export const box: { width: number } = $0\n"
+    async with typist(typescript_project(tmp_path), ["{ widht: 1 };"]) as user:
+        assert await user.sees(source, name="a.ts") == ["{ width: 1 };"]
+
+
 async def test_an_import_is_added_only_if_it_is_unambiguous_and_makes_the_code_pass(tmp_path):
     files = {
         "money.py": "def cents(amount: float) -> int: ...\ndef load() -> int: ...\n",

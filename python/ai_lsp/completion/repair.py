@@ -12,6 +12,7 @@ from typing import Self
 from ai_lsp.checkers import Checkers
 from ai_lsp.domain.completion import CompletionContext, Judged, Suggestion
 from ai_lsp.domain.errors import CheckerError
+from ai_lsp.domain.findings import Kind
 
 _MIN_TYPO_LENGTH = 4
 _MAX_PRECEDING_LENGTH = 200
@@ -33,14 +34,15 @@ class UnknownName:
     @classmethod
     def in_hold(cls, context: CompletionContext, held: Judged) -> Self | None:
         """The name that the first fault is about, if the suggestion wrote its end."""
-        if not held.verdict.findings or (fault := held.verdict.findings[0]).is_syntax:
+        fault = next(iter(held.verdict.findings), None)
+        if fault is None or fault.kind in (Kind.SYNTAX, Kind.MISMATCH):
             return None
         end = fault.place.end - context.offset
         if not 0 < end <= len(held.suggestion.text):
             return None
         written = (context.prefix + held.suggestion.text[:end])[-_MAX_PRECEDING_LENGTH:]
         found = re.search(r"[^\W\d]\w*\Z", written)
-        if not found or not re.search(rf"[`'\"]{found[0]}[`'\"]", fault.message):
+        if not found or found[0] != (fault.name or fault.place.text):
             return None
         return cls(found[0], found[0][:-end], end, written[: found.start()])
 
