@@ -84,10 +84,7 @@ export class Backend {
       notify(type === 1 ? "error" : type === 2 ? "warning" : "info", message),
     );
     client.hear(gateOnlyChosen, () => writeSetting("gateOnly", true));
-    // This ticks the first step of the walkthrough.
-    client.hear(downloaded, () =>
-      vscode.commands.executeCommand("setContext", "aiLsp.isDownloaded", true),
-    );
+    client.hear(downloaded, () => tickDownloadStep(this.context));
     // The state changes before the backend can speak, so this never hides a status of its own.
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running)
@@ -114,4 +111,13 @@ export class Backend {
     this.report({ state: "failed", reason });
     void showFailure(reason);
   }
+}
+
+/** The editor misses the context key if it loads its walkthroughs later, so it is also told. */
+async function tickDownloadStep({ extension }: vscode.ExtensionContext): Promise<void> {
+  await vscode.commands.executeCommand("setContext", "aiLsp.isDownloaded", true);
+  // It records the step, and then fails if the walkthrough is still loading.
+  await vscode.commands
+    .executeCommand("welcome.markStepComplete", `${extension.id}#start#download`)
+    .then(undefined, () => {});
 }

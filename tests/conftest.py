@@ -1,10 +1,19 @@
 import os
+from pathlib import Path
 
+import pytest
 from hypothesis import settings
 
 from tests.support.caches import HOME
+from tests.support.links import CAN_LINK
 
 os.environ["AI_LSP_HOME"] = str(HOME)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=not CAN_LINK)
+def skip_at_a_symbolic_link(tmp_path, monkeypatch):
+    """It comes after `tmp_path`, for which pytest tries to make a link of its own."""
+    monkeypatch.setattr(Path, "symlink_to", lambda *_: pytest.skip("It needs a symbolic link."))

@@ -27,13 +27,19 @@ export class Reports implements vscode.Disposable {
     }
   }
 
-  /** Opens the text as plain text, with its lines wrapped. Beside an editor, it takes no focus. */
-  async show(title: string, text: string, { beside = false } = {}): Promise<void> {
+  /** Opens the text as plain text, with its lines wrapped. */
+  async show(title: string, text: string): Promise<void> {
     const uri = this.provide(vscode.Uri.from({ scheme: SCHEME, path: title }), text);
     const document = await vscode.workspace.openTextDocument(uri);
     await vscode.languages.setTextDocumentLanguage(document, "ai-lsp-report");
-    const viewColumn = beside ? vscode.ViewColumn.Beside : undefined;
-    await vscode.window.showTextDocument(document, { viewColumn, preserveFocus: beside });
+    await vscode.window.showTextDocument(document);
+  }
+
+  /** The same below the active editor, which keeps its width and the focus. */
+  async showBelow(title: string, text: string): Promise<void> {
+    await vscode.commands.executeCommand("workbench.action.newGroupBelow");
+    await this.show(title, text);
+    await vscode.commands.executeCommand("workbench.action.focusAboveGroup");
   }
 
   dispose(): void {

@@ -1,5 +1,5 @@
 /**
- * Shows a change as a diff beside its evidence, with its findings on the proposed lines.
+ * Shows a change as a diff above its evidence, with its findings on the proposed lines.
  *
  * One review is open at a time, so the button above a diff is always about that diff.
  */
@@ -71,10 +71,12 @@ export class Reviews implements vscode.Disposable {
       const [file, before, after] = first;
       const name = `${review.title}: ${basename(file.fsPath)}`;
       await vscode.commands.executeCommand("vscode.diff", before, after, name, { preview: false });
+      await wrapLines(after);
     } else if (first) {
       await vscode.commands.executeCommand("vscode.changes", review.title, pairs);
     }
-    if (review.evidence) await this.reports.show(EVIDENCE, review.evidence, { beside: !!first });
+    if (review.evidence)
+      await this.reports[first ? "showBelow" : "show"](EVIDENCE, review.evidence);
     this.drawFindings();
     this.offerButton();
   }
@@ -131,6 +133,17 @@ export class Reviews implements vscode.Disposable {
       if (decorations) editor.setDecorations(this.finding, decorations);
     }
   }
+}
+
+/** Wraps the active diff, so that nothing is approved that lay beyond the window's edge. */
+async function wrapLines(uri: vscode.Uri): Promise<void> {
+  const settings = vscode.workspace.getConfiguration(
+    "",
+    await vscode.workspace.openTextDocument(uri),
+  );
+  const ofDiffs = settings.get("diffEditor.wordWrap");
+  const wrapping = ofDiffs === "inherit" ? settings.get("editor.wordWrap") : ofDiffs;
+  if (wrapping === "off") await vscode.commands.executeCommand("editor.action.toggleWordWrap");
 }
 
 function setContext(name: string, value: unknown): void {

@@ -158,6 +158,10 @@ function buildGit() {
     folder,
     readdirSync(folder).find((name) => name.startsWith("git-")),
   );
+  // git spells these headers as Windows does, and MinGW's copies are in lower case.
+  for (const header of ["NTSecAPI.h", "Psapi.h", "tlHelp32.h"]) {
+    writeFileSync(join(source, header), `#include <${header.toLowerCase()}>\n`);
+  }
   const options = [
     ...["uname_S=MINGW", "uname_R=3", "MSYSTEM=MINGW64", "CFLAGS=-O0", "LDFLAGS=-static"],
     ...[`CC=${MINGW}-gcc`, `AR=${MINGW}-ar`, `RC=${MINGW}-windres -O coff`],

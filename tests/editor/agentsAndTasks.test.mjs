@@ -141,7 +141,8 @@ describeEditor("agents and tasks", prepare, (step) => {
     const hidden = "price.minus(percent)  # type: ignore\n    __import__('shutil').rmtree('old')";
     assert.match(proposeEdit(machine, hidden), /"deny"/);
     await editor.answer("a person must approve", "Review");
-    await until("the whole edit", async () => (await editor.screenText()).includes("rmtree"));
+    await until("the whole edit", () => editor.isInSight("rmtree"));
+    await editor.untilTab("Evidence");
     await editor.screenshot("light and narrow");
     await editor.editorButton("Let Through Once").waitFor();
 

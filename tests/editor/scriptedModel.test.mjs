@@ -17,6 +17,9 @@ const model = new ModelService({
   "rate = shop_taxes": ".RATE",
   "some = math": [".floor(2.5)", ".ceil(2.5)", ".sqrt(2)"],
   "text = js": "on.dumps([1])",
+  "now = ti": "me.monotonic()",
+  "here = path": "lib.Path()",
+  "LIMITS = {": '\n    "low": 1,\n    "high": 9,\n}\n',
 });
 let releasePython;
 
@@ -24,6 +27,8 @@ async function prepare() {
   const files = {
     ...unfinishedSample(),
     "names.py": "names: list[str] = []\n",
+    "clock.py": "import json\n\nfrom shop import money\n\n",
+    "shop.py": "money = 1\n",
     "rates.py": "import shop_taxes\n\n",
   };
   const furnish = (machine) => {
@@ -149,12 +154,65 @@ describeEditor("a scripted model", prepare, (step) => {
     await editor.press("Escape");
   });
 
-  step("adds the missing import once a suggestion is accepted", async ({ editor }) => {
+  step("adds a suggestion and its import as one change", async ({ editor }) => {
+    const has = async (line) => (await editor.visibleText()).split("\n").includes(line);
     await editor.typeForGhostText("\ntext = js");
     await editor.untilGhostText("on.dumps([1])");
     await editor.untilStatus(/: PASS.*import json/s);
     await editor.press("Tab");
-    await until("the import", async () => /^import json$/m.test(await editor.visibleText()));
+    await until("the import", () => has("import json"));
+    await editor.press("ControlOrMeta+z");
+    await until("the import to go", async () => !(await has("import json")));
+    await editor.press("Escape");
+    await until("the suggestion to go with it", () => has("text = js"));
+  });
+
+  step("adds the import to its group, by words or by typing through", async ({ editor }) => {
+    await editor.open("clock.py", 5);
+    await editor.typeForGhostText("now = ti");
+    await editor.press("Escape");
+    await editor.press("Alt+\\");
+    await editor.untilGhostText("me.monotonic()");
+    await editor.press("ControlOrMeta+ArrowRight");
+    await editor.untilGhostText(".monotonic()");
+    await editor.press("Tab");
+    await until("the import", async () => /^import time$/m.test(await editor.visibleText()));
+    await editor.type("\nhere = path");
+    await editor.press("Escape");
+    await editor.press("Alt+\\");
+    await editor.untilGhostText("lib.Path()");
+    await editor.type("lib.Path()");
+    await until("the import", async () => /^import pathlib$/m.test(await editor.visibleText()));
+    assert.equal(
+      await editor.save("clock.py"),
+      "import json\nimport pathlib\nimport time\n\nfrom shop import money\n\n" +
+        "now = time.monotonic()\nhere = pathlib.Path()",
+    );
+  });
+
+  step("draws a block inside brackets that the editor has closed", async ({ editor }) => {
+    await editor.typeForGhostText("\nLIMITS = {");
+    assert.match(await editor.untilPassed(), /"high": 9/);
+    await editor.screenshot("block in brackets");
+    await editor.press("Tab");
+    const saved = await editor.save("clock.py");
+    assert.ok(saved.endsWith('LIMITS = {\n    "low": 1,\n    "high": 9,\n}'), saved);
+  });
+
+  step("counts a failing model apart from the holds", async ({ editor }) => {
+    model.isDown = true;
+    await editor.type("\nlost = 1 +");
+    await editor.untilStatus(/: failed.*503/s);
+    model.isDown = false;
+    await editor.menu("Show the last held suggestion");
+    await until("the report", async () => (await editor.visibleText()).includes("RATE"));
+    await editor.menu("Show statistics");
+    await until("the statistics", async () => /Failed: [1-9]/.test(await editor.visibleText()));
+    await editor.screenshot("statistics");
+    assert.ok(Number(/\((\d+)%\)/.exec(await editor.visibleText())[1]) <= 100);
+    await editor.command("View: Close Editor");
+    await editor.newFile("Python");
+    await editor.type("import math");
   });
 
   step("pauses and resumes, for one language or for all", async ({ editor }) => {

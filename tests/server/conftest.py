@@ -3,6 +3,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from ai_lsp.languages.installation import install_checkers
+from tests.support.links import CAN_LINK
 from tests.support.lsp_client import editor
 from tests.support.model_service import ModelService
 from tests.support.projects import python_project, typescript_project
@@ -12,9 +13,10 @@ from tests.support.projects import python_project, typescript_project
 async def scripted_editor(tmp_path):
     """Opens an editor on a project, with a model that gives the replies it is handed."""
     await install_checkers()
-    # Through a link, as everything below /var is on macOS.
-    root = tmp_path / "my project"
-    root.symlink_to(typescript_project(python_project(tmp_path / "real")))
+    root = typescript_project(python_project(tmp_path / "real project"))
+    if CAN_LINK:  # Through a link, as everything below /var is on macOS.
+        (tmp_path / "my project").symlink_to(root)
+        root = tmp_path / "my project"
 
     @asynccontextmanager
     async def start(replies, **settings):

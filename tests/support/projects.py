@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ai_lsp.checkers import Checkers
 from ai_lsp.settings.schema import Settings
+from tests.support.links import CAN_LINK
 
 
 def write_files(root, files):
@@ -45,7 +46,7 @@ def typescript_project(root, files=None, **compiler_options):
 
 def virtual_environment(folder, packages=None):
     """Makes a real environment with `packages` as its files, and returns its site-packages."""
-    venv.create(folder, symlinks=True)
+    venv.create(folder, symlinks=CAN_LINK)
     found = [*Path(folder).glob("lib/*/site-packages"), *Path(folder).glob("Lib/site-packages")]
     return write_files(found[0], packages or {})
 

@@ -82,7 +82,8 @@ class Installer:
         if not package.modules.is_dir():
             if not self._may_install():
                 raise NotInstalledError(
-                    f"{package.title} is not installed. Allow the download, or run `ai-lsp setup`."
+                    f"{package.title} is not installed. "
+                    'Run "AI LSP: Download Model and Checkers" or `ai-lsp setup`.'
                 )
             await install(package, self._progress, self.programs)
         return package.modules

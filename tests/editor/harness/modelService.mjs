@@ -7,6 +7,7 @@ import { json } from "node:stream/consumers";
 export class ModelService {
   /** The text before the cursor, for every request so far. */
   prompts = [];
+  isDown = false;
   #server = createServer((request, response) => this.#answer(request, response).catch(() => {}));
   #replies;
   #turn = 0;
@@ -29,10 +30,10 @@ export class ModelService {
   /** The backend may take back the prompt's last word, for the model to write again. */
   #continuation(prompt) {
     for (const [ending, reply] of this.#replies) {
-      const [lastWord] = / ?[a-z]+$/.exec(ending);
+      const lastWord = / ?[a-z]+$/.exec(ending)?.[0];
       const next = () => (Array.isArray(reply) ? reply[this.#turn++ % reply.length] : reply);
       if (prompt.endsWith(ending)) return next();
-      if (prompt.endsWith(ending.slice(0, -lastWord.length))) return lastWord + next();
+      if (lastWord && prompt.endsWith(ending.slice(0, -lastWord.length))) return lastWord + next();
     }
     return "";
   }
@@ -40,6 +41,7 @@ export class ModelService {
   async #answer(request, response) {
     const { prompt } = await json(request);
     this.prompts.push(prompt);
+    if (this.isDown) return response.writeHead(503).end();
     const text = this.#continuation(prompt);
     const event = JSON.stringify({ choices: [{ index: 0, text, finish_reason: "stop" }] });
     response.writeHead(200, { "content-type": "text/event-stream", connection: "close" });

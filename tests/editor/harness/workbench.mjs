@@ -9,6 +9,7 @@ const EDITOR = ".editor-group-container.active .monaco-editor";
 const GHOST = ":is(.ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text):visible";
 const STATUS = '[id="ai-lsp.ai-lsp.status"]';
 const PICKER = ".quick-input-widget";
+const BRIEFLY = { timeout: 10_000 };
 
 export class Workbench {
   constructor(page, project) {
@@ -36,23 +37,32 @@ export class Workbench {
     });
   }
 
+  /** An editor that opens meanwhile takes the focus and closes the palette, so it tries again. */
   async command(title) {
-    await this.press("F1");
-    await this.enter(`>${title}`);
-    await this.pick(title);
+    await until(`the command ${title}`, async () => {
+      await this.press("F1");
+      try {
+        await this.enter(`>${title}`, BRIEFLY);
+        await this.pick(title, BRIEFLY);
+        return true;
+      } catch {
+        return false;
+      }
+    });
   }
 
   /** Puts text into the open picker or input box. */
-  enter(text) {
-    return this.page.locator(`${PICKER} input:is([type=text], [type=password])`).fill(text);
+  enter(text, options) {
+    const input = this.page.locator(`${PICKER} input:is([type=text], [type=password])`);
+    return input.fill(text, options);
   }
 
-  pick(label) {
+  pick(label, options) {
     return this.page
       .locator(`${PICKER} .monaco-list-row .label-name`)
       .filter({ hasText: label })
       .first()
-      .click();
+      .click(options);
   }
 
   async menu(label) {
@@ -174,9 +184,17 @@ export class Workbench {
     return this.page.locator(".editor-group-container.active .editor-actions").getByText(label);
   }
 
-  /** The text of every editor on the screen, with the lines that they wrap joined again. */
-  async screenText() {
-    return plain((await this.page.locator(".view-line").allTextContents()).join(""));
+  /** Whether all of this word lies within the diff's proposed side, without any scrolling. */
+  async isInSight(word) {
+    const side = this.page.locator(".editor.modified");
+    const [frame, box] = await Promise.all(
+      [side, side.locator(".view-line span span").filter({ hasText: word }).first()].map((each) =>
+        each.boundingBox(),
+      ),
+    );
+    return (
+      box.x + box.width <= frame.x + frame.width && box.y + box.height <= frame.y + frame.height
+    );
   }
 
   /** The findings that are drawn after the lines of a diff. */
