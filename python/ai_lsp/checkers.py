@@ -34,14 +34,28 @@ class Checkers:
         may_install: Callable[[], bool] = lambda: True,
         progress: Progress = no_progress,
         trusted: bool = True,
+        underlay: Overlay | None = None,
     ) -> None:
-        """Unless `trusted`, the workspace is read, but none of it is run, by us or by a server."""
+        """Unless `trusted`, the workspace is read, but none of it is run, by us or by a server.
+
+        Every trial sees the `underlay` in place of the disk, beneath its own overlay.
+        """
         if not trusted:
             # Pyright runs the project's interpreter, and a user's own server may run anything.
             settings = replace(settings, python_checker="ty", languages={})
         self.root, self.settings = root, settings
         self._programs = Programs(untrusted=None if trusted else root)
         self._buffers = buffers
+        self._underlay = {
+            path: text
+            for path, text in (underlay or {}).items()
+            if checking.is_read(path, settings)
+        }
+        self._settings_underlay = {
+            path: text
+            for path, text in self._underlay.items()
+            if checking.is_data(path) or not self.covers(path)
+        }
         self._last_buffers: dict[Path, str] = {}
         self._buffer_revision = 0
         disk = Disk(root, lambda path: checking.is_read(path, settings))
@@ -84,9 +98,9 @@ class Checkers:
             note_text(path, text)
         if fresh:
             await self.refresh(urgent=urgent)
-        assumed = {
-            path: text for path, text in (settings_files or {}).items() if text != saved(path)
-        }
+        overlay = {**self._underlay, **overlay}
+        settings_files = {**self._settings_underlay, **(settings_files or {})}
+        assumed = {path: text for path, text in settings_files.items() if text != saved(path)}
         files = ProjectFiles(self.root, self.settings, self._programs, assumed)
         snapshot = Snapshot(overlay, self._last_buffers, self._pool, files, checking.server_for)
         priority = Priority.NORMAL

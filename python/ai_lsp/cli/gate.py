@@ -42,7 +42,7 @@ async def run(arguments: Namespace) -> Exit:
             report = await gate.judge(changes, Stage.FINISHED)
         else:
             changes, report = [], await gate.judge_file(path)
-    return announce(report, changes, gate, "gate", in_json=arguments.json)
+    return announce(report, changes, gate, "gate", arguments.format)
 
 
 def _proposal(path: Path, source: str) -> FileChange:

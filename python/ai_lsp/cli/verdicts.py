@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
@@ -12,7 +13,10 @@ from typing import get_args
 from ai_lsp.changes.paths import inside
 from ai_lsp.checkers import Checkers
 from ai_lsp.cli.output import Exit, TerminalProgress
-from ai_lsp.domain.edits import FileChange
+from ai_lsp.domain.edits import FileChange, Overlay
+from ai_lsp.gate.approvals import Approvals
+from ai_lsp.gate.formats import ci
+from ai_lsp.gate.formats.annotations import annotations
 from ai_lsp.gate.formats.json import as_json
 from ai_lsp.gate.formats.text import describe
 from ai_lsp.gate.gate import Gate
@@ -25,7 +29,12 @@ from ai_lsp.system.workspace import find_root
 
 def add_verdict_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--policy", choices=get_args(Policy), help="which findings count")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    output = parser.add_mutually_exclusive_group()
+    formats = ("text", "json", "github", "sarif", "gitlab")
+    output.add_argument("--format", choices=formats, default="text", help="(default: text)")
+    output.add_argument(
+        "--json", action="store_const", const="json", dest="format", help="print one JSON object"
+    )
 
 
 def with_flags(settings: Settings, arguments: Namespace) -> Settings:
@@ -47,15 +56,43 @@ def locate(given: Path) -> tuple[Path, Path]:
 
 
 @contextlib.asynccontextmanager
-async def open_gate(root: Path, settings: Settings) -> AsyncIterator[Gate]:
-    async with closing(Checkers(root, settings, progress=TerminalProgress())) as checkers:
-        yield Gate(checkers)
+async def open_gate(
+    root: Path,
+    settings: Settings,
+    underlay: Overlay | None = None,
+    approvals: Approvals | None = None,
+) -> AsyncIterator[Gate]:
+    checkers = Checkers(root, settings, progress=TerminalProgress(), underlay=underlay)
+    async with closing(checkers):
+        yield Gate(checkers, approvals)
 
 
 def announce(
-    report: Report, changes: Sequence[FileChange], gate: Gate, caller: str, *, in_json: bool
+    report: Report, changes: Sequence[FileChange], gate: Gate, caller: str, form: str
 ) -> Exit:
     root = gate.root
     Journal(root).record(report, caller, changes, gate.settings.exclude)
-    print(json.dumps(as_json(report, root)) if in_json else describe(report, root))
+    if form == "text":
+        is_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
+        print(describe(report, root, next_step=ci.next_step(report) if is_ci else ""))
+    elif form == "json":
+        print(json.dumps(as_json(report, root)))
+    elif form == "github":
+        print(
+            ci.log(report, root), *ci.github_commands(annotations(report, changes, root)), sep="\n"
+        )
+        _add_to_step_summary(ci.github_summary(report, root))
+    else:
+        remarks = annotations(report, changes, root)
+        print(ci.log(report, root), file=sys.stderr)  # The report itself goes into a file.
+        print(json.dumps(ci.sarif(remarks, root) if form == "sarif" else ci.gitlab(remarks)))
     return Exit.FAILED if report.verdict.held else Exit.OK
+
+
+def _add_to_step_summary(markdown: str) -> None:
+    if name := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with Path(name).open("a", encoding="utf-8") as summary:
+                summary.write(markdown)
+        except OSError as error:
+            print(f"ai-lsp: Cannot write the summary {name}: {error.strerror}.", file=sys.stderr)

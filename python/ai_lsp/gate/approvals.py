@@ -26,7 +26,8 @@ _ID_LENGTH = 16
 
 
 class Approvals:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, salts_secrets: bool = True) -> None:
+        self._salts_secrets = salts_secrets
         self._file, self._salt_file = StateFile(root, "approvals"), StateFile(root, "salt")
 
     def grant(self, change_id: str) -> None:
@@ -58,7 +59,7 @@ class Approvals:
 
     def digest(self, content: object, *, is_secret: bool = False) -> str:
         """A secret's hash is salted, or it would confirm a guess at a short password."""
-        salted = json.dumps([self._salt() if is_secret else "", content])
+        salted = json.dumps([self._salt() if is_secret and self._salts_secrets else "", content])
         return hashlib.sha256(salted.encode()).hexdigest()[:_ID_LENGTH]
 
     def _salt(self) -> str:

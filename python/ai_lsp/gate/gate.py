@@ -1,7 +1,7 @@
 """Takes a change through the probes, the checkers, the policy, the guards and the approvals."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +26,7 @@ from ai_lsp.gate.decide import Decision, decide, decide_on_file
 from ai_lsp.gate.dependents import projects_of
 from ai_lsp.gate.file_kinds import FileKind
 from ai_lsp.gate.guards import REASONS, objections
+from ai_lsp.gate.merges import added_to_both
 from ai_lsp.gate.probes import ProbeCache, Prober
 from ai_lsp.gate.redaction import Redactor
 from ai_lsp.gate.report import Probes, Report, Stage
@@ -46,9 +47,9 @@ class Gate:
     A path that leaves the workspace is an `InputError`.
     """
 
-    def __init__(self, checkers: Checkers) -> None:
+    def __init__(self, checkers: Checkers, approvals: Approvals | None = None) -> None:
         self.root, self.settings, self._checkers = checkers.root, checkers.settings, checkers
-        self._approvals = Approvals(checkers.root)
+        self._approvals = approvals or Approvals(checkers.root)
         self.probe_cache = ProbeCache()
 
     async def judge(
@@ -58,15 +59,17 @@ class Gate:
         settings: Settings | None = None,
         *,
         spends_approval: bool = True,
-        accepted: Collection[str] = (),
+        accepts: Callable[[Finding], bool] = lambda objection: False,
+        since_other_parents: Sequence[Sequence[FileChange]] = (),
         seconds: float | None = None,
     ) -> Report:
         """The change may be proposed or already written. A checker's failure gives HOLD.
 
         `settings` are those from before the work. A caller that only asks, and writes nothing on
-        a PASS, leaves a person's approval unspent. Objections with the `accepted` codes, which a
-        person has reviewed elsewhere, are only listed. Projects that a finished change reaches
-        and that take over `seconds` are named as unchecked.
+        a PASS, leaves a person's approval unspent. Objections that the caller `accepts`, since a
+        person has reviewed them elsewhere, are only listed. Projects that a finished change reaches
+        and that take over `seconds` are named as unchecked. A merge answers only for what its
+        changes `since_other_parents` bring too.
         """
         settings = settings or self.settings
         case = ChangeSet(changes, self._checkers, self._approvals)
@@ -84,11 +87,15 @@ class Gate:
             self._checkers, checked, scopes[stage], others=others, trusts_checker=is_strict
         )
         probes += await self._probe_side(case, stage, is_old=False)
+        found = objections(case.files, self.root)
+        for each in since_other_parents:
+            other = ChangeSet(each, self._checkers, self._approvals)
+            found = await added_to_both(other, self._checkers, assessment, found)
         assessment.new = case.unwaived(assessment.new, waivers)
         decision = decide(assessment, checked, stage, settings)
-        found = case.unwaived(objections(case.files, self.root), waivers)
-        decision.accepted = [finding for finding in found if finding.code in accepted]
-        _add(decision, [finding for finding in found if finding.code not in accepted])
+        found = case.unwaived(found, waivers)
+        decision.accepted = [finding for finding in found if accepts(finding)]
+        _add(decision, [finding for finding in found if not accepts(finding)])
         report = summarize(case, assessment, decision, probes, settings)
         is_approved = report.verdict.held and self._is_approved(case, decision, spends_approval)
         if is_approved or (case.waived and not report.verdict.held):

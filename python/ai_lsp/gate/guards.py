@@ -15,7 +15,7 @@ from ai_lsp.gate.file_kinds import FileKind
 from ai_lsp.gate.suppressions import added_suppressions
 from ai_lsp.languages.checking import Checking, Read, built_in, built_in_for
 from ai_lsp.lsp.config_files import NoObjectError
-from ai_lsp.settings.schema import Settings
+from ai_lsp.settings.schema import Scope, Settings
 from ai_lsp.settings.sources import PROJECT_FILE, with_project_file
 from ai_lsp.system.files import saved
 from ai_lsp.system.walk import walk
@@ -118,12 +118,15 @@ def _own_settings(path: Path, read: Read) -> Settings:
 def _own_loosened(old: Settings, new: Settings) -> Iterator[str]:
     for field in dataclasses.fields(Settings):
         was, now = getattr(old, field.name), getattr(new, field.name)
-        if isinstance(was, tuple):
+        if field.metadata["scope"] is Scope.TEAM:
+            known = {(each.code, each.path) for each in was}
+            for each in now:
+                if (each.code, each.path) not in known:
+                    yield f"`{field.name}` gains `{each.code}` in `{each.path}`: {each.reason}"
+        elif isinstance(was, tuple):
             if not set(was) <= set(now):
                 yield f"`{field.name}` loses an entry."
-            continue
-        is_looser = now > was if isinstance(was, int) else now not in (was, "strict")
-        if is_looser:
+        elif now > was if isinstance(was, int) else now not in (was, "strict"):
             yield f"`{field.name}` goes from {was} to {now}."
 
 

@@ -18,6 +18,7 @@ from ai_lsp.lsp.replies import Document
 from ai_lsp.lsp.server import Server
 from ai_lsp.lsp.session import Session
 from ai_lsp.lsp.snapshot import Snapshot
+from ai_lsp.settings.exemptions import is_exempt
 
 _T = TypeVar("_T")
 _METHOD_NOT_FOUND = -32601
@@ -175,7 +176,9 @@ class Trial:
             )
             if finding := server.classify(raw, diagnostic, project, document.text):
                 findings.append(finding)
-        return sorted(findings, key=lambda finding: finding.place.start)
+        ignore, root = self.files.settings.ignore, self.files.root
+        kept = (finding for finding in findings if not is_exempt(finding, ignore, root))
+        return sorted(kept, key=lambda finding: finding.place.start)
 
     async def _survey(self, paths: Sequence[Path]) -> dict[Path, Hashable]:
         async def ask(session: Session) -> dict[Path, Hashable]:

@@ -17,7 +17,7 @@ def updated_manifest(text: str) -> str:
     manifest = json.loads(text)
     properties = {
         _editor_name(field): _editor_entry(field, order)
-        for order, field in enumerate(dataclasses.fields(Settings))
+        for order, field in enumerate(filter(_is_in_editor, dataclasses.fields(Settings)))
     }
     manifest["contributes"]["configuration"] = {"title": "AI LSP", "properties": properties}
     # All that an untrusted workspace may do is exclude more files.
@@ -34,12 +34,16 @@ def updated_page(text: str) -> str:
     for field in dataclasses.fields(Settings):
         choices = ", ".join(f"`{choice}`" for choice in json_schema(field.type).get("enum", ()))
         meaning = field.metadata["description"] + (f" One of {choices}." if choices else "")
-        names = f"`{_editor_name(field)}`", f"`{field.name}`"
+        names = f"`{_editor_name(field)}`" if _is_in_editor(field) else "", f"`{field.name}`"
         rows.append((*names, f"`{json.dumps(_default(field))}`", field.metadata["scope"], meaning))
     return _TABLE.sub(lambda _: "".join(f"| {' | '.join(row)} |\n" for row in rows), text)
 
 
 GENERATED = {"package.json": updated_manifest, "docs/settings.md": updated_page}
+
+
+def _is_in_editor(field: dataclasses.Field[Any]) -> bool:
+    return field.metadata["scope"] in _EDITOR_SCOPES
 
 
 def _editor_name(field: dataclasses.Field[Any]) -> str:

@@ -25,6 +25,7 @@ class Scope(StrEnum):
     USER = "user"
     WORKSPACE = "workspace"  # Also the workspace's editor settings.
     PROJECT = "project"  # Also those, and ai-lsp.toml.
+    TEAM = "team"  # Only ai-lsp.toml, whose changes are reviewed.
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,22 @@ class TaskPermissions:
     commands: tuple[str, ...] = ()
     test_command: str = ""
     lockfiles: bool = False
+
+
+@dataclass(frozen=True)
+class Exemption:
+    """Findings of one `code`, or of any for `*`, in the files that a .gitignore pattern names."""
+
+    code: str
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Acceptance(Exemption):
+    """An exemption from one of the gate's own objections."""
+
+    code: Literal["secret-file", "suppression", "loosened-settings", "unchecked"]
 
 
 def _about(scope: Scope, description: str, minimum: int = 0) -> dict[str, Any]:
@@ -117,10 +134,24 @@ class Settings:
     max_warnings: int = field(
         default=5, metadata=_about(Scope.PROJECT, "Warnings that a change may have and still PASS.")
     )
+    ignore: tuple[Exemption, ...] = field(
+        default=(),
+        metadata=_about(
+            Scope.TEAM,
+            "Findings that never count: each a checker's `code`, a `path` and a `reason`.",
+        ),
+    )
+    accept: tuple[Acceptance, ...] = field(
+        default=(),
+        metadata=_about(
+            Scope.TEAM,
+            "What `verify` lets pass without a person: each a `code`, a `path` and a `reason`.",
+        ),
+    )
     python_checker: Literal["auto", "ty", "pyright"] = field(
         default="auto",
         metadata=_about(
-            Scope.WORKSPACE, "`auto` takes Pyright where the project configures it, else ty."
+            Scope.PROJECT, "`auto` takes Pyright where the project configures it, else ty."
         ),
     )
     python_interpreter: str = field(

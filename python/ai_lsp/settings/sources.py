@@ -15,6 +15,7 @@ from typing import Any
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
+from ai_lsp.settings.exemptions import validate
 from ai_lsp.settings.schema import Scope, Settings
 from ai_lsp.settings.values import convert
 from ai_lsp.system.files import read_text
@@ -111,7 +112,10 @@ def _parse(
     for key, value in raw.items():
         try:
             field = _field_for(key)
-            if trusted or field.metadata["scope"] is Scope.PROJECT:
+            scope = field.metadata["scope"]
+            if trusted and scope is Scope.TEAM:
+                raise InputError(f"{key} can be set only in a project's {PROJECT_FILE}.")
+            if trusted or scope in (Scope.PROJECT, Scope.TEAM):
                 values[field.name] = _checked(value, field, key)
             else:
                 _log.warning("%s cannot set %s: only your own settings can.", source, key)
@@ -133,4 +137,7 @@ def _checked(value: object, field: dataclasses.Field[Any], key: str) -> Any:
     converted = convert(value, field.type, key)
     if field.type is int and converted < field.metadata["minimum"]:
         raise InputError(f"{key} must be at least {field.metadata['minimum']}, not {converted}.")
+    if field.metadata["scope"] is Scope.TEAM:
+        for exemption in converted:
+            validate(exemption, key)
     return converted

@@ -14,7 +14,13 @@ _SAFE_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"", may_fail: bool = False) -> bytes:
+def git(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    may_fail: bool = False,
+    index: Path | None = None,
+) -> bytes:
     """The command's output. With `may_fail`, a failure gives none."""
     environment = {
         name: value
@@ -22,6 +28,8 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", may_fail: bool = Fals
         # Settings come in numbered pairs, of which the keys have been taken for secrets.
         if name not in _HOOK_VARIABLES and name != "GIT_CONFIG_COUNT"
     }
+    if index:
+        environment["GIT_INDEX_FILE"] = str(index)
     try:
         result = subprocess.run(
             ["git", *_SAFE_OPTIONS, *_without_filters(folder, arguments), *arguments],

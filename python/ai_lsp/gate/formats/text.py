@@ -24,8 +24,11 @@ _MAX_SYMBOLS = 12
 _MAX_OUTLINE = 200
 
 
-def describe(report: Report, root: Path, *, brief: bool = False) -> str:
-    """`brief` leaves out the source lines, the notes and the outlines."""
+def describe(report: Report, root: Path, *, brief: bool = False, next_step: str = "") -> str:
+    """`brief` leaves out the source lines, the notes and the outlines.
+
+    `next_step` replaces the usual advice.
+    """
     verdict, quoted = report.verdict, 0 if brief else _MAX_QUOTED
     sections = [
         [f"{verdict.status}: {verdict.reason}"],
@@ -34,7 +37,7 @@ def describe(report: Report, root: Path, *, brief: bool = False) -> str:
         _titled("Accepted as reviewed:", _findings(report.accepted, root, 0)),
         [] if brief else _titled("Not counted:", _findings(report.notes, root, 0, _MAX_NOTES)),
         list(_probes(report.probes, root, brief)),
-        list(_next_step(report)),
+        [next_step] if next_step else list(_next_step(report)),
     ]
     return ("\n" if brief else "\n\n").join("\n".join(lines) for lines in sections if lines)
 
