@@ -88,11 +88,12 @@ class Checkers:
         background: bool = False,
         fresh: bool = True,
         settings_files: Overlay | None = None,
+        own_checkers: bool = False,
     ) -> AsyncIterator[Trial]:
         """The workspace with `overlay` on top, where None deletes.
 
         `settings_files` are the texts that the checkers' own settings are to have. Unless
-        `fresh`, it goes by the last look at the disk.
+        `fresh`, it goes by the last look at the disk. `own_checkers` is for a finished change.
         """
         for path, text in overlay.items():
             note_text(path, text)
@@ -101,7 +102,9 @@ class Checkers:
         overlay = {**self._underlay, **overlay}
         settings_files = {**self._settings_underlay, **(settings_files or {})}
         assumed = {path: text for path, text in settings_files.items() if text != saved(path)}
-        files = ProjectFiles(self.root, self.settings, self._programs, assumed)
+        files = ProjectFiles(
+            self.root, self.settings, self._programs, assumed, uses_own_checkers=own_checkers
+        )
         snapshot = Snapshot(overlay, self._last_buffers, self._pool, files, checking.server_for)
         priority = Priority.NORMAL
         if urgent or background:

@@ -18,7 +18,9 @@ from ai_lsp.domain.findings import Finding, Severity
 from ai_lsp.gate.dependents import reached_files
 from ai_lsp.gate.grading import Grade, Graded, grade
 from ai_lsp.gate.new_findings import Comparison, compare, is_new_code
+from ai_lsp.gate.own_checkers import TOO_SLOW, Ruling, commands_for, overruled, rule
 from ai_lsp.languages.checking import built_in, checking_for
+from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import MisconfiguredError
 from ai_lsp.lsp.server import Server
 from ai_lsp.lsp.trial import Trial
@@ -36,6 +38,7 @@ class Scope:
     whole_up_to: float = 0
     seconds: float | None = None  # What whole projects may take, before they count as unreached.
     in_background: bool = False  # It gives way to every other question.
+    by_own_checkers: bool = False  # Whole projects are judged by the programs that they install.
 
 
 WHOLE_PROJECTS = Scope(whole_up_to=math.inf)
@@ -53,6 +56,9 @@ class Assessment:
     failures: dict[Path, str] = field(default_factory=dict)
     # With its cause, each other project that could not be checked, through no fault of the change.
     unreached: dict[Path, str] = field(default_factory=dict)
+    # The files that a project's own command line has checked, and why any could not.
+    ruled: set[Path] = field(default_factory=set)
+    without_own_checker: list[str] = field(default_factory=list)
     unchanged_checked: set[Path] = field(default_factory=set)
     knows_all_files: bool = True
 
@@ -80,7 +86,7 @@ async def assess(
     old_texts, new_texts = overlays_of(changes)
     assessment = Assessment()
     for _ in range(_ATTEMPTS if changes or settings else 0):
-        options = {"background": scope.in_background}
+        options = {"background": scope.in_background, "own_checkers": scope.by_own_checkers}
         async with (
             checkers.trial(new_texts, settings_files=new_settings, **options) as new,
             checkers.trial(old_texts, settings_files=old_settings, fresh=False, **options) as old,
@@ -136,16 +142,22 @@ class _Run:
         self._changes = [each.change for each in differences]
         self._old_names = {c.path: c.old_path for c in self._changes if c.before is not None}
         self._result = Assessment(knows_all_files=new.knows_all_files)
+        self._reached: list[Path] = []
+        self._own_findings: dict[Finding, Project] = {}
         self._slots = asyncio.Semaphore(_SERVERS_AT_ONCE)
 
     async def assess(self, scope: Scope) -> Assessment:
         deadline = scope.seconds and asyncio.get_running_loop().time() + scope.seconds
         work = await self._plan(scope)
-        await asyncio.gather(*(self._check(each, deadline) for each in work))
+        rulings, _ = await asyncio.gather(
+            self._ask_own_checkers(deadline),
+            asyncio.gather(*(self._check(each, deadline) for each in work)),
+        )
         result = self._result
         if self._compare().new:
             # Any changed file may be where an old finding has moved from.
             await self._ask_old(path for path in self._old_names if path not in result.before)
+        self._adopt(rulings)
         await self._grade(self._compare())
         return result
 
@@ -160,8 +172,8 @@ class _Run:
         is_whole = scope.whole_up_to and len(self._new.source_files()) <= scope.whole_up_to
         if is_whole:
             changes = [*self._changes, *self._settings]
-            reached = await asyncio.to_thread(reached_files, changes, self._new)
-            unchanged = [path for path in reached if path not in self._differences]
+            self._reached = await asyncio.to_thread(reached_files, changes, self._new)
+            unchanged = [path for path in self._reached if path not in self._differences]
         broken = set[str]()
         for path in unchanged:
             try:
@@ -189,6 +201,35 @@ class _Run:
                 existed = [path for path in work.changed if path in self._old_names]
                 await self._ask_old([*existed, *(p for p in flawed if p not in self._differences)])
 
+    async def _ask_own_checkers(self, deadline: float | None) -> list[Ruling]:
+        if not self._new.files.uses_own_checkers:
+            return []
+        commands = commands_for({*self._differences, *self._reached}, self._new)
+        return [await rule(*each, self._old, self._new, deadline) for each in commands.items()]
+
+    def _adopt(self, rulings: Sequence[Ruling]) -> None:
+        """Puts the own checkers' findings in the place of ours. Ours stay where one has failed."""
+        result, sound = self._result, [each for each in rulings if not each.cause]
+        for ruling in sound:
+            result.ruled |= ruling.paths
+            result.unchanged_checked |= ruling.paths - self._differences.keys()
+        result.failures = {p: why for p, why in result.failures.items() if p not in result.ruled}
+        result.before = overruled(result.before, sound, self._old)
+        result.after = overruled(result.after, sound, self._new)
+        new_names = {old: new for new, old in self._old_names.items()}
+        for ruling in rulings:
+            if ruling.is_changes_fault:
+                result.failures[ruling.command.project.root] = ruling.cause
+            elif ruling.cause:
+                result.without_own_checker.append(ruling.cause)
+            else:
+                for side, found in ((result.before, ruling.before), (result.after, ruling.after)):
+                    for finding in found:
+                        path = finding.place.path
+                        name = new_names.get(path, path) if side is result.before else path
+                        side.setdefault(name, []).append(finding)
+                self._own_findings |= dict.fromkeys(ruling.after, ruling.command.project)
+
     async def _suspects(self, work: _Work, deadline: float | None) -> list[Path]:
         """The files of whole projects that have findings, and other ones than before."""
         if any(path in self._result.failures for path in work.changed):
@@ -202,7 +243,7 @@ class _Run:
             except CheckerError as error:
                 await self._note_failure_of_dependent(paths[0], error)
             except TimeoutError:
-                self._note_unreached(paths[0], "It takes longer than the agent's host waits.")
+                self._note_unreached(paths[0], TOO_SLOW)
         try:
             async with asyncio.timeout_at(deadline):
                 before = await self._old.digests(flawed)
@@ -211,7 +252,7 @@ class _Run:
             self._note_unreached(next(iter(flawed)), str(error))
             return []
         except TimeoutError:
-            self._note_unreached(next(iter(flawed)), "It takes longer than the agent's host waits.")
+            self._note_unreached(next(iter(flawed)), TOO_SLOW)
             return []
         return self._readable(path for path in flawed if flawed[path] != before.get(path))
 
@@ -282,17 +323,21 @@ class _Run:
         result = self._result
         kept = (result.after.get(path, ()) for path in self._differences if self._trusts_checker)
         errors = _errors(dict.fromkeys([*comparison.new, *(each for it in kept for each in it)]))
-        groups = defaultdict[tuple[Path, bool], list[Finding]](list)
+        groups = defaultdict[tuple[Path, bool, Project | None], list[Finding]](list)
         for error in errors:
             path = error.place.path
             difference = self._differences.get(path)
             is_written = difference is not None and is_new_code(error, difference)
             is_broken = not (is_written or path in comparison.mended or self._settings)
-            groups[path, is_broken or self._trusts_checker].append(error)
+            groups[path, is_broken or self._trusts_checker, self._own_findings.get(error)].append(
+                error
+            )
         earlier = {path: text or "" for path, text in overlays_of(self._changes)[0].items()}
-        for (path, is_trusted), group in groups.items():
+        for (path, is_trusted, project), group in groups.items():
             try:
-                graded = await grade(group, self._new, earlier, trusts_checker=is_trusted)
+                graded = await grade(
+                    group, self._new, earlier, trusts_checker=is_trusted, project=project
+                )
                 result.grades |= {each.finding: each for each in graded}
             except CheckerError as failure:
                 result.failures[path] = str(failure)

@@ -80,7 +80,7 @@ class Gate:
         scopes = {
             Stage.BEFORE_STEP: Scope(),
             Stage.STEP: Scope(_callers(probes), whole_up_to=_FEW_FILES),
-            Stage.FINISHED: replace(WHOLE_PROJECTS, seconds=seconds),
+            Stage.FINISHED: replace(WHOLE_PROJECTS, seconds=seconds, by_own_checkers=True),
         }
         is_strict = settings.policy == "strict"
         assessment = await assess(

@@ -9,6 +9,7 @@ from pathlib import Path
 from ai_lsp.domain.findings import Confidence, Finding, Kind
 from ai_lsp.languages.checking import checking_for
 from ai_lsp.languages.evidence import Evidence
+from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.trial import Trial
 
 
@@ -28,19 +29,27 @@ class Graded:
 
 
 async def grade(
-    errors: Sequence[Finding], trial: Trial, before: Mapping[Path, str], *, trusts_checker: bool
+    errors: Sequence[Finding],
+    trial: Trial,
+    before: Mapping[Path, str],
+    *,
+    trusts_checker: bool,
+    project: Project | None = None,
 ) -> list[Graded]:
     """Grades errors found in `trial`. `before` has each changed file's earlier text, or "".
 
-    With `trusts_checker`, as in a project that configures it, no error needs evidence.
+    With `trusts_checker`, as in a project that configures it, no error needs evidence. `project`
+    is for errors that come from a command line, and not from a server.
     """
     graded = []
     evidence: dict[Path, Evidence] = {}
     for error in errors:
         if (path := error.place.path) not in evidence:
             checking = checking_for(path, trial.files.settings)
-            assert checking
-            evidence[path] = checking.evidence_type(trial, path, await trial.project(path), before)
+            evidence_type = checking.evidence_type if checking else Evidence
+            evidence[path] = evidence_type(
+                trial, path, project or await trial.project(path), before
+            )
         graded.append(await _grade(error, errors, evidence[path], trusts_checker))
     return graded
 

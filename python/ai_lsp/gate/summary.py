@@ -53,7 +53,8 @@ def _statuses(case: ChangeSet, assessment: Assessment) -> dict[Path, FileStatus]
         else:
             is_code = kind is FileKind.UNREADABLE
             statuses[path] = FileStatus.FAILED if is_code else FileStatus.UNCHECKED
-    return statuses | dict.fromkeys(assessment.failures, FileStatus.FAILED)
+    failed = (path for path in assessment.failures if not path.is_dir())
+    return statuses | dict.fromkeys(failed, FileStatus.FAILED)
 
 
 def _verdict(
@@ -94,6 +95,8 @@ def _gaps(case: ChangeSet, assessment: Assessment) -> Iterator[str]:
     if projects := [display_path(root, case.root) for root in assessment.unreached]:
         cause = next(iter(assessment.unreached.values()))
         yield f"The other files in {listed(projects)} were not checked. {cause}"
+    for cause in dict.fromkeys(assessment.without_own_checker):
+        yield f"The project's own checker gave no verdict. {cause}"
     if not assessment.knows_all_files:
         yield "The workspace is too large to search whole, so a dependent may have been missed."
     findings = (each for path in case.paths for each in assessment.after.get(path, ()))

@@ -12,6 +12,7 @@ from ai_lsp.domain.errors import CheckerError
 from ai_lsp.languages.evidence import Evidence
 from ai_lsp.languages.leniency import Table
 from ai_lsp.languages.registry import language_of, languages
+from ai_lsp.lsp.command import Command
 from ai_lsp.lsp.install import CheckerState, Package
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.server import Server
@@ -50,6 +51,10 @@ class Checking:
 
     def server_for(self, path: Path, files: ProjectFiles) -> Server:
         raise NotImplementedError
+
+    def commands(self, root: Path, files: ProjectFiles) -> Sequence[Command]:
+        """The project's own checkers, which decide a finished change in a trusted workspace."""
+        return ()
 
     def states(self) -> list[CheckerState]:
         """Whether each of its programs is installed."""

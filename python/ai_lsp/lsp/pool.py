@@ -24,6 +24,7 @@ from ai_lsp.lsp.server import Server
 from ai_lsp.lsp.supervisor import Supervisor
 from ai_lsp.lsp.temp_workspace import TempWorkspace
 from ai_lsp.settings.schema import Settings
+from ai_lsp.system.scratch import Scratch
 
 IDLE_SECONDS = 600
 _WATCH_SECONDS = 1.0
@@ -41,6 +42,7 @@ class ServerPool:
         self._root, self._installer, self._settings = root, installer, settings
         self._real = PathMapper(root)
         self._copy: TempWorkspace | None = None
+        self._scratch: Scratch | None = None
         self._copy_lock = PriorityLock(_QUESTIONS_ON_COPY)
         self._copy_is_for: object = None
         self._copy_is_outdated = False
@@ -95,6 +97,8 @@ class ServerPool:
         await self._finish_chore()
         await asyncio.gather(*(each.close() for each in self._supervisors.values()))
         await self._drop_copy()
+        if self._scratch:
+            self._scratch.remove()
 
     def _refuse_if_closed(self) -> None:
         if self._is_closed:
@@ -178,7 +182,8 @@ class ServerPool:
             if version is not None
         }
         try:
-            copy = self._copy = self._copy or TempWorkspace(self._root)
+            self._scratch = self._scratch or Scratch("ai-lsp-shadow-")
+            copy = self._copy = self._copy or TempWorkspace(self._root, self._scratch.path / "copy")
             changes = await asyncio.to_thread(copy.update, contents)
         except OSError as error:
             await self._drop_copy()

@@ -19,11 +19,21 @@ class MisconfiguredError(CheckerError):
 
 
 class ProjectFiles:
-    """It reads the disk, with the `assumed` files on top. No overlay or buffer reaches it."""
+    """It reads the disk, with the `assumed` files on top. No overlay or buffer reaches it.
+
+    With `uses_own_checkers`, projects are checked by the programs that they have installed.
+    """
 
     def __init__(
-        self, root: Path, settings: Settings, programs: Programs, assumed: Overlay | None = None
+        self,
+        root: Path,
+        settings: Settings,
+        programs: Programs,
+        assumed: Overlay | None = None,
+        *,
+        uses_own_checkers: bool = False,
     ) -> None:
+        self.uses_own_checkers = uses_own_checkers and programs.untrusted is None
         self.root, self.settings, self.programs = root, settings, programs
         self.assumed = assumed or {}
         self._names: dict[Path, frozenset[str]] = {}

@@ -17,7 +17,6 @@ from pathlib import Path, PureWindowsPath
 from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.lsp.disk import Change, Changes
 from ai_lsp.lsp.paths import PathMapper
-from ai_lsp.system.scratch import Scratch
 
 _MAX_COPY_BYTES = 20_000_000
 _INHERITED_SETTINGS = ("pyproject.toml", "ty.toml", "package.json", "tsconfig*.json")
@@ -27,13 +26,12 @@ Contents = Mapping[Path, object]
 
 
 class TempWorkspace(PathMapper):
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, folder: Path) -> None:
         super().__init__(root)
-        self._scratch = Scratch("ai-lsp-shadow-")
-        self._folder = self._scratch.path
+        self._folder = folder
         self._contents: dict[Path, object] = {}
         self._linked: set[Path] = set()
-        self._file(root).mkdir(parents=True)
+        self._file(root).mkdir(parents=True, exist_ok=True)
         for above in self._real_root.parents:
             for path in (found for name in _INHERITED_SETTINGS for found in above.glob(name)):
                 self._copy(path)
@@ -84,8 +82,7 @@ class TempWorkspace(PathMapper):
         return changes
 
     def remove(self) -> None:
-        self._scratch.remove()
-        shutil.rmtree(_unlimited(self._folder), ignore_errors=True)  # What was too deep for it.
+        shutil.rmtree(_unlimited(self._folder), ignore_errors=True)
 
     def _file(self, path: Path) -> Path:
         """For our own reading and writing. The servers cope with long paths by themselves."""

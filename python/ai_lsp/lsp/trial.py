@@ -9,8 +9,11 @@ from typing import TypeVar
 
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.findings import Finding, Place, Symbol
+from ai_lsp.domain.notebooks import is_notebook
 from ai_lsp.lsp import replies
+from ai_lsp.lsp.command import Command
 from ai_lsp.lsp.connection import Json, RefusalError
+from ai_lsp.lsp.kept_copy import kept_copy
 from ai_lsp.lsp.lock import PreemptedError, Priority
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import ProjectFiles
@@ -108,6 +111,15 @@ class Trial:
             digests |= {path: known[path] for path in group if known[path]}
         return digests
 
+    async def run(self, command: Command) -> list[Finding]:
+        """All that a checker's command line finds."""
+        texts = {**self._snapshot.unsaved, **self.files.assumed}
+        # A notebook's text here is its script, which no command would take for a notebook.
+        overlay = {path: text for path, text in texts.items() if not is_notebook(path)}
+        async with kept_copy(self.files.root, self._snapshot.pool.disk.walked, overlay) as copy:
+            found = await command.run(copy, self.files, self.peek)
+        return self._kept(each for each in found if not is_notebook(each.place.path))
+
     async def symbols(self, path: Path) -> list[Symbol]:
         async def ask(session: Session) -> list[Symbol]:
             reply = await _request(session, "documentSymbol", path)
@@ -176,6 +188,10 @@ class Trial:
             )
             if finding := server.classify(raw, diagnostic, project, document.text):
                 findings.append(finding)
+        return self._kept(findings)
+
+    def _kept(self, findings: Iterable[Finding]) -> list[Finding]:
+        """In order, without those that the project's settings ignore."""
         ignore, root = self.files.settings.ignore, self.files.root
         kept = (finding for finding in findings if not is_exempt(finding, ignore, root))
         return sorted(kept, key=lambda finding: finding.place.start)

@@ -10,7 +10,9 @@ from ai_lsp.domain.notebooks import is_notebook
 from ai_lsp.languages.checking import Checking, Read, Suppressions
 from ai_lsp.languages.leniency import Table
 from ai_lsp.languages.python import servers, settings
+from ai_lsp.languages.python.commands import commands
 from ai_lsp.languages.python.evidence import PythonEvidence
+from ai_lsp.lsp.command import Command
 from ai_lsp.lsp.install import CheckerState, state_of
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.server import Server
@@ -18,25 +20,29 @@ from ai_lsp.lsp.trial import Trial
 
 _SUPPRESSION = re.compile(
     r"""\#\s*(?P<line>(type|ty|pyright)\s*:\s*ignore)\b(\s*\[(?P<rules>[^\]\n]*)\])?
-      | \#\s*(?P<file>pyright\s*:[^\n\#]*(\b(basic|standard)\b|=\s*(?i:false|none|warn|info)\w*))
+      | \#\s*(?P<file>pyright\s*:[^\n\#]*(\b(basic|standard)\b|=\s*(?i:false|none|warn|info)\w*)
+                    | mypy\s*:[^\n\#]*(ignore|disable|\ballow|\bno)[-_][^\n\#]*)
       | (?P<decorator>@\s*(\w+\.)?no_type_check\b|\bno_type_check(?=\s+as\b))""",
     re.VERBOSE,
 )
 _IMPORT = re.compile(r"^[ \t]*(?:from +(\w+)|import +([\w., ]+))", re.MULTILINE)
 _CHECKER_SETTINGS = re.compile(
-    r"^requires-python.*|^\[+tool\.(?:ty|pyright)\b.*(?:\n(?!\[).*\S)*", re.MULTILINE
+    r"^requires-python.*|^\[+tool\.(?:ty|pyright|mypy)\b.*(?:\n(?!\[).*\S)*", re.MULTILINE
 )
 
 
 class PythonChecking(Checking):
     packages = (servers.PYRIGHT,)
-    suppressions = Suppressions(_SUPPRESSION, clues=("ignore", "pyright", "no_type_check"))
+    suppressions = Suppressions(_SUPPRESSION, clues=("ignore", "pyright", "mypy", "no_type_check"))
     evidence_type = PythonEvidence
     configured_by = (".toml", ".typed")
     faulty_sample = ("ai_lsp_doctor.py", "print(undefined_name)\n")
 
     def server_for(self, path: Path, files: ProjectFiles) -> Server:
         return servers.server_for(path, files)
+
+    def commands(self, root: Path, files: ProjectFiles) -> Sequence[Command]:
+        return commands(root, files)
 
     def states(self) -> list[CheckerState]:
         return [state_of("ty", version("ty"), servers.ty_program), *super().states()]
@@ -63,7 +69,7 @@ class PythonChecking(Checking):
 
     def changes_settings(self, change: FileChange) -> bool:
         if change.path.name != "pyproject.toml":
-            return change.path.name in settings.SETTINGS_FILES
+            return self.is_settings_file(change.path, f"{change.before}{change.after}")
         # Most edits of a pyproject.toml are about packages.
         old, new = (
             _CHECKER_SETTINGS.findall(re.sub(r"\n\s*\n", "\n", text or ""))
@@ -72,7 +78,9 @@ class PythonChecking(Checking):
         return old != new
 
     def is_settings_file(self, path: Path, text: str) -> bool:
-        return path.name.lower() in settings.SETTINGS_FILES
+        name = path.name.lower()
+        is_for_mypy = name in settings.MYPY_FILES and (name != "setup.cfg" or "[mypy" in text)
+        return is_for_mypy or name in settings.SETTINGS_FILES
 
     def settings_in_force(self, path: Path, root: Path, read: Read) -> Table:
         above = (folder for folder in path.parents if folder.is_relative_to(root))

@@ -1,4 +1,4 @@
-"""What the diagnostics of ty and Pyright mean. Each rule has a fixture on the pinned checker."""
+"""What ty's, Pyright's and mypy's diagnostics mean. Each rule has a fixture on a pinned checker."""
 
 from functools import partial
 
@@ -12,7 +12,7 @@ _doubtful = partial(Rule, confidence=Confidence.DOUBTFUL)
 _TY_KINDS = (
     _certain("invalid-syntax", "", Kind.SYNTAX),
     _likely("unresolved-reference", r"`(?P<name>\w+)`", Kind.UNDEFINED_NAME),
-    _likely("import-not-found", r"`(?P<name>.+?)`", Kind.MISSING_IMPORT),
+    _likely("import-not-found|unresolved-import", r"`(?P<name>.+?)`", Kind.MISSING_IMPORT),
     # A mixin calls on the class that will follow it.
     _doubtful(".*", r"(to|of) `object\.__init__`", Kind.BAD_ARGUMENT),
     _certain(
@@ -137,3 +137,12 @@ _PYRIGHT_AWAITS = (
     Rule(".*", "is required", awaits=Awaits.REST_OF_BRACKET),
 )
 PYRIGHT = (_PYRIGHT_KINDS, _PYRIGHT_AWAITS)
+
+_MYPY_KINDS = (
+    Rule("syntax", "", Kind.SYNTAX),
+    Rule("name-defined", r'"(?P<name>[\w.]+)"', Kind.UNDEFINED_NAME),
+    Rule("import(-not-found|-untyped)?", r'"(?P<name>[\w.]+)"', Kind.MISSING_IMPORT),
+    Rule("attr-defined", r'"(?P<owner>.+?)" has no attribute "(?P<name>\w+)"', Kind.MISSING_MEMBER),
+    Rule("call-arg", r'(keyword argument "(?P<name>\w+)")|$', Kind.BAD_ARGUMENT),
+)
+MYPY = (_MYPY_KINDS,)

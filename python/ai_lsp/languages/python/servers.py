@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import ClassVar
 
@@ -13,7 +14,8 @@ from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.notebooks import is_notebook
 from ai_lsp.languages.python import diagnostics, ipython
 from ai_lsp.languages.python.environment import find_interpreter, interpreter_for, site_folders
-from ai_lsp.languages.python.settings import SETTINGS_FILES, tools_in
+from ai_lsp.languages.python.scope import scope_of
+from ai_lsp.languages.python.settings import SETTINGS_FILES, configured_tools
 from ai_lsp.languages.python.unreachable import undefined_in_unreachable
 from ai_lsp.languages.registry import language_id
 from ai_lsp.lsp.classification import Rule, classify
@@ -31,13 +33,21 @@ PYRIGHT = Package(Path(__file__).with_name("packages") / "pyright", "Pyright")
 
 # Pyright takes minutes for a larger project, where ty takes seconds.
 _MAX_FILES_FOR_PYRIGHT = 500
-_PROJECT_MARKS = (*SETTINGS_FILES, "setup.py", "Pipfile", "environment.yml", ".venv", "venv")
+_PROJECT_MARKS = (
+    *SETTINGS_FILES,
+    "mypy.ini",
+    "setup.py",
+    "Pipfile",
+    "environment.yml",
+    ".venv",
+    "venv",
+)
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules")
 _TOP_FILES = ["*.[pP][yY]", "*.[pP][yY][iIwW]"]
 _WRAPPED = re.compile(r"\([(\s]*([^(),]*[^(),\s])[)\s]*\)")
 _RELATIVE_IMPORT = re.compile(r"\bfrom\s*\.")
 # They may describe our own environment, and the interpreter already says all that is needed.
-_UNSET = dict.fromkeys(("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONHOME"), "")
+UNSET = dict.fromkeys(("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONHOME"), "")
 
 
 def server_for(path: Path, files: ProjectFiles) -> Server:
@@ -105,12 +115,10 @@ class _PythonServer(Server):
     async def describe(self, channel: Channel, path: Path, files: ProjectFiles) -> Project:
         if not self.project.is_enforced:
             return self.project
-        root = self.project.root
-        ty, pyright = files.once(_own_settings, root)
-        scope = table_at(ty, "src") if isinstance(self, Ty) else table_at(pyright)
-        is_included = matches(path, root, list_of(scope.get("include")) or ["**"])
-        is_excluded = matches(path, root, list_of(scope.get("exclude")))
-        return replace(self.project, is_enforced=is_included and not is_excluded)
+        root, checker = self.project.root, self.project.checker
+        settings = files.once(configured_tools, root)[checker]
+        is_covered = scope_of(checker, settings, root, files).covers(path)
+        return replace(self.project, is_enforced=is_covered)
 
 
 @dataclass(frozen=True)
@@ -136,7 +144,7 @@ class Ty(_PythonServer):
         }
         return Launch(
             (ty_program(), "server"),
-            _UNSET,
+            UNSET,
             options={"logLevel": "error", "untrustedWorkspace": bool(installer.programs.untrusted)},
             configuration={"ty": options},
             folder=Path(root.anchor),
@@ -172,7 +180,7 @@ class Pyright(_PythonServer):
             await installer.modules(PYRIGHT) / "pyright/langserver.index.js",
             configuration={"python": python, "python.analysis": analysis},
         )
-        return replace(launch, environment={**launch.environment, **_UNSET})
+        return replace(launch, environment={**launch.environment, **UNSET})
 
     async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
         found, document = (
@@ -184,11 +192,13 @@ class Pyright(_PythonServer):
 
 def _server_in(folder: Path, files: ProjectFiles) -> Server:
     ty, pyright = files.once(_own_settings, folder)
-    choice, interpreter = files.settings.python_checker, _interpreter(folder, files)
+    choice, interpreter = files.settings.python_checker, files.once(interpreter_of, folder)
     is_pyright_project = pyright is not None and ty is None
     if choice == "pyright" or (choice == "auto" and is_pyright_project and not _is_large(folder)):
         return Pyright(Project(folder, "pyright", interpreter, is_enforced=pyright is not None))
-    return Ty(Project(folder, "ty", interpreter, is_enforced=ty is not None))
+    # The project stands by the errors of the ty that it installs, and not by those of ours.
+    is_enforced = ty is not None and not has_other_ty(interpreter)
+    return Ty(Project(folder, "ty", interpreter, is_enforced=is_enforced))
 
 
 @lru_cache(maxsize=256)  # Both sides of a change must get the same checker.
@@ -259,22 +269,19 @@ def _holds_everything(folder: Path) -> bool:
 
 def _own_settings(folder: Path, files: ProjectFiles) -> tuple[Json, Json]:
     """The project's settings for ty and for Pyright; None where it has none."""
-
-    def read(path: Path) -> str | None:
-        text = files.text(path) if files.has(folder, path.name) else None
-        # A broken pyproject.toml matters only if it means to configure a checker.
-        if path.name == "pyproject.toml" and not re.search(r"tool\.(ty\b|pyright)", text or ""):
-            return None
-        return text
-
-    tools = tools_in(folder, read) or {}
-    ty, pyright = (table_at(tools, name) if name in tools else None for name in ("ty", "pyright"))
-    return ty, pyright
+    tools = files.once(configured_tools, folder)
+    return tools.get("ty"), tools.get("pyright")
 
 
-def _interpreter(folder: Path, files: ProjectFiles) -> Path:
+def interpreter_of(folder: Path, files: ProjectFiles) -> Path:
     ty, pyright = files.once(_own_settings, folder)
     configured = [folder / str(path) for path in list_of(table_at(ty, "environment").get("python"))]
     if pyright and "venv" in pyright:
         configured.append(folder / str(pyright.get("venvPath", "")) / str(pyright["venv"]))
     return find_interpreter(folder, files, configured)
+
+
+def has_other_ty(interpreter: Path) -> bool:
+    """Whether the environment has a ty of another version than ours."""
+    found = [it.name for site in site_folders(interpreter)[1] for it in site.glob("ty-*.dist-info")]
+    return bool(found) and f"ty-{version('ty')}.dist-info" not in found

@@ -1,25 +1,45 @@
-"""A project's settings for ty and Pyright, and which changes to them let more errors through."""
+"""A project's settings for its checkers, and which changes to them let more errors through."""
 
+import configparser
 import functools
+import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from ai_lsp.languages.leniency import Table, gained, lost, narrowed, new_entries
 from ai_lsp.lsp.config_files import parse_settings, table_at
-from ai_lsp.lsp.project_files import MisconfiguredError
+from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
 
 SETTINGS_FILES = ("pyproject.toml", "ty.toml", "pyrightconfig.json")
+MYPY_FILES = ("mypy.ini", ".mypy.ini", "setup.cfg")
 
 _LEVELS = {"ignore": 0, "none": 0, "false": 0, "information": 1, "warn": 2, "warning": 2}
 _ERROR = 3
 _MODES = {"off": 0, "basic": 1, "standard": 2, "strict": 3}
+_MENTION = re.compile(r"tool\.(ty\b|pyright|mypy)|^\[mypy", re.MULTILINE)
+_MYPY_DEMANDS = ("strict", "disallow_", "warn_", "check_", "no_implicit_", "extra_checks")
+_MYPY_EXCUSES = ("ignore_", "allow_", "implicit_")
+
+
+def configured_tools(folder: Path, files: ProjectFiles) -> Table:
+    """The settings of each checker that the project configures, by its name."""
+
+    def read(path: Path) -> str | None:
+        text = files.text(path) if files.has(folder, path.name) else None
+        # A broken file of general settings matters only if it means to configure a checker.
+        is_general = path.name in ("pyproject.toml", "setup.cfg")
+        return None if is_general and not _MENTION.search(text or "") else text
+
+    tools = tools_in(folder, read) or {}
+    return {name: table_at(tools, name) for name in ("mypy", "ty", "pyright") if name in tools}
 
 
 def tools_in(folder: Path, read: Callable[[Path], str | None]) -> Table | None:
     """The settings of each tool, by its name. None if the folder has no file of settings."""
     manifest, ty, pyright = (folder / name for name in SETTINGS_FILES)
-    texts = {path: text for path in (manifest, ty, pyright) if (text := read(path)) is not None}
+    paths = (manifest, ty, pyright, *(folder / name for name in MYPY_FILES))
+    texts = {path: text for path in paths if (text := read(path)) is not None}
     if not texts:
         return None
     tools = dict(table_at(parse_toml(texts.get(manifest, ""), manifest), "tool"))
@@ -27,7 +47,30 @@ def tools_in(folder: Path, read: Callable[[Path], str | None]) -> Table | None:
         tools["ty"] = parse_toml(texts[ty], ty)
     if pyright in texts:
         tools["pyright"] = parse_settings(texts[pyright], pyright)
+    for path in (folder / name for name in reversed(MYPY_FILES)):
+        is_first_choice = path.suffix == ".ini" or "mypy" not in tools
+        if is_first_choice and "[mypy" in texts.get(path, ""):
+            tools["mypy"] = _parse_mypy(texts[path], path)
     return tools
+
+
+def _parse_mypy(text: str, path: Path) -> Table:
+    """In the form that the same settings have in a pyproject.toml."""
+    parser = configparser.RawConfigParser()
+    try:
+        parser.read_string(text, path.name)
+    except configparser.Error as error:
+        raise MisconfiguredError(f"{path} is broken: {error}.") from error
+    sections = {
+        name: {key: parser.BOOLEAN_STATES.get(it.lower(), it) for key, it in parser.items(name)}
+        for name in parser.sections()
+    }
+    overrides = [
+        {"module": name.removeprefix("mypy-"), **options}
+        for name, options in sections.items()
+        if name.startswith("mypy-")
+    ]
+    return {**sections.get("mypy", {}), "overrides": overrides}
 
 
 @functools.lru_cache(maxsize=64)
@@ -39,11 +82,28 @@ def parse_toml(text: str, path: Path) -> Table:
 
 
 def loosened(old: Table, new: Table) -> Iterator[str]:
-    for name, compare in (("ty", _of_ty), ("pyright", _of_pyright)):
+    for name, compare in (("mypy", _of_mypy), ("ty", _of_ty), ("pyright", _of_pyright)):
         if name in old and name not in new:
             yield f"The settings for {name} are removed."
-        else:
+        elif name in old or name != "mypy":  # Until it is configured, mypy decides nothing.
             yield from compare(table_at(old, name), table_at(new, name))
+
+
+def _of_mypy(old: Table, new: Table) -> Iterator[str]:
+    for key in dict.fromkeys([*old, *new]):
+        was, now = old.get(key), new.get(key)
+        if key.startswith(_MYPY_DEMANDS) and now != was and (was or now is False) and not now:
+            yield f"`{key}` is no longer demanded."
+        elif key.startswith(_MYPY_EXCUSES) and now and not was:
+            yield f"`{key}` is turned on."
+    for key in ("exclude", "disable_error_code"):
+        yield from gained(old, new, key)
+    for key in ("files", "packages", "modules", "plugins", "enable_error_code"):
+        yield from lost(old, new, key)
+    for override in map(table_at, new_entries(old, new, "overrides")):
+        # A package that has no types is no fault of the project.
+        options = {key: it for key, it in override.items() if key != "ignore_missing_imports"}
+        yield from _of_mypy({}, options)
 
 
 def _of_ty(old: Table, new: Table) -> Iterator[str]:

@@ -1,0 +1,55 @@
+"""Model-written and model-labelled changes, many after a public bug report, through `verify`."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.command import ai_lsp
+from tests.support.gate import commit_all
+from tests.support.packages import install
+from tests.support.projects import write_files
+
+CASES = list(map(json.loads, Path(__file__).with_name("cases.jsonl").read_bytes().splitlines()))
+AWAITED = {
+    "compiled-module",
+    "deno",
+    "flow-js",
+    "injected-builtin",
+    "mocked-method",
+    "pep723",
+    "protobuf-generated",
+    "pydantic-alias-generator",
+    "pytest-pythonpath",
+    "sibling-through-dist",
+    "sqlmodel-column",
+    "sys-path",
+    "inherited-init",
+    "django-field-rename",
+    "django-near-miss",
+    "uninstalled-sibling",
+    "stub-without-module",
+    "side-effect-import",
+    "idle-suppression",
+    "broken-go",
+}
+AWAITED |= {"svelte-named-export", "vue-importer", "notebook-caller", "script-caller"}
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_verdict(case, tmp_path):
+    if case["id"] in AWAITED:
+        pytest.xfail("not yet right")
+    commit_all(write_files(tmp_path, case["files"]))
+    install(tmp_path, case["install"])
+    for name, text in case["change"].items():
+        if text is None:
+            (tmp_path / name).unlink()
+        else:
+            write_files(tmp_path, {name: text})
+    report = json.loads(ai_lsp("verify", "--json", cwd=tmp_path).stdout)
+    if case["expect"] == "held":
+        assert report["verdict"] == "HOLD", case["why"]
+        assert report["findings"], report["reasons"]
+    else:
+        assert report["verdict"] != "HOLD", (case["why"], report["reasons"], report["findings"])
