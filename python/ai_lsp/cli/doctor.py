@@ -12,7 +12,7 @@ from ai_lsp.cli.output import Exit
 from ai_lsp.domain.errors import AiLspError, InputError
 from ai_lsp.hosts.connect import outdated_connections
 from ai_lsp.languages.checking import built_in
-from ai_lsp.languages.installation import checker_states
+from ai_lsp.languages.installation import checker_states, wanted
 from ai_lsp.models.providers import try_chat, try_completion
 from ai_lsp.settings.sources import load_settings, user_file
 from ai_lsp.system.closing import closing
@@ -52,11 +52,12 @@ async def _examine(root: Path, flags: dict[str, object]) -> AsyncIterator[Examin
     yield Examination("Settings", not problems, " ".join(map(str, problems)) or "valid")
     for agent, remedy in outdated_connections(root).items():
         yield Examination(agent, False, remedy)
-    for state in checker_states(settings):
+    for state in checker_states(settings, root):
         yield Examination(state.name, state.is_installed, state.remedy or state.version or "found")
+    used = wanted(root)
     async with closing(Checkers(root, settings, may_install=lambda: False)) as checkers:
         for language, checking in built_in().items():
-            if checking.faulty_sample:
+            if checking.faulty_sample and checking in used:
                 name, text = checking.faulty_sample
                 yield await _try_checker(checkers, f"Checking {language}", root / name, text)
     if not settings.gate_only:

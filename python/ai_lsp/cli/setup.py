@@ -1,6 +1,7 @@
 """`ai-lsp setup`: running it is the user's yes to the downloads."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.cli.output import Exit, TerminalProgress
@@ -9,6 +10,7 @@ from ai_lsp.models.providers import chat_settings, create_model, download_model,
 from ai_lsp.settings.consent import record_answer
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import load_settings
+from ai_lsp.system.workspace import find_root
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 
 async def run(arguments: Namespace) -> Exit:
     settings = load_settings(flags=model_flags(arguments))
-    await install_checkers(TerminalProgress())
+    await install_checkers(TerminalProgress(), find_root(Path.cwd()))
     print("The checkers are ready.")
     if arguments.no_model:
         return Exit.OK

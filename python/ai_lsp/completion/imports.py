@@ -10,6 +10,7 @@ from ai_lsp.domain.positions import Lines
 from ai_lsp.index.workspace import WorkspaceIndex
 from ai_lsp.languages.registry import syntax_for
 from ai_lsp.syntax.base import Syntax
+from ai_lsp.syntax.closing import margin_at
 from ai_lsp.syntax.imports import Addition, ImportedName, Imports
 from ai_lsp.syntax.tree import Tree, text_of
 
@@ -56,7 +57,7 @@ def place_import(statement: str, above: str, language: str, path: Path) -> Addit
     own_tree = syntax.parse(statement + "\n")
     assert tree and own_tree
     present, line = _leading_imports(tree, syntax)
-    text = statement + "\n"
+    text = margin_at(tree.text, len(tree.text) - len(tree.text.lstrip())) + statement + "\n"
     for new in _leading_imports(own_tree, syntax)[0]:
         origin = imports.origin(new.first, path)
         for old in present:

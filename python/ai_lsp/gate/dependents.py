@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ai_lsp.domain.edits import FileChange
-from ai_lsp.languages.checking import Checking, checking_for
+from ai_lsp.languages.checking import Checking, family_checking
 from ai_lsp.lsp.trial import Trial
 
 Projects = Mapping[Path, Sequence[Path]]  # The source files of each project, by its root.
@@ -15,7 +15,7 @@ def projects_of(trial: Trial) -> Mapping[Checking, Projects]:
     """The workspace's projects in each language, other than data."""
     projects = defaultdict[Checking, dict[Path, list[Path]]](dict)
     for path in trial.source_files():
-        checking = checking_for(path, trial.files.settings)
+        checking = family_checking(path, trial.files.settings)
         if checking and not checking.is_data:
             root = checking.project_root(path, trial.files)
             projects[checking].setdefault(root, []).append(path)
@@ -39,7 +39,7 @@ def _reached_in(
 ) -> Iterator[Path]:
     files = trial.files
     paths = {path for change in changes for path in (change.old_path, change.path)}
-    own = [path for path in paths if checking_for(path, files.settings) == checking]
+    own = [path for path in paths if family_checking(path, files.settings) == checking]
     settings = {change.path for change in changes if checking.changes_settings(change)}
     inputs = settings | {path for path in paths if path.suffix in checking.imported_data}
     reached = {checking.project_root(path, files) for path in (*own, *settings)}

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from ai_lsp.domain.findings import Confidence, Finding, Kind
-from ai_lsp.languages.checking import checking_for
+from ai_lsp.languages.checking import checking_in_project
 from ai_lsp.languages.evidence import Evidence
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.trial import Trial
@@ -45,7 +45,7 @@ async def grade(
     evidence: dict[Path, Evidence] = {}
     for error in errors:
         if (path := error.place.path) not in evidence:
-            checking = checking_for(path, trial.files.settings)
+            checking = checking_in_project(path, trial.files)
             evidence_type = checking.evidence_type if checking else Evidence
             evidence[path] = evidence_type(
                 trial, path, project or await trial.project(path), before

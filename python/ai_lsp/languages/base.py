@@ -21,6 +21,13 @@ class Language:
     extensions: Mapping[str, tuple[str, ...]]
     # By the same: a pattern for the programs that a script without an extension names after `#!`.
     interpreters: Mapping[str, str] = field(default_factory=dict)
+    # The name of the language in whose projects its files lie, as Vue's lie in TypeScript's.
+    host: str = ""
+
+    @property
+    def family(self) -> str:
+        """The same for all languages whose files import each other."""
+        return self.host or self.name
 
     def module(self, name: str) -> ModuleType | None:
         """A module of the language's folder, or None if it has none of that name."""

@@ -41,6 +41,7 @@ class Checking:
 
     is_data: ClassVar[bool] = False  # Its server knows only an outline and the syntax.
     packages: ClassVar[tuple[Package, ...]] = ()
+    is_on_demand: ClassVar[bool] = False  # Its packages are only for workspaces with its files.
     suppressions: ClassVar[Suppressions | None] = None
     evidence_type: ClassVar[type[Evidence]] = Evidence
     # Extensions of the files that configure its server, and of the data that its code imports.
@@ -55,6 +56,10 @@ class Checking:
     def commands(self, root: Path, files: ProjectFiles) -> Sequence[Command]:
         """The project's own checkers, which decide a finished change in a trusted workspace."""
         return ()
+
+    def takes_over(self, path: Path, files: ProjectFiles) -> bool:
+        """Whether it also checks this file of its language's host, whose project uses it."""
+        return False
 
     def states(self) -> list[CheckerState]:
         """Whether each of its programs is installed."""
@@ -115,6 +120,24 @@ def checking_for(path: Path, settings: Settings) -> Checking | None:
     return built_in_for(path)
 
 
+def checking_in_project(path: Path, files: ProjectFiles) -> Checking | None:
+    """The same, but Vue's for a script in a project with Vue's components."""
+    checking = checking_for(path, files.settings)
+    guests = (guest for guest, host in _hosts().items() if host is checking)
+    return next((guest for guest in guests if guest.takes_over(path, files)), checking)
+
+
+def family_checking(path: Path, settings: Settings) -> Checking | None:
+    """The one that knows the projects in which the file lies: TypeScript's, for a component."""
+    checking = checking_for(path, settings)
+    return next((host for guest, host in _hosts().items() if guest is checking), checking)
+
+
+@cache
+def _hosts() -> Mapping[Checking, Checking]:
+    return {built_in()[each.name]: built_in()[each.host] for each in languages() if each.host}
+
+
 def built_in_for(path: Path) -> Checking | None:
     return built_in().get(language_of(path).name)
 
@@ -136,6 +159,6 @@ def is_read(path: Path, settings: Settings) -> bool:
 
 
 def server_for(path: Path, files: ProjectFiles) -> Server:
-    if checking := checking_for(path, files.settings):
+    if checking := checking_in_project(path, files):
         return checking.server_for(path, files)
     raise CheckerError(f"There is no checker for {path.name}.")

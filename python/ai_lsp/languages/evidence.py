@@ -56,9 +56,9 @@ class Evidence:
 
     @cached_property
     def _nearest_files(self) -> list[Path]:
-        here, language = set(enumerate(self.path.parts)), language_of(self.path)
+        here, family = set(enumerate(self.path.parts)), language_of(self.path).family
         paths = {*self.trial.source_files(), *self.before}
-        kindred = [path for path in paths if language_of(path) is language]
+        kindred = [path for path in paths if language_of(path).family == family]
         kindred.sort(key=lambda path: (-len(here.intersection(enumerate(path.parts))), str(path)))
         return kindred[:_MAX_FILES]
 

@@ -1,7 +1,7 @@
 """One trial's look at the files that say where projects begin and how they are set up."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -36,6 +36,7 @@ class ProjectFiles:
         self.uses_own_checkers = uses_own_checkers and programs.untrusted is None
         self.root, self.settings, self.programs = root, settings, programs
         self.assumed = assumed or {}
+        self.sources: Sequence[Path] = ()  # The workspace's files on disk that some server reads.
         self._names: dict[Path, frozenset[str]] = {}
         self._results: dict[tuple[object, Path], Any] = {}
 

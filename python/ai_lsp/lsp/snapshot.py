@@ -29,6 +29,7 @@ class Snapshot:
         find_server: ServerFinder,
     ) -> None:
         self.files, self.pool = files, pool
+        files.sources = pool.disk.listing.files
         self.disk_revision = pool.disk_revision
         self.is_over = False
         self._overlay, self._find_server = dict(overlay), find_server

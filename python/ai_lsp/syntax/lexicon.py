@@ -39,6 +39,9 @@ class Lexicon:
     skips: str = ""  # Code that only looks like an opener.
     statement: str = ""  # Code that cannot occur in brackets.
     element: Construct | None = None  # What a tag's `>` opens, in a language with markup.
+    element_end: str = r"</[\w.:\- ]*>"
+    void_elements: frozenset[str] = frozenset()  # The names of tags that open nothing.
+    is_markup: bool = False  # Whether a file begins as an element's content does, and not as code.
 
 
 def string(opens: str, closer: str, *holds: Construct, multiline: bool = False) -> Construct:

@@ -133,17 +133,22 @@ def _scanner(
     lexicon: Lexicon, inside: Construct | None, closer: str
 ) -> tuple[re.Pattern[str], dict[str, Construct]]:
     """The pattern of all that matters inside a construct, and what its groups open."""
-    if inside is None or inside.kind is Kind.BRACKET:
+    if inside is None and lexicon.is_markup and lexicon.element:
+        holds, groups = lexicon.element.holds, {}
+    elif inside is None or inside.kind is Kind.BRACKET:
         holds = lexicon.constructs
         own = "".join(each.closer for each in holds if each.kind is Kind.BRACKET)
         groups = {
             "skip": "|".join(filter(None, (inside.skips if inside else "", lexicon.skips))),
+            "close": "" if closer in own else re.escape(closer),  # Code within markup.
             "bracket": own and f"[{re.escape(own)}]",
             "statement": lexicon.statement if inside else "",
         }
     else:
         holds = (*inside.holds, inside) if inside.nests else inside.holds
-        own_end = {Kind.TAG: "/?>", Kind.ELEMENT: r"</[\w.:\- ]*>"}.get(inside.kind)
+        if inside.kind is Kind.ELEMENT and lexicon.element:
+            holds = lexicon.element.holds
+        own_end = {Kind.TAG: "/?>", Kind.ELEMENT: lexicon.element_end}.get(inside.kind)
         groups = {"skip": inside.skips, "close": own_end or re.escape(closer)}
     groups["newline"] = "\n" if inside and not inside.multiline else ""
     held = {f"open{index}": construct for index, construct in enumerate(holds)}
@@ -174,8 +179,10 @@ def _ended(stack: Stack, by: str, token: str, lexicon: Lexicon) -> tuple[Stack, 
     top = stack[-1]
     if by == "newline":
         return stack[:-1], top.kind is not Kind.COMMENT
-    if top.kind is Kind.TAG and token == ">" and lexicon.element:
+    is_void = top.opener[1:] in lexicon.void_elements
+    if top.kind is Kind.TAG and token == ">" and lexicon.element and not is_void:
         closer = f"</{top.opener[1:]}>"
         element = Opening(Kind.ELEMENT, top.opener, closer, top.offset, lexicon.element)
         return (*stack[:-1], element), False
-    return stack[:-1], top.kind is Kind.ELEMENT and token.replace(" ", "") != top.closer
+    is_its_own = token.replace(" ", "").rstrip(">") == top.closer.rstrip(">")
+    return stack[:-1], top.kind is Kind.ELEMENT and not is_its_own

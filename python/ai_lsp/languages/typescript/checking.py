@@ -18,6 +18,9 @@ _SUPPRESSION = re.compile(
     r"(?:/[/*]|^)[/* \t]*((?P<below>@ts-(ignore|expect-error))|(?P<file>@ts-(?i:nocheck)))",
     re.MULTILINE,
 )
+SUPPRESSIONS = Suppressions(
+    _SUPPRESSION, clues=("@ts-",), global_types=("Window", "Navigator", "typeof globalThis")
+)
 _SPECIFIER = re.compile(r"""\b(?:from|import|require|path *=)\s*\(?\s*["']([^"'\s]+)["']""")
 _PACKAGE_NAME = re.compile(r"(@[^/]+/)?[^/]*")
 # The keys of a package.json that say how modules are found and read.
@@ -26,9 +29,7 @@ _RESOLUTION = ("type", "exports", "imports", "main", "types", "typings", "typesV
 
 class ScriptChecking(Checking):
     packages = (servers.TYPESCRIPT, servers.OLDER_TYPESCRIPT)
-    suppressions = Suppressions(
-        _SUPPRESSION, clues=("@ts-",), global_types=("Window", "Navigator", "typeof globalThis")
-    )
+    suppressions = SUPPRESSIONS
     evidence_type = ScriptEvidence
     configured_by = imported_data = (".json",)
     faulty_sample = ("ai_lsp_doctor.ts", "export const value = undefinedName;\n")

@@ -80,8 +80,11 @@ class ScriptEvidence(DynamicEvidence):
             for other in await self.trial.findings(self.path)
         )
 
+    def is_asset(self, module: str) -> bool:
+        return bool(_ASSET.search(module))
+
     def _missing_module(self, module: str) -> str:
-        if _ASSET.search(module):
+        if self.is_asset(module):
             return f"`{module}` is an asset. Declare its module in a .d.ts file to have it checked."
         if not self.project.is_type_checked and _ALIAS.match(module):
             return f"`{module}` looks like a bundler's alias. List it under `paths` in a jsconfig."
@@ -89,14 +92,20 @@ class ScriptEvidence(DynamicEvidence):
         return _not_installed(name for name in absent if _provides(name, module))
 
 
-def absent_packages(path: Path, files: ProjectFiles) -> set[str]:
-    """What the package.json files above `path` declare and no node_modules above it holds."""
+def declared_packages(path: Path, files: ProjectFiles) -> set[str]:
+    """What the package.json files above `path` declare."""
     declared: set[str] = set()
     for folder in path.parents:
         manifest = tsconfig.manifest(folder / "package.json", files)
         declared.update(*(table_at(manifest, section) for section in _DEPENDENCIES))
         if files.has(folder, ".git"):
             break
+    return declared
+
+
+def absent_packages(path: Path, files: ProjectFiles) -> set[str]:
+    """Those that no node_modules above `path` holds."""
+    declared = declared_packages(path, files)
     return {name for name in declared if not tsconfig.installed_package(name, path.parent, files)}
 
 

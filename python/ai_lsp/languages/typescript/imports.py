@@ -18,7 +18,7 @@ _EXPORTED_TYPE = re.compile(r"export\s+(default\s+|declare\s+)?(type|interface)\
 _NODE, _PACKAGE, _ALIAS, _RELATIVE = range(4)
 
 
-class _ScriptImports(Imports):
+class ScriptImports(Imports):
     def resolve(self, imported: ImportedName, path: Path) -> ImportedName | None:
         if not imported.module.startswith("."):
             return imported._replace(origin=imported.module.removeprefix("node:"))
@@ -121,7 +121,7 @@ def _clauses(parts: Iterable[Node]) -> Iterator[tuple[str, str]]:
                 yield from ((text_of(name), clause) for name in NODES.names_in(item))
 
 
-IMPORTS = _ScriptImports(
+IMPORTS = ScriptImports(
     {"import_statement": _read_import, "variable_declarator": _read_require},
     start=r"""import[\s{*"']|export\s+(type\s+)?[{*]|\}\s*from\s|.*\brequire\([^)]*$""",
 )

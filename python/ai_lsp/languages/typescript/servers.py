@@ -43,7 +43,7 @@ def server_for(path: Path, files: ProjectFiles) -> Server:
 
 
 @dataclass(frozen=True)
-class _TypeScriptServer(Server):
+class ScriptServer(Server):
     configs: tuple[Path, ...] = ()
 
     settings_files = _SETTINGS_FILES
@@ -83,7 +83,10 @@ class _TypeScriptServer(Server):
         await self._config_of(channel, path)
 
     async def describe(self, channel: Channel, path: Path, files: ProjectFiles) -> Project:
-        name = await self._config_of(channel, path)
+        return self.described(await self._config_of(channel, path), path, channel, files)
+
+    def described(self, name: str, path: Path, channel: Channel, files: ProjectFiles) -> Project:
+        """The project of a file that the config of this name covers."""
         if not name.endswith(".json"):
             return self.project
         config = files.once(tsconfig.read, channel.view.original(Path(name)))
@@ -97,11 +100,12 @@ class _TypeScriptServer(Server):
         return name
 
     async def _config_name(self, channel: Channel, path: Path) -> str:
-        raise NotImplementedError
+        document = {"textDocument": {"uri": channel.uri(path)}}
+        return str((await channel.request("custom/projectInfo", document))["configFilePath"])
 
 
 @dataclass(frozen=True)
-class TypeScript(_TypeScriptServer):
+class TypeScript(ScriptServer):
     workspace: Path | None = None  # One process holds all of a workspace's projects.
     # Before version 6, every package in @types was global, and assets needed no types.
     ambient_types: tuple[str, ...] = ()
@@ -165,13 +169,9 @@ class TypeScript(_TypeScriptServer):
         excused = _UNTYPED_SIDE_EFFECT if self.imports_assets_freely else None
         return [entry for entry in await channel.pull(path) if entry.get("code") != excused]
 
-    async def _config_name(self, channel: Channel, path: Path) -> str:
-        document = {"textDocument": {"uri": channel.uri(path)}}
-        return str((await channel.request("custom/projectInfo", document))["configFilePath"])
-
 
 @dataclass(frozen=True)
-class OlderTypeScript(_TypeScriptServer):
+class OlderTypeScript(ScriptServer):
     own_tsserver: Path | None = None
 
     package = OLDER_TYPESCRIPT

@@ -73,7 +73,7 @@ class _JavaScript(Syntax):
             yield Continuation(" {}")
 
 
-class _TypeScript(_JavaScript):
+class TypeScriptSyntax(_JavaScript):
     def continuations(self, text: str, start: int, stop: int) -> Iterator[Continuation]:
         yield from super().continuations(text, start, stop)
         # `Map<string` is a comparison until `>` follows.
@@ -127,8 +127,10 @@ def _dialect(kind: type[Syntax], lexicon: Lexicon, grammar: Grammar) -> Syntax:
     )
 
 
-TYPESCRIPT = _dialect(_TypeScript, _PLAIN, Grammar("tree_sitter_typescript", "language_typescript"))
-TSX = _dialect(_TypeScript, _JSX, Grammar("tree_sitter_typescript", "language_tsx"))
+TYPESCRIPT = _dialect(
+    TypeScriptSyntax, _PLAIN, Grammar("tree_sitter_typescript", "language_typescript")
+)
+TSX = _dialect(TypeScriptSyntax, _JSX, Grammar("tree_sitter_typescript", "language_tsx"))
 JAVASCRIPT = _dialect(_JavaScript, _JSX, Grammar("tree_sitter_javascript"))
 DIALECTS = {
     "typescript": TYPESCRIPT,

@@ -1,0 +1,188 @@
+// Checks a Vue project, scripts included, with the libraries behind vue-tsc and Vue's extension.
+
+const { dirname } = require("node:path").posix;
+const shared = require("../typescript/component-server.cjs");
+
+const { LOOSE_OPTIONS, URI, installed, serve, system, toDiagnostic, ts } = shared;
+const vue = installed("@vue/language-core");
+const volar = installed("@volar/language-service");
+const { createLanguageServiceHost, resolveFileLanguageId } = installed("@volar/typescript");
+const typeScriptFeatures = installed("volar-service-typescript");
+
+const COMPONENTS = [{ extension: "vue", isMixedContent: true, scriptKind: ts.ScriptKind.Deferred }];
+// The compiler's later codes are rules of Vue 3, and these are faults in any markup.
+const LAST_MARKUP_ERROR = 27;
+const uriConverter = { asUri: URI.file, asFileName: (uri) => uri.fsPath.replaceAll("\\", "/") };
+
+const snapshots = new Map();
+let textVersion = 0;
+// A new `version` makes Volar resolve imports again.
+const sys = { ...system, version: 0 };
+
+function snapshotOf(path) {
+  if (!snapshots.has(path)) {
+    const text = system.readFile(path);
+    snapshots.set(path, text === undefined ? undefined : ts.ScriptSnapshot.fromString(text));
+  }
+  return snapshots.get(path);
+}
+
+/** The files of one tsconfig, or without one, the file that was last asked about. */
+class Project {
+  #parsed;
+  #parsedAt;
+  #service;
+  loneFile;
+
+  constructor(folder, config) {
+    this.folder = folder;
+    this.config = config;
+  }
+
+  get settings() {
+    if (this.#parsedAt !== sys.version) {
+      const json = this.config
+        ? ts.readConfigFile(this.config, sys.readFile).config
+        : { compilerOptions: LOOSE_OPTIONS, files: [] };
+      const where = [this.folder, undefined, this.config, undefined, COMPONENTS];
+      this.#parsed = ts.parseJsonConfigFileContent(json, sys, ...where);
+      // JavaScript is checked too. The gate knows how far to believe that.
+      const { options } = this.#parsed;
+      Object.assign(options, { allowJs: options.allowJs ?? !!options.checkJs, checkJs: true });
+      this.#parsedAt = sys.version;
+    }
+    return this.#parsed;
+  }
+
+  get program() {
+    return this.service.context.inject("typescript/languageService").getProgram();
+  }
+
+  get service() {
+    this.#service ??= this.#createService();
+    return this.#service;
+  }
+
+  imports(path) {
+    return this.settings.fileNames.length > 0 && this.program.getSourceFile(path) !== undefined;
+  }
+
+  #createService() {
+    const { vueOptions } = this.config
+      ? vue.createParsedCommandLine(ts, sys, this.config)
+      : vue.createParsedCommandLineByJson(ts, sys, this.folder, {});
+    const { asUri, asFileName } = uriConverter;
+    const plugin = vue.createVueLanguagePlugin(ts, this.settings.options, vueOptions, asFileName);
+    const plugins = [plugin, { getLanguageId: (uri) => resolveFileLanguageId(uri.path) }];
+    const scripts = volar.createUriMap(sys.useCaseSensitiveFileNames);
+    const language = volar.createLanguage(plugins, scripts, (uri) => {
+      const snapshot = snapshotOf(asFileName(uri));
+      if (snapshot) language.scripts.set(uri, snapshot);
+      else language.scripts.delete(uri);
+    });
+    const getProjectVersion = () => `${textVersion} ${this.loneFile}`;
+    const host = createLanguageServiceHost(ts, sys, language, asUri, {
+      getCurrentDirectory: () => this.folder,
+      getCompilationSettings: () => this.settings.options,
+      getScriptFileNames: () => (this.config ? this.settings.fileNames : [this.loneFile]),
+      getProjectVersion,
+    });
+    // Volar's own version misses a change to a script that comes with one to a component's style.
+    host.languageServiceHost.getProjectVersion = getProjectVersion;
+    const features = typeScriptFeatures.create(ts, { disableAutoImportCache: true });
+    const environment = { workspaceFolders: [asUri(this.folder)] };
+    const typescript = { configFileName: this.config, sys, uriConverter, ...host };
+    return volar.createLanguageService(language, features, environment, { typescript });
+  }
+
+  diagnostics(path) {
+    const { context } = this.service;
+    const { program } = this;
+    const file = program.getSourceFile(path);
+    const script = context.language.scripts.get(URI.file(path));
+    const document = context.documents.get(script.id, script.languageId, script.snapshot);
+    const range = (start, end) => ({
+      start: document.positionAt(start),
+      end: document.positionAt(end),
+    });
+    const { root, languagePlugin } = script.generated ?? {};
+    const code = root && languagePlugin.typescript.getServiceScript(root).code;
+    const map = root && context.language.maps.get(code, script);
+    const found = [
+      ...program.getSyntacticDiagnostics(file),
+      ...program.getSemanticDiagnostics(file),
+    ];
+    const inCode = found.flatMap((each) => {
+      const span = [each.start, each.start + each.length];
+      const isShown = (data) => volar.shouldReportDiagnostics(data, "ts", each.code);
+      const [place] = map ? map.toSourceRange(...span, true, isShown) : [span];
+      return place ? [toDiagnostic(each, range(place[0], place[1]))] : [];
+    });
+    const inMarkup = (root ? markupErrors(root) : []).map(({ message, loc, offset }) => ({
+      range: range(offset + (loc?.start.offset ?? 0), offset + (loc?.end.offset ?? 0)),
+      code: "markup",
+      message,
+    }));
+    return [...inMarkup, ...inCode];
+  }
+}
+
+/** What Vue's compiler refuses, which vue-tsc does not report. Each has its block's `offset`. */
+function markupErrors({ vueSfc, ir: { template }, vueCompilerOptions }) {
+  const isInTemplate = ({ loc }) =>
+    template &&
+    loc?.start.offset >= template.startTagEnd &&
+    loc.start.offset < template.endTagStart;
+  const at = (offset) => (error) => ({ ...error, message: error.message, offset });
+  const errors = [
+    ...vueSfc.errors.filter((error) => "code" in error && !isInTemplate(error)).map(at(0)),
+    ...(template?.errors ?? []).map(at(template?.startTagEnd)),
+  ];
+  return errors.filter(({ code }) => vueCompilerOptions.target >= 3 || code <= LAST_MARKUP_ERROR);
+}
+
+/** A tsconfig can name plugins for Vue, which are the workspace's code. */
+function refusePlugins() {
+  const { prototype } = vue.CompilerOptionsResolver;
+  const { addConfig } = prototype;
+  prototype.addConfig = function (options, folder) {
+    addConfig.call(this, { ...options, plugins: [] }, folder);
+  };
+}
+
+serve(({ root, configs, isTrusted }) => {
+  if (!isTrusted) refusePlugins();
+  const projects = configs.map((config) => new Project(dirname(config), config));
+  const loose = new Project(root);
+
+  function projectOf(path) {
+    const owner =
+      projects.find((each) => each.settings.fileNames.includes(path)) ??
+      projects.find((each) => each.imports(path));
+    if (!owner) loose.loneFile = path;
+    return owner ?? loose;
+  }
+
+  const ask = (method, ...names) => {
+    return (path, params) =>
+      projectOf(path).service[method](URI.file(path), ...names.map((name) => params[name]));
+  };
+  return {
+    changed(path, cameOrWent) {
+      snapshots.delete(path);
+      textVersion += 1;
+      if (cameOrWent) sys.version += 1;
+    },
+    configOf: (path) => projectOf(path).config,
+    diagnostics: (path) => projectOf(path).diagnostics(path),
+    questions: {
+      documentSymbol: ask("getDocumentSymbols"),
+      hover: ask("getHover", "position"),
+      definition: ask("getDefinition", "position"),
+      references: ask("getReferences", "position", "context"),
+      completion: ask("getCompletionItems", "position"),
+      signatureHelp: ask("getSignatureHelp", "position"),
+      codeAction: ask("getCodeActions", "range", "context"),
+    },
+  };
+});
