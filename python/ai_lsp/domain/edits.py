@@ -1,6 +1,6 @@
 """A change to files, as texts. It may be only proposed, or already on disk."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,24 @@ class FileChange:
     @property
     def old_path(self) -> Path:
         return self.moved_from or self.path
+
+
+@dataclass(frozen=True, order=True)
+class TextEdit:
+    """Puts `text` in place of what lies from `start` to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+def edited(text: str, edits: Iterable[TextEdit], start: int = 0, end: int | None = None) -> str:
+    """The text, or its stretch from `start` to `end`, after edits that do not overlap."""
+    pieces = []
+    for edit in sorted(edits):
+        pieces += [text[start : edit.start], edit.text]
+        start = edit.end
+    return "".join(pieces) + text[start:end]
 
 
 def overlays_of(changes: Sequence[FileChange]) -> tuple[Overlay, Overlay]:

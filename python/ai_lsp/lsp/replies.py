@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ai_lsp.domain.edits import TextEdit
 from ai_lsp.domain.findings import Place, Severity, Symbol
 from ai_lsp.domain.positions import Lines
 from ai_lsp.lsp.connection import Json
@@ -43,6 +44,10 @@ class Document:
     def place(self, span: Json) -> Place:
         start, end = self.offset(span["start"]), self.offset(span["end"])
         return Place.at(self.path, self._lines, start, end)
+
+    def edit(self, entry: Json) -> TextEdit:
+        span = entry["range"]
+        return TextEdit(self.offset(span["start"]), self.offset(span["end"]), entry["newText"])
 
 
 def to_symbol(entry: Json, document: Document, depth: int = 0) -> Symbol:

@@ -46,6 +46,7 @@ _CAPABILITIES = {
         "hover": {"contentFormat": ["plaintext"]},
         "completion": {},
         "signatureHelp": {},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
     },
 }
 _PULL = "textDocument/diagnostic"

@@ -3,10 +3,11 @@
 import asyncio
 import re
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from ai_lsp.domain.edits import TextEdit
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.findings import Finding, Place, Symbol
 from ai_lsp.domain.notebooks import is_notebook
@@ -133,15 +134,49 @@ class Trial:
             "hover", path, offset, lambda reply, it: it.view.translate(replies.to_hover(reply))
         )
 
-    async def references(self, path: Path, offset: int) -> list[Place]:
-        """Uses of the symbol, without its declaration, as far as the file's own server knows."""
-        context = {"includeDeclaration": False}
+    async def references(
+        self, path: Path, offset: int, *, declarations: bool = False
+    ) -> list[Place]:
+        """Uses of the symbol, as far as the file's own server knows."""
+        context = {"includeDeclaration": declarations}
         await self._show_unnamed_users(path, offset)
         places = await self._ask_at("references", path, offset, self._places, context=context)
         return sorted(places, key=lambda place: (place.path, place.start))
 
     async def definitions(self, path: Path, offset: int) -> list[Place]:
         return await self._ask_at("definition", path, offset, self._places)
+
+    async def implementations(self, path: Path, offset: int) -> list[Place]:
+        return await self._ask_at("implementation", path, offset, self._places)
+
+    async def quick_fixes(self, finding: Finding) -> list[list[TextEdit]]:
+        """The server's own repairs that change only the finding's file, its favourite first."""
+        path = finding.place.path
+
+        async def ask(session: Session) -> list[list[TextEdit]]:
+            document = self._document(session, path)
+            diagnostics = await self.server(path).diagnostics(session, path, self.files)
+            same = [each for each in diagnostics if document.place(each["range"]) == finding.place]
+            if not same:
+                return []
+            context = {"diagnostics": same, "only": ["quickfix"]}
+            actions = await _request(
+                session, "codeAction", path, range=same[0]["range"], context=context
+            )
+            fixes = (self._edits(action.get("edit"), session) for action in actions or ())
+            return [fix[path] for fix in fixes if fix.keys() == {path}]
+
+        return await self._with_session(path, ask)
+
+    async def edits_for_moves(self, moves: Mapping[Path, Path]) -> dict[Path, list[TextEdit]]:
+        """What the server would change before these files of one project get their new names."""
+
+        async def ask(session: Session) -> dict[Path, list[TextEdit]]:
+            files = [{"oldUri": session.uri(a), "newUri": session.uri(b)} for a, b in moves.items()]
+            reply = await _if_supported(session, "workspace/willRenameFiles", {"files": files})
+            return self._edits(reply, session)
+
+        return await self._with_session(next(iter(moves)), ask)
 
     async def members(self, path: Path, offset: int) -> list[str]:
         """The names that the server would offer here, the likeliest first."""
@@ -249,6 +284,14 @@ class Trial:
                 places.append(document.place(span))
         return list(dict.fromkeys(places))
 
+    def _edits(self, workspace_edit: Json, session: Session) -> dict[Path, list[TextEdit]]:
+        by_uri = (workspace_edit or {}).get("changes") or {}
+        return {
+            path: [self._document(session, path).edit(each) for each in edits]
+            for uri, edits in by_uri.items()
+            if (path := session.path(uri))
+        }
+
     def _document(self, session: Session, path: Path) -> Document:
         return Document(path, self.text(path) or "", session.added_lines(path))
 
@@ -277,10 +320,13 @@ def _digest(diagnostics: Iterable[Json], session: Session, path: Path) -> Hashab
 
 
 async def _request(session: Session, question: str, path: Path, **params: Json) -> Json:
+    document = {"textDocument": {"uri": session.uri(path)}}
+    return await _if_supported(session, f"textDocument/{question}", document | params)
+
+
+async def _if_supported(session: Session, method: str, params: Json) -> Json:
     try:
-        return await session.request(
-            f"textDocument/{question}", {"textDocument": {"uri": session.uri(path)}, **params}
-        )
+        return await session.request(method, params)
     except RefusalError as error:
         if error.code != _METHOD_NOT_FOUND:
             raise
