@@ -38,7 +38,7 @@ async def measure(kind, options):
         settings = {"python_checker": options.python_checker, "checker_timeout": 120}
         async with open_checkers(package.fetch(), **settings) as checkers:
             for column, hole in _cases(package, -(-options.samples // len(packages)), options):
-                judge = _by_gate if column in (BLOCK, CLOSER_ALONE) else _by_pipeline
+                judge = _by_gate if column in (BLOCK, CLOSER_ALONE) else by_pipeline
                 outcome, detail = await judge(hole, checkers)
                 counts[column][outcome] += 1
                 is_true = hole.written == hole.truth
@@ -47,7 +47,7 @@ async def measure(kind, options):
                     and outcome is not Outcome.TRUE
                     and (is_true or outcome is Outcome.OTHER)
                 ):
-                    _explain(column, hole, outcome, detail)
+                    explain(column, hole, outcome, detail)
     return counts
 
 
@@ -77,7 +77,7 @@ def _hole(path, column, random):
     return hole and damaged(hole, column, random)
 
 
-async def _by_pipeline(hole, checkers):
+async def by_pipeline(hole, checkers):
     result = await review(hole.context, hole.written, checkers)
     if isinstance(result, Silence):
         return Outcome.SILENT, result.reason
@@ -100,7 +100,7 @@ def _outcome(hole, suggestion, verdict):
     return Outcome.SHORTENED if hole.truth.startswith(suggestion.text) else Outcome.OTHER, detail
 
 
-def _explain(column, hole, outcome, detail):
+def explain(column, hole, outcome, detail):
     context = hole.context
     place = f"{context.path.name}:{context.above.count(chr(10)) + 1}"
     print(

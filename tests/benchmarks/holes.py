@@ -9,7 +9,7 @@ from functools import cache
 from ai_lsp.domain.completion import CompletionContext
 from ai_lsp.domain.positions import Lines, with_lf
 from ai_lsp.languages.registry import language_id, syntax_for
-from ai_lsp.syntax.lexing import Kind, closers, open_at_end
+from ai_lsp.syntax.lexing import Kind, closers, open_at_end, steps
 from ai_lsp.system.files import read_text
 
 
@@ -53,13 +53,18 @@ def line_hole(path, situation, random):
     style = random.randrange(3)
     if start == end or content != content.rstrip() or source.is_prose(start):
         return None
+    if source.is_markup and source.block_at(start) == "style":
+        return None
     cursor = random.randrange(start, end) if style else start
-    below = _BELOW[situation](source, start, end, random)
+    is_in_markup = source.is_markup and not source.block_at(start)
+    below = (_BELOW_MARKUP if is_in_markup else _BELOW)[situation](source, start, end, random)
     if below is None or source.is_comment(cursor):
         return None
     suffix = ""
     if style == 2:
         opened = tuple(each for each in source.open_at(cursor) if each.offset >= start)
+        while source.is_markup and any(each.kind in (Kind.TAG, Kind.ELEMENT) for each in opened):
+            opened = opened[1:]  # An editor closes an attribute's quotes, but not yet its tag.
         outlasting = {each.offset for each in source.open_at(end)}
         if not opened or any(
             each.offset in outlasting or each.kind in (Kind.TAG, Kind.ELEMENT) for each in opened
@@ -132,6 +137,9 @@ class _Source:
             pending += reversed(node.children)
         if self.language == "python":
             self._note_python_uses()
+        self.is_markup = syntax_for(self.language).lexicon.is_markup
+        if self.is_markup:
+            self._note_uses_in_markup()
         self.places[Damage.USE] = self.places[Damage.NAME] + self.places[Damage.MEMBER]
 
     def open_at(self, offset):
@@ -145,6 +153,19 @@ class _Source:
         stack = self.open_at(offset)
         in_string = stack and stack[-1].kind is Kind.STRING
         return in_string or self.is_comment(offset) or re.match('r?"""', self.text[offset:])
+
+    def block_at(self, offset):
+        """Of a component: `script`, `style`, or empty in its markup."""
+        outermost = next((each.closer for each in self.open_at(offset)), "")
+        return outermost[2:-1] if outermost in ("</script>", "</style>") else ""
+
+    def _note_uses_in_markup(self):
+        """The names that the script declares, where the markup's code uses them."""
+        declared = set(re.findall(r"\b(?:const|let|function) (\w+)", self.text))
+        for word in re.finditer(r"(?<![\w.$-])\w+\b(?![:=-])", self.text):
+            stack = self.open_at(word.start()) if word[0] in declared else ()
+            if stack and stack[-1].kind is Kind.BRACKET and not self.block_at(word.start()):
+                self.places[Damage.NAME].append(word.span())
 
     def _note(self, node):
         span = self._offsets[node.start_byte], self._offsets[node.end_byte]
@@ -239,6 +260,22 @@ def _without_rest_of_function(source, start, end, random):
     return below + source.text[last:]
 
 
+def _without_rest_of_element(source, start, end, random):
+    """What the line itself opens is still open, and what earlier lines opened is closed."""
+    around, lexicon = source.open_at(start), syntax_for(source.language).lexicon
+    if not around or around[-1].kind is not Kind.ELEMENT or around[-1] not in source.open_at(end):
+        return None
+    later = steps(source.text, lexicon, end, stack=source.open_at(end))
+    closing = next(step.start for step in later if around[-1] not in step.open)
+    resumes = source.text.rfind("\n", 0, closing)
+    return None if source.text[resumes:closing].strip() else source.text[resumes:]
+
+
+_BELOW_MARKUP = {
+    Situation.FINISHED: _finished,
+    Situation.NEXT_UNWRITTEN: _without_rest_of_element,
+    Situation.CUT_OFF: _without_rest_of_element,
+}
 _BELOW = {
     Situation.FINISHED: _finished,
     Situation.NEXT_UNWRITTEN: _without_next_statement,

@@ -33,7 +33,6 @@ AWAITED = {
     "idle-suppression",
     "broken-go",
 }
-AWAITED |= {"svelte-named-export", "vue-importer", "notebook-caller", "script-caller"}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])

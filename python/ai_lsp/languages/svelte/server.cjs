@@ -31,6 +31,9 @@ class Resolver extends LSAndTSDocResolver {
     compilerOptions.checkJs = true;
     return super.getOrCreateSnapshot(isComponent(path) ? file : path);
   }
+
+  // A question about a move moves nothing.
+  async updateSnapshotPath() {}
 }
 
 /** Loading svelte.config.js or vite.config.js would run the project, which writes files. */
@@ -145,6 +148,15 @@ serve(async ({ root, isTrusted }) => {
         ...(await types.getDiagnostics(document)),
       ];
     },
+    codeActions: ask("getCodeActions", "range", "context"),
+    async editsForMove(from, to) {
+      const [oldUri, newUri] = [from, to].map((path) => URI.file(path).toString());
+      const edit = await types.updateImports({ oldUri, newUri });
+      for (const { textDocument } of edit.documentChanges) {
+        if (textDocument.uri === newUri) textDocument.uri = oldUri;
+      }
+      return edit;
+    },
     questions: {
       documentSymbol: ask("getDocumentSymbols"),
       hover: ask("doHover", "position"),
@@ -152,7 +164,7 @@ serve(async ({ root, isTrusted }) => {
       references: ask("findReferences", "position", "context"),
       completion: ask("getCompletions", "position"),
       signatureHelp: ask("getSignatureHelp", "position"),
-      codeAction: ask("getCodeActions", "range", "context"),
+      implementation: ask("getImplementation", "position"),
     },
   };
 });

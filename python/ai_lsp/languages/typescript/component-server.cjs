@@ -66,9 +66,22 @@ function toDiagnostic({ category, code, messageText }, range) {
   return { range, severity, code, message: ts.flattenDiagnosticMessageText(messageText, "\n") };
 }
 
+/** Several edits of the workspace as one, in the plainest of the protocol's forms. */
+function joinEdits(workspaceEdits) {
+  const changes = {};
+  for (const each of workspaceEdits) {
+    const listed = (each?.documentChanges ?? []).map((it) => [it.textDocument?.uri, it.edits]);
+    for (const [uri, edits] of [...Object.entries(each?.changes ?? {}), ...listed]) {
+      if (uri) changes[uri] = [...(changes[uri] ?? []), ...edits];
+    }
+  }
+  return { changes };
+}
+
 /**
  * Serves what `start({ root, configs, isTrusted })` returns: `changed(path, cameOrWent)`,
- * `configOf(path)`, `diagnostics(path)`, and `questions`, by the protocol's name for each.
+ * `configOf(path)`, `diagnostics(path)`, `codeActions(path, params)`, `editsForMove(from, to)`,
+ * and `questions`, by the protocol's name for each.
  */
 function serve(start) {
   console.log = console.warn;
@@ -109,8 +122,7 @@ function serve(start) {
       const answer = (params) => ask(pathOf(params.textDocument.uri), params);
       connection.onRequest(`textDocument/${name}`, inTurn(answer));
     }
-    const codeActionProvider = true;
-    return { capabilities: { textDocumentSync: 1, diagnosticProvider: {}, codeActionProvider } };
+    return { capabilities: { textDocumentSync: 1, diagnosticProvider: {} } };
   });
   onChange("textDocument/didOpen", (it) => show(it.textDocument, it.textDocument.text));
   onChange("textDocument/didChange", (it) => show(it.textDocument, it.contentChanges[0].text));
@@ -132,6 +144,20 @@ function serve(start) {
     inTurn(async ({ textDocument }) => {
       const config = await checker.configOf(pathOf(textDocument.uri));
       return { configFilePath: config && config !== assumedConfig ? config : "" };
+    }),
+  );
+  connection.onRequest(
+    "textDocument/codeAction",
+    inTurn(async (params) => {
+      const actions = await checker.codeActions(pathOf(params.textDocument.uri), params);
+      return (actions ?? []).map(({ title, edit }) => ({ title, edit: joinEdits([edit]) }));
+    }),
+  );
+  connection.onRequest(
+    "workspace/willRenameFiles",
+    inTurn(async ({ files }) => {
+      const edits = files.map((it) => checker.editsForMove(pathOf(it.oldUri), pathOf(it.newUri)));
+      return joinEdits(await Promise.all(edits));
     }),
   );
   connection.listen();

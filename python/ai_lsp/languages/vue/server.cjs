@@ -175,6 +175,9 @@ serve(({ root, configs, isTrusted }) => {
     },
     configOf: (path) => projectOf(path).config,
     diagnostics: (path) => projectOf(path).diagnostics(path),
+    codeActions: ask("getCodeActions", "range", "context"),
+    editsForMove: (from, to) =>
+      projectOf(from).service.getFileRenameEdits(URI.file(from), URI.file(to)),
     questions: {
       documentSymbol: ask("getDocumentSymbols"),
       hover: ask("getHover", "position"),
@@ -182,7 +185,7 @@ serve(({ root, configs, isTrusted }) => {
       references: ask("getReferences", "position", "context"),
       completion: ask("getCompletionItems", "position"),
       signatureHelp: ask("getSignatureHelp", "position"),
-      codeAction: ask("getCodeActions", "range", "context"),
+      implementation: ask("getImplementations", "position"),
     },
   };
 });
