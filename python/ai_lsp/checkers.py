@@ -63,7 +63,11 @@ class Checkers:
         self._pool = ServerPool(root, disk, installer, settings)
 
     def covers(self, path: Path) -> bool:
-        return checking.covers(path, self.settings)
+        return checking.covers(path, self.settings) and not self.why_unavailable(path)
+
+    def why_unavailable(self, path: Path) -> str:
+        """What keeps the checker of the file's language from running, if it has one."""
+        return checking.why_unavailable(path, self.settings, self._programs)
 
     @property
     def revision(self) -> int:

@@ -1,17 +1,14 @@
-"""A language that the user adds in their settings, with the real gopls."""
+"""A language that the user adds in their settings, with the real gopls and clangd."""
 
-import os
-import shutil
-import subprocess
+import json
 
 import pytest
-from filelock import FileLock
 
 from ai_lsp.gate.gate import Gate
 from ai_lsp.settings.schema import CustomChecker
-from tests.support.caches import CACHE
 from tests.support.gate import held_at, judge
 from tests.support.projects import errors_in, open_checkers, write_files
+from tests.support.toolchains import clangd, go_folders
 
 FILES = {
     "go.mod": "module shop\n\ngo 1.21\n",
@@ -23,15 +20,7 @@ FILES = {
 
 @pytest.fixture(scope="module")
 def gopls():
-    folder = CACHE / "gopls"
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
-        if not (folder / "bin/gopls").exists():
-            if not shutil.which("micromamba") and not os.environ.get("CI"):
-                pytest.skip("USERS' OWN SERVERS ARE UNTESTED: gopls needs micromamba to install.")
-            create = ["micromamba", "create", "-qy", "-c", "conda-forge", "-p", folder]
-            subprocess.run([*create, "gopls", "go-nocgo"], check=True)
-    return folder / "bin/gopls"
+    return go_folders()[0] / "gopls"
 
 
 async def test_gopls(tmp_path, gopls, monkeypatch):
@@ -56,13 +45,28 @@ async def test_gopls(tmp_path, gopls, monkeypatch):
         assert await errors_in(checkers, "main.go") == ["Rate"]
 
 
-async def test_the_gate_holds_a_change_that_breaks_a_go_caller(tmp_path, gopls, monkeypatch):
-    monkeypatch.setenv("GOPROXY", "off")
-    languages = {"go": CustomChecker((str(gopls),), (".go",))}
-    root = write_files(tmp_path, FILES)
-    async with open_checkers(root, languages=languages, checker_timeout=120) as checkers:
-        gate = Gate(checkers)
-        assert held_at(await judge(gate, root, {"tax/tax.go": ("Rate", "Share")}), root) == [
-            "main.go:5"
-        ]
-        assert held_at(await judge(gate, root, {"tax/tax.go": ("1", "2")}), root) == []
+C_FILES = {
+    "lib/include/tax.h": "int rate(int year);\n",
+    "lib/src/cart.c": '#include "tax.h"\n\nint total(void) { return rate(1); }\n',
+}
+
+
+async def test_clangd(tmp_path):
+    root = write_files(tmp_path, C_FILES)
+    command = {"directory": str(root / "lib"), "file": "src/cart.c"}
+    command["command"] = "cc -Iinclude -c src/cart.c"
+    write_files(root, {"lib/compile_commands.json": json.dumps([command])})
+    before = set(root.rglob("*"))
+    entry = CustomChecker((str(clangd()),), (".c", ".h"), ("compile_commands.json",))
+    header, source = C_FILES
+    async with open_checkers(root, languages={"c": entry}, checker_timeout=60) as checkers:
+        for edits, held in [
+            ({source: ("rate(1)", "rate(2)")}, []),
+            ({source: ("rate(1)", "rat(1)")}, [f"{source}:3"]),
+            ({header: ("int year", "void")}, [f"{source}:3"]),
+            ({header: ("year", "age")}, []),
+            ({"lib/include/new.h": "int rate(int);\n", source: ("tax.h", "new.h")}, []),
+            ({header: None}, [f"{source}:1", f"{source}:3"]),
+        ]:
+            assert held_at(await judge(Gate(checkers), root, edits), root) == held, edits
+    assert set(root.rglob("*")) == before

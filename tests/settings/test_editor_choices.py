@@ -19,7 +19,9 @@ def test_only_what_bears_on_a_verdict_is_kept_and_only_for_its_folder(tmp_path):
     of_the_gate = {"policy": "strict", "exclude": ["private/"], "languages": languages}
     of_the_model = {"provider": "ollama", "baseUrl": "http://127.0.0.1:9"}
     remember_choices([tmp_path], load_settings(editor=of_the_gate | of_the_model))
-    assert editor_choices(tmp_path, tmp_path) == of_the_gate
+    kept = editor_choices(tmp_path, tmp_path)
+    assert kept.pop("languages")["zig"].items() >= of_the_gate.pop("languages")["zig"].items()
+    assert kept == of_the_gate
     assert editor_choices(other := tmp_path.with_name("other"), other) == {}
     remember_choices([tmp_path], Settings())
     assert editor_choices(tmp_path, tmp_path) == {}

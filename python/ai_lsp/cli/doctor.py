@@ -11,12 +11,17 @@ from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.cli.output import Exit
 from ai_lsp.domain.errors import AiLspError, InputError
 from ai_lsp.hosts.connect import outdated_connections
-from ai_lsp.languages.checking import built_in
+from ai_lsp.languages.checking import Checking, built_in, checking_for, covers
+from ai_lsp.languages.generic import CustomChecking
 from ai_lsp.languages.installation import checker_states, wanted
+from ai_lsp.languages.registry import language_of
 from ai_lsp.models.providers import try_chat, try_completion
+from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import load_settings, user_file
 from ai_lsp.system.closing import closing
 from ai_lsp.system.folders import data_folder
+from ai_lsp.system.programs import Programs
+from ai_lsp.system.walk import walk
 from ai_lsp.system.workspace import find_root
 from ai_lsp.task.sandbox.isolation import isolation, why_no_isolation
 
@@ -60,6 +65,8 @@ async def _examine(root: Path, flags: dict[str, object]) -> AsyncIterator[Examin
             if checking.faulty_sample and checking in used:
                 name, text = checking.faulty_sample
                 yield await _try_checker(checkers, f"Checking {language}", root / name, text)
+        for language, (checking, path) in _users_own(root, settings).items():
+            yield await _try_own_server(checkers, f"Checking {language}", checking, path)
     if not settings.gate_only:
         yield await _try_model("Model", try_completion(settings))
     if settings.task_provider != "none":
@@ -80,6 +87,35 @@ async def _try_checker(checkers: Checkers, subject: str, path: Path, text: str) 
         return Examination(subject, False, f"{project.checker} missed an undefined name.")
     packages = f", with the packages of {project.interpreter}" if project.interpreter else ""
     return Examination(subject, True, f"{project.checker} found a planted error{packages}")
+
+
+def _users_own(root: Path, settings: Settings) -> dict[str, tuple[Checking, Path]]:
+    """By language, a file of the workspace for each server that we do not install."""
+    found: dict[str, tuple[Checking, Path]] = {}
+    for path in walk(root, lambda path: covers(path, settings)).files:
+        checking = checking_for(path, settings)
+        if isinstance(checking, CustomChecking):
+            found.setdefault(checking.language, (checking, path))
+        elif checking and not (checking.packages or checking.faulty_sample):
+            found.setdefault(language_of(path).name, (checking, path))
+    return found
+
+
+async def _try_own_server(
+    checkers: Checkers, subject: str, checking: Checking, path: Path
+) -> Examination:
+    """A server gives no findings before it has found the error that its canary plants."""
+    try:
+        tools = checking.find_tools(Programs())
+        async with checkers.trial({}) as trial:
+            await trial.findings(path)
+            detail = f"{trial.server(path).title} found a planted error in {path.name}."
+    except AiLspError as error:
+        return Examination(subject, False, str(error))
+    uses = f"It uses {', '.join(map(str, tools))}." if tools else ""
+    return Examination(
+        subject, True, " ".join(filter(None, [detail, uses, trial.blind_spots[path]]))
+    )
 
 
 async def _try_model(subject: str, trial: Awaitable[str]) -> Examination:

@@ -8,9 +8,10 @@ from ai_lsp.cli.output import Exit
 from ai_lsp.cli.verdicts import locate, open_gate
 from ai_lsp.gate.formats.json import probes_as_json
 from ai_lsp.gate.formats.text import describe_probes
-from ai_lsp.languages.checking import covers
+from ai_lsp.languages.checking import covers, why_unavailable
 from ai_lsp.settings.sources import load_settings
 from ai_lsp.system.files import read_text
+from ai_lsp.system.programs import Programs
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,6 +27,8 @@ async def run(arguments: Namespace) -> Exit:
         probes = await gate.probe(path, offset)
     if arguments.json:
         print(json.dumps(probes_as_json(probes, root)))
+    elif cause := why_unavailable(path, gate.settings, Programs()):
+        print(f"UNCHECKED: {cause}")
     elif covers(path, gate.settings):
         print(describe_probes(probes, root))
     else:

@@ -61,6 +61,8 @@ class Assessment:
     without_own_checker: list[str] = field(default_factory=list)
     unchanged_checked: set[Path] = field(default_factory=set)
     knows_all_files: bool = True
+    # What its server cannot have seen, for each changed file of which there is such a part.
+    blind_spots: dict[Path, str] = field(default_factory=dict)
 
     def counted(self, findings: Iterable[Finding]) -> list[Finding]:
         """The errors among these findings that count."""
@@ -108,7 +110,9 @@ async def assess_file(trial: Trial, path: Path) -> Assessment:
         graded = await grade(_errors(findings), trial, {}, trusts_checker=True)
     except CheckerError as error:
         return Assessment(failures={path: str(error)})
-    return Assessment({}, {path: findings}, findings, {each.finding: each for each in graded})
+    grades = {each.finding: each for each in graded}
+    spots = {path: spot} if (spot := trial.blind_spots.get(path)) else {}
+    return Assessment({}, {path: findings}, findings, grades, blind_spots=spots)
 
 
 def settings_changes(changes: Iterable[FileChange]) -> list[FileChange]:
@@ -159,6 +163,8 @@ class _Run:
             await self._ask_old(path for path in self._old_names if path not in result.before)
         self._adopt(rulings)
         await self._grade(self._compare())
+        spots = self._new.blind_spots
+        result.blind_spots = {path: spots[path] for path in self._differences if spots.get(path)}
         return result
 
     async def _plan(self, scope: Scope) -> Iterable[_Work]:

@@ -33,6 +33,12 @@ class ChangeSet:
                 self.files.append((Difference(confined(change, self.root)), kind))
         self._changes = {difference.change.path: difference.change for difference, _ in self.files}
         self.paths = tuple(self._changes)
+        # The files that only a grammar can read here, each with the cause.
+        self.syntax_only = {
+            each.change.path: cause
+            for each in self.treated(FileKind.UNCHECKED)
+            if not each.change.unreadable and (cause := checkers.why_unavailable(each.change.path))
+        }
         self.waived: list[Finding] = []
         self._secrets = {each.change.path for each in self.treated(FileKind.SECRET)}
 

@@ -66,7 +66,7 @@ def _reached_in(
         unreached = {root: used for root, used in unreached.items() if root not in latest}
     for root, sources in projects.items():
         if root in reached:
-            yield from checking.within_reach(sources, own, trial)
+            yield from checking.within_reach(sources, [*own, *settings], trial)
 
 
 def _owner(path: Path, roots: set[Path]) -> Path:

@@ -12,6 +12,7 @@ from ai_lsp.domain.edits import FileChange, overlays_of
 from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.notebooks import is_notebook
+from ai_lsp.domain.verdicts import Reason, ReasonCode
 from ai_lsp.gate.approvals import Approvals, let_through
 from ai_lsp.gate.assess import (
     WHOLE_PROJECTS,
@@ -31,6 +32,7 @@ from ai_lsp.gate.probes import ProbeCache, Prober
 from ai_lsp.gate.redaction import Redactor
 from ai_lsp.gate.report import Probes, Report, Stage
 from ai_lsp.gate.summary import summarize
+from ai_lsp.gate.syntax_only import new_syntax_errors
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.files import read_text
 from ai_lsp.system.privacy import why_private
@@ -93,6 +95,8 @@ class Gate:
             found = await added_to_both(other, self._checkers, assessment, found)
         assessment.new = case.unwaived(assessment.new, waivers)
         decision = decide(assessment, checked, stage, settings)
+        malformed = new_syntax_errors(each for each in others if each.path in case.syntax_only)
+        _hold_for_syntax(decision, case.unwaived(malformed, waivers))
         found = case.unwaived(found, waivers)
         decision.accepted = [finding for finding in found if accepts(finding)]
         _add(decision, [finding for finding in found if not accepts(finding)])
@@ -136,6 +140,8 @@ class Gate:
                 with suppress(CheckerError):
                     probes = [await Prober(self.probe_cache, trial).at(case.paths[0], None)]
             decision = decide_on_file(assessment, case.paths[0], settings)
+        elif case.syntax_only:
+            _hold_for_syntax(decision, new_syntax_errors([case.files[0][0].change]))
         report = summarize(case, assessment, decision, probes, settings, is_change=False)
         return Redactor(self.root, settings.exclude).report(report)
 
@@ -179,6 +185,12 @@ def _callers(probes: Sequence[Probes]) -> list[Path]:
     uses = (use for each in probes for symbol in each.contracts for use in symbol.references)
     probed = {each.path for each in probes}
     return list(dict.fromkeys(use.path for use in uses if use.path not in probed))[:_MAX_CALLERS]
+
+
+def _hold_for_syntax(decision: Decision, errors: Sequence[Finding]) -> None:
+    if errors:
+        decision.errors += len(errors)
+        decision.hold(Reason("The syntax is broken.", ReasonCode.SYNTAX_ERROR), errors)
 
 
 def _add(decision: Decision, found: Sequence[Finding]) -> None:

@@ -1,6 +1,6 @@
 """Turns a decision into a report, and says how far a PASS can be trusted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ai_lsp.domain.phrases import count, listed
@@ -44,12 +44,15 @@ def summarize(
 
 def _statuses(case: ChangeSet, assessment: Assessment) -> dict[Path, FileStatus]:
     partial = {finding.place.path for finding, it in assessment.grades.items() if it.remedy}
+    partial |= assessment.blind_spots.keys()
     statuses = {}
     for difference, kind in case.files:
         path = difference.change.path
         if kind is FileKind.CHECKED:
             is_partial = path in partial or missing_modules(assessment.after.get(path, ()))
             statuses[path] = FileStatus.PARTIAL if is_partial else FileStatus.CHECKED
+        elif path in case.syntax_only:
+            statuses[path] = FileStatus.SYNTAX
         else:
             is_code = kind is FileKind.UNREADABLE
             statuses[path] = FileStatus.FAILED if is_code else FileStatus.UNCHECKED
@@ -99,6 +102,8 @@ def _gaps(case: ChangeSet, assessment: Assessment) -> Iterator[str]:
         yield f"The project's own checker gave no verdict. {cause}"
     if not assessment.knows_all_files:
         yield "The workspace is too large to search whole, so a dependent may have been missed."
+    for sentence, files in _by_sentence(assessment.blind_spots, case.root):
+        yield f"Only partly checked: {files}. {sentence}"
     findings = (each for path in case.paths for each in assessment.after.get(path, ()))
     if remedies := [graded.remedy for graded in assessment.grades.values() if graded.remedy]:
         yield f"It was only partly checked: {remedies[0]}"
@@ -109,9 +114,20 @@ def _gaps(case: ChangeSet, assessment: Assessment) -> Iterator[str]:
         )
 
 
+def _by_sentence(sentences: Mapping[Path, str], root: Path) -> Iterator[tuple[str, str]]:
+    """Each different sentence, with a list of the files that it is about."""
+    for sentence in dict.fromkeys(sentences.values()):
+        paths = (path for path, its in sentences.items() if its == sentence)
+        yield sentence, listed([display_path(path, root) for path in paths])
+
+
 def _unchecked(case: ChangeSet) -> Iterator[Reason]:
     changes = [each.change for each in case.treated(FileKind.UNCHECKED)]
-    if names := [display_path(change.path, case.root) for change in changes]:
+    for sentence, files in _by_sentence(case.syntax_only, case.root):
+        yield Reason(f"Only the syntax of {files} was checked. {sentence}", ReasonCode.NOT_CHECKED)
+    if names := [
+        display_path(c.path, case.root) for c in changes if c.path not in case.syntax_only
+    ]:
         yield Reason(f"No checker has read {listed(names)}.", ReasonCode.NOT_CHECKED)
     if cause := next((change.unreadable for change in changes if change.unreadable), None):
         yield Reason(cause, ReasonCode.NOT_CHECKED)

@@ -13,11 +13,12 @@ from ai_lsp.languages.evidence import Evidence
 from ai_lsp.languages.leniency import Table
 from ai_lsp.languages.registry import language_of, languages
 from ai_lsp.lsp.command import Command
-from ai_lsp.lsp.install import CheckerState, Package
+from ai_lsp.lsp.install import CheckerState, NotInstalledError, Package
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.server import Server
 from ai_lsp.lsp.trial import Trial
 from ai_lsp.settings.schema import Settings
+from ai_lsp.system.programs import Programs
 
 Read = Callable[[Path], str | None]
 
@@ -60,6 +61,10 @@ class Checking:
     def takes_over(self, path: Path, files: ProjectFiles) -> bool:
         """Whether it also checks this file of its language's host, whose project uses it."""
         return False
+
+    def find_tools(self, programs: Programs) -> list[Path]:
+        """The user's own programs that it needs. A `NotInstalledError` says how to get one."""
+        return []
 
     def states(self) -> list[CheckerState]:
         """Whether each of its programs is installed."""
@@ -144,6 +149,16 @@ def built_in_for(path: Path) -> Checking | None:
 
 def covers(path: Path, settings: Settings) -> bool:
     return checking_for(path, settings) is not None
+
+
+def why_unavailable(path: Path, settings: Settings, programs: Programs) -> str:
+    """Why the file's checker cannot run here, which leaves only its syntax to check."""
+    try:
+        if checking := checking_for(path, settings):
+            checking.find_tools(programs)
+    except NotInstalledError as error:
+        return str(error)
+    return ""
 
 
 def is_data(path: Path) -> bool:

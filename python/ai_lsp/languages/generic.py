@@ -10,17 +10,20 @@ from pathlib import Path
 from ai_lsp.domain.findings import Awaits, Finding, Kind
 from ai_lsp.languages.checking import Checking
 from ai_lsp.lsp.connection import Json
+from ai_lsp.lsp.discovery import path_with
 from ai_lsp.lsp.install import CheckerState, Installer
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.replies import UNNECESSARY
-from ai_lsp.lsp.server import Channel, Launch, Server
+from ai_lsp.lsp.server import Channel, Launch, NewFiles, Server
 from ai_lsp.lsp.trial import Trial
 from ai_lsp.settings.schema import CustomChecker, Settings
 
 # An unknown server may push its findings in instalments; this much silence ends them.
 _QUIET_SECONDS = 0.3
+# Without these it writes an index into the workspace, and reads every header from the disk.
+_CLANGD = {"background-index": "false", "use-dirty-headers": "true"}
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,12 @@ class CustomChecking(Checking):
     checker: CustomChecker
 
     def server_for(self, path: Path, files: ProjectFiles) -> Server:
-        return CustomServer(Project(self.project_root(path, files), self.language), self.checker)
+        is_clangd = Path(self.checker.command[0]).name.startswith("clangd")
+        project = Project(self.project_root(path, files), self.language)
+        return (Clangd if is_clangd else CustomServer)(project, self.checker)
+
+    def project_root(self, path: Path, files: ProjectFiles) -> Path:
+        return files.nearest(path, lambda folder: files.has(folder, *self.checker.root_markers))
 
     def states(self) -> list[CheckerState]:
         program = self.checker.command[0]
@@ -73,13 +81,21 @@ class CustomServer(Server):
     def title(self) -> str:
         return Path(self.checker.command[0]).name
 
+    def canary(self, text: str) -> str:
+        return self.checker.canary or super().canary(text)
+
     async def launch(self, installer: Installer, view: PathMapper) -> Launch:
         program, *arguments = self.checker.command
-        if not (path := Path(program).expanduser()).is_absolute():
-            return Launch(self.checker.command)
-        # Servers often need the tools that are installed beside them, as gopls needs go.
-        search_path = os.pathsep.join([installer.programs.search_path(), str(path.parent)])
-        return Launch((str(path), *arguments), {"PATH": search_path})
+        environment, settings = {}, self.checker.settings
+        if (path := Path(program).expanduser()).is_absolute():
+            program, environment = str(path), {"PATH": path_with(installer.programs, path)}
+        # Some servers ask for their settings, and others wait to be told.
+        told = {"workspace/didChangeConfiguration": {"settings": settings}} if settings else {}
+        options = self.checker.initialization_options or None
+        return Launch((program, *arguments), environment, options, settings, told)
+
+    def is_setting(self, path: Path) -> bool:
+        return path.parent == self.project.root and path.name in self.checker.root_markers
 
     def reads(self, path: Path) -> bool:
         return _takes(self.checker, path)
@@ -102,6 +118,20 @@ class CustomServer(Server):
         if UNNECESSARY in (diagnostic.get("tags") or ()):
             return replace(finding, kind=Kind.UNUSED, awaits=Awaits.LINES)
         return finding
+
+
+@dataclass(frozen=True)
+class Clangd(CustomServer):
+    """It is never run on a copy, since compile_commands.json leads back to the real files."""
+
+    new_files = NewFiles.IMPORTED
+    deleted_text = '#error "This file is deleted."\n'
+
+    async def launch(self, installer: Installer, view: PathMapper) -> Launch:
+        launch = await super().launch(installer, view)
+        given = {argument.lstrip("-").partition("=")[0] for argument in launch.command[1:]}
+        added = (f"--{name}={value}" for name, value in _CLANGD.items() if name not in given)
+        return replace(launch, command=(*launch.command, *added))
 
 
 def custom_checking(path: Path, settings: Settings) -> CustomChecking | None:

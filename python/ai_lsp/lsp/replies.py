@@ -50,6 +50,11 @@ class Document:
         return TextEdit(self.offset(span["start"]), self.offset(span["end"]), entry["newText"])
 
 
+def is_serious(diagnostic: Json) -> bool:
+    """Whether it is an error or a warning."""
+    return (diagnostic.get("severity") or 1) in SEVERITIES
+
+
 def to_symbol(entry: Json, document: Document, depth: int = 0) -> Symbol:
     whole = entry.get("range") or entry["location"]["range"]
     kind = entry["kind"]

@@ -35,12 +35,15 @@ class Channel(Protocol):
     launch: Launch
     memo: dict[Path, str]  # Forgotten when the disk changes.
     error_messages: list[str]  # Errors that it meant to show to the user.
+    trouble: str  # What it reports as wrong with the project that it has loaded.
 
     def uri(self, path: Path) -> str: ...
 
     def text(self, path: Path) -> str: ...
 
     def open(self, paths: Sequence[Path], *, blank_first: bool = False) -> None: ...
+
+    def reload(self) -> None: ...
 
     async def request(self, method: str, params: Json) -> Json: ...
 
@@ -72,6 +75,10 @@ class Server:
     new_files: ClassVar[NewFiles] = NewFiles.CHECKED_ALONE
     # Whether a file that it once found missing stays so until it hears of a creation.
     remembers_absence: ClassVar[bool] = False
+    # Whether it takes in news of the disk in the background, so that changed files must be opened.
+    reads_disk_late: ClassVar[bool] = False
+    # A text that it treats like no file at all. That spares a deletion the copy of the workspace.
+    deleted_text: ClassVar[str | None] = None
     # Whether it may answer before it has loaded the project, so that its canary is tried again.
     answers_early: ClassVar[bool] = False
     # Patterns for the names of files that configure it.
@@ -92,9 +99,8 @@ class Server:
     def process(self) -> Hashable:
         return type(self).__name__, self.project.checker, self.folder
 
-    @property
-    def canary(self) -> str:
-        """A text that the server must object to before any of its answers is believed."""
+    def canary(self, text: str) -> str:
+        """A broken version of a file. No answer is believed until the server objects to one."""
         return "{[(\n"
 
     async def launch(self, installer: Installer, view: PathMapper) -> Launch:
@@ -155,6 +161,10 @@ class Server:
     ) -> Finding | None:
         """The finding with its kind, or None if it does not apply to such a file."""
         raise NotImplementedError
+
+    def blind_spot(self, diagnostics: Sequence[Json], channel: Channel) -> str:
+        """A sentence on what it cannot have seen in a file with these diagnostics, if anything."""
+        return ""
 
     async def describe(self, channel: Channel, path: Path, files: ProjectFiles) -> Project:
         """The project, with what holds for this file of it."""

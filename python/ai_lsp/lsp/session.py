@@ -21,7 +21,7 @@ from ai_lsp.lsp.connection import Connection, Json, RefusalError
 from ai_lsp.lsp.disk import Change, Changes
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project_files import ProjectFiles
-from ai_lsp.lsp.replies import SEVERITIES
+from ai_lsp.lsp.replies import is_serious
 from ai_lsp.lsp.server import Diagnostics, Launch, Server
 from ai_lsp.system.backoff import Backoff
 from ai_lsp.system.processes import child_environment, spawn
@@ -48,9 +48,11 @@ _CAPABILITIES = {
         "signatureHelp": {},
         "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
     },
+    "experimental": {"serverStatusNotification": True},
 }
 _PULL = "textDocument/diagnostic"
 _OUTLINE = "textDocument/documentSymbol"
+_STATUS = "experimental/serverStatus"
 _EVENTS = {Change.CREATED: 1, Change.CHANGED: 2, Change.DISGUISED: 2, Change.DELETED: 3}
 _AS_CREATED = {Change.CHANGED: _EVENTS[Change.CREATED]}
 _ASK_AGAIN_CODES = (-32800, -32801, -32802)
@@ -84,6 +86,7 @@ class Session:
         self.view, self.launch = view, launch
         self.memo: dict[Path, str] = {}
         self.error_messages: list[str] = []
+        self.trouble = ""
         self._server, self._timeout, self._time_factor = server, timeout, 1
         self._texts: Texts | None = None
         self._is_mirrored = False  # Whether the open files have those texts.
@@ -93,6 +96,9 @@ class Session:
         self._slots = asyncio.Semaphore(_QUESTIONS_AT_ONCE)
         self._can_pull = False
         self._listeners: list[tuple[Path, asyncio.Queue[Json]]] = []
+        self._gives_versions = False  # In the reports that it pushes.
+        self._surroundings: dict[Path, object] = {}  # Of each file, when it was last reported on.
+        self._news: set[Path] = set()  # Files that it may not have read again yet.
         self._reports: dict[str, tuple[str, list[Json]]] = {}  # By URI, each with its result id.
         self._work: set[object] = set()  # The tokens of the progress that it is reporting.
         self._is_idle = asyncio.Event()
@@ -187,6 +193,9 @@ class Session:
 
     def tell(self, changes: Changes) -> None:
         self.memo.clear()
+        self._surroundings.clear()
+        if self._server.reads_disk_late:
+            self._news.update(path for path, _ in changes if self._server.reads(path))
         self._is_mirrored = False
         # git and many editors remove a file before they write it, and the server may look then.
         kinds = _EVENTS | _AS_CREATED if self._server.remembers_absence else _EVENTS
@@ -197,6 +206,12 @@ class Session:
         )
         if reload := self._server.reload_request(unshown):
             self.connection.order(*reload)
+
+    def reload(self) -> None:
+        """Has the server load its folder afresh. The open files stay."""
+        folders = [{"uri": self.uri(self._server.folder), "name": self._server.folder.name}]
+        for event in ({"removed": folders, "added": []}, {"removed": [], "added": folders}):
+            self.connection.notify("workspace/didChangeWorkspaceFolders", {"event": event})
 
     async def request(self, method: str, params: Json) -> Json:
         async with self._slots, self._deadline(self._time_factor):
@@ -210,9 +225,9 @@ class Session:
 
     async def pull(self, path: Path) -> list[Json]:
         report = await self.request(_PULL, {"textDocument": {"uri": self.uri(path)}})
-        if not report or report.get("kind") != "full":
+        if not report or "items" not in report:
             raise CheckerError(f"{self._server.title} gave no report on {path.name}.")
-        return list(report["items"])
+        return list(report["items"] or ())
 
     async def pull_once(self, path: Path, text: str) -> list[Json]:
         """About a made-up file, which the next trial closes."""
@@ -231,15 +246,22 @@ class Session:
             if entry["kind"] == "unchanged":
                 reports[entry["uri"]] = self._reports[entry["uri"]]
             elif entry["items"]:
-                serious = [item for item in entry["items"] if item.get("severity", 1) in SEVERITIES]
+                serious = [item for item in entry["items"] if is_serious(item)]
                 reports[entry["uri"]] = (entry["resultId"], serious)
         self._reports = reports
         return {path: items for uri, (_, items) in reports.items() if (path := self.path(uri))}
 
     async def until_idle(self) -> None:
-        """Waits for the end of the work that the server reports, such as loading a project."""
-        async with self._deadline(STARTING):
-            await self.connection.unless_failed(self._is_idle.wait())
+        """Waits for the end of the work that the server reports, such as loading a project.
+
+        A server that takes too long is left to go on, or a large project would never load.
+        """
+        try:
+            async with asyncio.timeout(self._timeout * STARTING):
+                await self.connection.unless_failed(self._is_idle.wait())
+        except TimeoutError:
+            cause = f"{self._server.title} did not finish loading {self._within(STARTING)}"
+            raise CheckerError(cause) from None
 
     async def pull_or_await(self, path: Path, quiet_seconds: float) -> list[Json]:
         """For a server that may only push. What it pushed before this call never counts."""
@@ -251,8 +273,7 @@ class Session:
         reports = asyncio.Queue[Json]()
         self._listeners.append((path, reports))
         try:
-            held = self._open[path]
-            self._change(path, held.text, held.preamble)  # A new version calls for a new report.
+            self._call_for_report(path)
             async with self._deadline(self._time_factor):
                 latest = await self.connection.unless_failed(reports.get())
                 with suppress(TimeoutError):
@@ -261,6 +282,24 @@ class Session:
             return list(latest)
         finally:
             self._listeners.remove((path, reports))
+
+    def _call_for_report(self, path: Path) -> None:
+        """Gives the file a new version.
+
+        If other files have changed, it is opened anew, since clangd would first report from what
+        it has cached. Only versions tell that report from the empty one that a closing brings.
+        """
+        assert self._texts
+        held, unsaved = self._open[path], self._texts.unsaved
+        others = {
+            file: unsaved[file] for file in filter(self._server.reads, unsaved.keys() - {path})
+        }
+        if self._gives_versions and self._surroundings.get(path) != others:
+            self._show(path, None)
+            self._show(path, held.text)
+        else:
+            self._change(path, held.text, held.preamble, wantDiagnostics=True, forceRebuild=True)
+        self._surroundings[path] = others
 
     async def _initialize(self, root: Path) -> None:
         reply = await self.request(
@@ -285,10 +324,10 @@ class Session:
         """A server that is still loading, or that leaves the file out, calls it clean."""
         self._mirror(texts, path)
         self._is_mirrored = False
-        self._show(path, server.canary)
+        self._show(path, server.canary(self.text(path)))
         loop = asyncio.get_running_loop()
         deadline = loop.time() + self._timeout * STARTING
-        while not await server.diagnostics(self, path, files):
+        while not any(map(is_serious, await server.diagnostics(self, path, files))):
             if not server.answers_early:
                 await server.prepare(self, path, files)  # It may know the cause.
                 raise CheckerError(f"{server.title} does not check {path}. See its settings.")
@@ -299,6 +338,8 @@ class Session:
                 )
                 raise CheckerError(self.connection.failure)
             await asyncio.sleep(_CANARY_PAUSE_SECONDS)
+        if server.answers_early:
+            await self.until_idle()  # By now it has said whether it is loading.
 
     def _mirror(self, texts: Texts, asked: Path) -> None:
         """Drops whatever an earlier trial left, and shows the server this one's texts."""
@@ -307,10 +348,16 @@ class Session:
             surplus = len(self._open) - _MAX_OPEN_FILES
             for index, path in enumerate(list(self._open)):
                 is_kept = index >= surplus or path in texts.unsaved
-                self._show(path, texts.readable_text(path) if is_kept else None)
-            for path in filter(self._server.reads, texts.unsaved):
-                self._show(path, texts.unsaved[path])
+                self._show(path, self._text_for(path, texts) if is_kept else None)
+            for path in (*filter(self._server.reads, texts.unsaved), *self._news):
+                self._show(path, self._text_for(path, texts))
+            self._news.clear()
         self._show(asked, texts.readable_text(asked) or "")
+
+    def _text_for(self, path: Path, texts: Texts) -> str | None:
+        text = texts.readable_text(path)
+        is_only_on_disk = text is None and self.view.locate(path).exists()
+        return self._server.deleted_text if is_only_on_disk else text
 
     def _show(self, path: Path, text: str | None) -> None:
         held = self._open.get(path)
@@ -352,22 +399,35 @@ class Session:
 
     def _listen(self, method: str, params: Json) -> Json:
         if method == "workspace/configuration":
-            return [self.launch.configuration.get(item.get("section")) for item in params["items"]]
+            return [self._configuration(item.get("section") or "") for item in params["items"]]
         if method == "client/registerCapability":
             self._can_pull |= any(entry["method"] == _PULL for entry in params["registrations"])
         if method == "window/showMessage" and params["type"] == 1:
             self.error_messages.append(params["message"])
         if method == "$/progress":
             self._note_progress(params["token"], params["value"].get("kind"))
+        if method == _STATUS:
+            self.trouble = "" if params["health"] == "ok" else params.get("message") or ""
+            self._note_progress(_STATUS, "end" if params["quiescent"] else "begin")
         if method == "textDocument/publishDiagnostics" and self._listeners:
             self._deliver(params)
         return "{}" if method == "vscode/content" else None  # A schema, which we never fetch.
 
+    def _configuration(self, section: str) -> Json:
+        """A section such as `a.b` may also be the key `b` of the section `a`."""
+        found: Json = self.launch.configuration
+        if section in found:
+            return found[section]
+        for key in filter(None, section.split(".")):
+            found = found.get(key) if isinstance(found, Mapping) else None
+        return found
+
     def _deliver(self, report: Json) -> None:
-        path = self.path(report["uri"])
+        path, version = self.path(report["uri"]), report.get("version")
+        self._gives_versions |= version is not None
         for awaited, reports in self._listeners:
             held = self._open.get(awaited)
-            if awaited == path and held and report.get("version") in (None, held.version):
+            if awaited == path and held and (version == held.version or not self._gives_versions):
                 reports.put_nowait(report["diagnostics"])
 
     def _note_progress(self, token: object, kind: str | None) -> None:
@@ -379,12 +439,14 @@ class Session:
             if not self._work:
                 self._is_idle.set()
 
-    def _change(self, path: Path, text: str, preamble: str) -> None:
+    def _change(self, path: Path, text: str, preamble: str, **demands: bool) -> None:
+        """`demands` are clangd's, which ignores a text that it knows. Others overlook them."""
         held = self._open[path] = _Open(text, preamble, next(self._versions))
         document = {"uri": self.uri(path), "version": held.version}
         changes = [{"text": self._server.content(path, preamble, text)}]
         self.connection.notify(
-            "textDocument/didChange", {"textDocument": document, "contentChanges": changes}
+            "textDocument/didChange",
+            {"textDocument": document, "contentChanges": changes, **demands},
         )
 
     def _notify(self, event: str, path: Path, **fields: Json) -> None:

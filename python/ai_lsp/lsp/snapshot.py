@@ -135,7 +135,7 @@ class Snapshot:
         if self.files.assumed and server.settings_files:
             return True
         moved = [text for file, text in self._created_or_deleted.items() if server.reads(file)]
-        if None in moved:
+        if None in moved and server.deleted_text is None:
             return True
         if not moved or server.new_files is NewFiles.IMPORTED:
             return False

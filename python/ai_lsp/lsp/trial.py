@@ -34,6 +34,7 @@ class Trial:
     """Valid inside `Checkers.trial`. Questions may run concurrently, and trials may overlap.
 
     `knows_all_files` is false where the workspace is too large for `source_files` to be whole.
+    `blind_spots` says, for the files whose findings were asked for, what those may lack.
     """
 
     def __init__(
@@ -41,6 +42,7 @@ class Trial:
     ) -> None:
         listing = snapshot.pool.disk.listing
         self.knows_all_files = listing.is_complete
+        self.blind_spots: dict[Path, str] = {}
         self._snapshot, self._listed = snapshot, listing.files
         self._priority, self.covers = priority, covers
 
@@ -89,8 +91,9 @@ class Trial:
             found = await self.findings(path)
             if not self._is_current():
                 return found
-            answers[key] = found
-        return list(answers[key])
+            answers[key] = found, self.blind_spots.get(path, "")
+        found, self.blind_spots[path] = answers[key]
+        return list(found)
 
     async def digests(self, paths: Iterable[Path]) -> dict[Path, Hashable]:
         """For each of many files that has findings, a value that differs whenever those do.
@@ -208,6 +211,7 @@ class Trial:
         server, document = self.server(path), self._document(session, path)
         diagnostics = await server.diagnostics(session, path, self.files)
         session.backoff.succeeded()
+        self.blind_spots[path] = server.blind_spot(diagnostics, session)
         findings, project = [], None
         for diagnostic in diagnostics:
             severity = replies.SEVERITIES.get(diagnostic.get("severity") or 1)
@@ -314,7 +318,7 @@ def _digest(diagnostics: Iterable[Json], session: Session, path: Path) -> Hashab
             session.view.translate(entry["message"]),
         )
         for entry in diagnostics
-        if (entry.get("severity") or 1) in replies.SEVERITIES
+        if replies.is_serious(entry)
     )
     return hash(tuple(serious)) if serious else None
 

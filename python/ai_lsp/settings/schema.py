@@ -34,6 +34,10 @@ class CustomChecker:
 
     command: tuple[str, ...]
     extensions: tuple[str, ...]
+    root_markers: tuple[str, ...] = ()  # Names of files that mark a project's folder.
+    initialization_options: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    canary: str = ""  # Code that the server objects to only once it has loaded a project.
 
 
 @dataclass(frozen=True)
@@ -182,7 +186,8 @@ class Settings:
         default_factory=dict,
         metadata=_about(
             Scope.USER,
-            "More language servers, by language identifier: each has a `command` and `extensions`.",
+            "More language servers, by language identifier: each has a `command` and `extensions`, "
+            "and may have `root_markers`, `initialization_options`, `settings` and a `canary`.",
         ),
     )
     task_provider: Literal["none", Provider] = field(

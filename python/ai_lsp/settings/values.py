@@ -1,6 +1,7 @@
 """Checks raw TOML or JSON values against the schema's types."""
 
 import dataclasses
+import json
 from collections.abc import Mapping
 from typing import Any, Literal, get_args, get_origin
 
@@ -13,6 +14,8 @@ _JSON_TYPES = {bool: "boolean", int: "integer", str: "string"}
 def convert(value: object, kind: Any, name: str) -> Any:
     """`value` as the frozen type `kind`, or an `InputError` that says what `name` must be."""
     origin, arguments = get_origin(kind), get_args(kind)
+    if kind is Any:
+        return _convert_json(value, name)
     if origin is Literal:
         _expect(value in arguments, name, "one of " + ", ".join(arguments), value)
         return value
@@ -30,6 +33,8 @@ def convert(value: object, kind: Any, name: str) -> Any:
 def json_schema(kind: Any) -> dict[str, Any]:
     """The JSON Schema of what `convert` accepts for `kind`."""
     origin, arguments = get_origin(kind), get_args(kind)
+    if kind is Any:
+        return {}
     if origin is Literal:
         return {"type": "string", "enum": list(arguments)}
     if origin is tuple:
@@ -42,6 +47,13 @@ def json_schema(kind: Any) -> dict[str, Any]:
     return {"type": _JSON_TYPES[kind]}
 
 
+def _convert_json(value: object, name: str) -> object:
+    try:
+        return json.loads(json.dumps(value, allow_nan=False))
+    except (TypeError, ValueError):
+        return _expect(False, name, "a value that JSON can hold", value)
+
+
 def _convert_record(value: object, kind: Any, name: str) -> Any:
     types = {field.name: field.type for field in dataclasses.fields(kind)}
     fits = isinstance(value, Mapping) and set(_required(kind)) <= set(value) <= set(types)
@@ -51,7 +63,9 @@ def _convert_record(value: object, kind: Any, name: str) -> Any:
 
 def _required(kind: Any) -> list[str]:
     return [
-        field.name for field in dataclasses.fields(kind) if field.default is dataclasses.MISSING
+        field.name
+        for field in dataclasses.fields(kind)
+        if field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
     ]
 
 

@@ -32,7 +32,7 @@ async def check_suggestion(
         raise ValueError("A suggestion is checked in a file.")
     # A data file's server knows only syntax, and takes longer over it than a keystroke may.
     if is_data(path) or is_notebook(path) or not checkers.covers(path):
-        return _by_grammar(context, suggestion, path)
+        return _by_grammar(context, suggestion, path, checkers.why_unavailable(path))
     try:
         return await _by_checker(checkers, context, suggestion, path)
     except CheckerError as error:
@@ -58,7 +58,7 @@ async def _judged(
     insertion = bare.insertion
     async with checkers.trial({path: insertion.text}, urgent=True) as trial:
         findings = [finding for finding in await trial.findings(path) if not bare.excuses(finding)]
-        project = await trial.project(path)
+        project, blind_spot = await trial.project(path), trial.blind_spots.get(path)
         suspects = blame(findings, insertion)
         graded = await grade(
             suspects.own + suspects.if_new,
@@ -80,17 +80,20 @@ async def _judged(
     if errors:
         return _held(errors, checker)
     remedies = [each.remedy for each in graded if each.remedy]
+    remedies += [blind_spot] if blind_spot else []
     return _passed(checker, remedies, missing_modules(findings))
 
 
-def _by_grammar(context: CompletionContext, suggestion: Suggestion, path: Path) -> Verdict:
+def _by_grammar(
+    context: CompletionContext, suggestion: Suggestion, path: Path, cause: str
+) -> Verdict:
     language = context.language
     if syntax_for(language).grammar is None:
         return Verdict(Status.UNCHECKED, (f"Nothing checks suggestions in {language}.",))
     if errors := own_syntax_errors(context, suggestion, path):
         return _held(errors, f"the {language} grammar")
     reason = f"Only the syntax was checked: no language server judges suggestions in {language}."
-    return Verdict(Status.UNCHECKED, (reason,))
+    return Verdict(Status.UNCHECKED, (reason, cause) if cause else (reason,))
 
 
 def _held(errors: Sequence[Finding], checker: str) -> Verdict:

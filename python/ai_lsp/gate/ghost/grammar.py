@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ai_lsp.changes.difference import introduced
 from ai_lsp.domain.completion import CompletionContext, Suggestion
-from ai_lsp.domain.findings import Finding, Kind, Place, Severity
-from ai_lsp.domain.positions import Lines
+from ai_lsp.domain.findings import Finding
 from ai_lsp.gate.ghost.blame import Insertion
+from ai_lsp.gate.syntax_only import syntax_errors
 from ai_lsp.languages.registry import syntax_for
 
 
@@ -19,16 +19,16 @@ def own_syntax_errors(
     if syntax.directive and syntax.directive.match(context.prefix + suggestion.text):
         return []
     written = Insertion.of(context, suggestion)
-    if not (errors := _errors(written.text, context.language, path)):
+    if not (errors := syntax_errors(written.text, context.language, path)):
         return []
-    old = _errors(context.text, context.language, path)
+    old = syntax_errors(context.text, context.language, path)
     if not (own := _own(errors, old, written)):
         return []
     # A comma announces an item that is yet to come.
     stem = replace(suggestion, text=suggestion.text.removesuffix(","))
     for ending in ("", *syntax.line_endings):
         ended = Insertion.of(context, stem, ending)
-        if not _own(_errors(ended.text, context.language, path), old, ended):
+        if not _own(syntax_errors(ended.text, context.language, path), old, ended):
             return []
     return own
 
@@ -45,16 +45,3 @@ def _own(errors: list[Finding], old: list[Finding], insertion: Insertion) -> lis
         return [e for e in errors if e in new or (e.place.start <= last and e.place.end >= first)]
     # The grammar misreads the file already, as it does with macros.
     return [error for error in errors if insertion.start <= error.place.start < insertion.end]
-
-
-def _errors(text: str, language: str, path: Path) -> list[Finding]:
-    spans = syntax_for(language).errors(text)
-    if not spans:
-        return []
-    lines, errors = Lines(text), []
-    for start, end in spans:
-        place = Place.at(path, lines, start, end)
-        unexpected = text[start:end].partition("\n")[0][:40]
-        message = f"Unexpected `{unexpected}`" if unexpected else "Something is missing"
-        errors.append(Finding(place, Severity.ERROR, "tree-sitter", "syntax", message, Kind.SYNTAX))
-    return errors
