@@ -2,10 +2,13 @@ import os
 from pathlib import Path
 
 import pytest
+import pytest
 from hypothesis import settings
 
 from tests.support.caches import HOME
 from tests.support.links import CAN_LINK
+
+pytest.register_assert_rewrite("tests.support.next_edits")
 
 os.environ["AI_LSP_HOME"] = str(HOME)
 

@@ -23,6 +23,7 @@ COMMANDS = {
     "gate": "judge a change without writing it",
     "probe": "show a file's structure, and a symbol's contract and callers",
     "verify": "check the work tree against a commit",
+    "next": "list the edits that should follow the uncommitted change",
     "approve": "let one held change through, once",
     "connect": "put the gate in front of a coding agent",
     "hook": "answer one event of a connected agent",

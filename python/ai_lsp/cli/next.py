@@ -1,0 +1,46 @@
+"""`ai-lsp next`: the edits that should follow the uncommitted change."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from ai_lsp.changes.baseline import changes_since_commit
+from ai_lsp.checkers import Checkers
+from ai_lsp.cli.arguments import add_model_flags, model_flags
+from ai_lsp.cli.output import Exit, TerminalProgress
+from ai_lsp.domain.phrases import count
+from ai_lsp.models.providers import create_model
+from ai_lsp.next_edit.finder import Finder
+from ai_lsp.next_edit.report import as_json, describe
+from ai_lsp.next_edit.suggestion import changes_of
+from ai_lsp.settings.sources import load_settings
+from ai_lsp.system.closing import closing
+from ai_lsp.system.git import top_level
+from ai_lsp.task.apply import apply_changes
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--base", metavar="REF", default="HEAD", help="the commit (default: HEAD)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--apply", action="store_true", help="write the edits that mend an error")
+    add_model_flags(parser)
+    parser.epilog = "A model is asked only if one of its flags is given."
+
+
+async def run(arguments: Namespace) -> Exit:
+    root, flags = top_level(Path.cwd()), model_flags(arguments)
+    changes, settings = changes_since_commit(root, arguments.base), load_settings(root, flags=flags)
+    async with AsyncExitStack() as stack:
+        checkers = Checkers(root, settings, progress=TerminalProgress())
+        await stack.enter_async_context(closing(checkers))
+        model = await stack.enter_async_context(closing(create_model(settings))) if flags else None
+        suggestions = await Finder(checkers, model).all_for(changes)
+    repairs = [each for each in suggestions if each.is_repair]
+    if arguments.apply and repairs:
+        apply_changes(changes_of(repairs), root)
+    print(json.dumps(as_json(suggestions, root)) if arguments.json else describe(suggestions, root))
+    if repairs and not arguments.json:
+        verb = "Wrote" if arguments.apply else "--apply writes"
+        print(f"\n{verb} {count(repairs, 'repair')} to {count(changes_of(repairs), 'file')}.")
+    return Exit.OK

@@ -1,0 +1,1 @@
+"""What a change broke, and the checked edits that should follow it."""

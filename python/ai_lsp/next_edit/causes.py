@@ -1,0 +1,73 @@
+"""Links an error to the change that most likely caused it, by the names that the two share."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ai_lsp.domain.findings import Finding, Place
+from ai_lsp.next_edit.work import Replacement, TokenDifference, parts_in
+from ai_lsp.syntax.parts import WORD
+
+# What a shared name is worth: one that is gone, or the name of what has changed, says the most.
+_GONE, _DEFINED, _IN_BODY = 4, 3, 1
+
+
+@dataclass(frozen=True)
+class _Suspect:
+    place: Place
+    weights: Counter[str]
+
+
+class Causes:
+    def __init__(self, differences: Sequence[TokenDifference]) -> None:
+        self._differences = {each.change.path: each for each in differences}
+        self._suspects = [suspect for each in differences for suspect in _suspects(each)]
+
+    def of(self, error: Finding) -> Place | None:
+        """None if no change stands out, as for a mistake in new code."""
+        place = error.place
+        named = set(WORD.findall(f"{error.name} {error.owner} {place.text}"))
+        mentioned = set(WORD.findall(f"{place.source_line} {error.message}"))
+        others = [it for it in self._suspects if not _is_same_line(it.place, place)]
+
+        def score(suspect: _Suspect) -> int:
+            return sum(suspect.weights[word] for words in (named, mentioned) for word in words)
+
+        best = max(others, key=score, default=None)
+        is_written = self._is_written(place.path, place)
+        return best.place if best and (score(best) > _IN_BODY or not is_written) else None
+
+    def _is_written(self, path: Path, place: Place) -> bool:
+        return path in self._differences and self._differences[path].writes(place)
+
+
+def _suspects(difference: TokenDifference) -> Iterator[_Suspect]:
+    change = difference.change
+    if change.moved_from or change.after is None:
+        names = WORD.findall(f"{change.old_path.parent.name} {change.old_path.stem}")
+        yield _Suspect(Place.of_file(change.path), Counter(dict.fromkeys(names, _GONE)))
+    for each in difference.replacements if change.before and change.after else ():
+        start = each.new[0].start() if each.new else difference.after.start(each.hunk.new.start)
+        end = each.new[0].end() if each.new else start
+        place = Place.at(change.path, difference.after, start, end)
+        yield _Suspect(place, _weights(difference, each, start))
+
+
+def _weights(difference: TokenDifference, replacement: Replacement, offset: int) -> Counter[str]:
+    weights = Counter[str]()
+    part = parts_in(difference.change.path, difference.after.text).at(offset)
+    is_in_body = False
+    for outer in part.ancestors():
+        body = outer.field("body")
+        if outer.parent and (name := outer.field("name", "left")):
+            is_in_body = bool(body and outer.field("parameters") and body.start <= offset)
+            weights[name.text] = _IN_BODY if is_in_body else _DEFINED
+        if body:
+            break
+    weights |= Counter({token[0]: _IN_BODY if is_in_body else _GONE for token in replacement.old})
+    return weights
+
+
+def _is_same_line(one: Place, other: Place) -> bool:
+    return (one.path, one.line) == (other.path, other.line) and bool(one.source_line)

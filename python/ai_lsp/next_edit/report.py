@@ -1,0 +1,50 @@
+"""Suggestions as text and as JSON, for the terminal and for agents."""
+
+from collections.abc import Sequence
+from difflib import unified_diff
+from pathlib import Path
+
+from ai_lsp.domain.phrases import count
+from ai_lsp.domain.positions import LINE_END
+from ai_lsp.next_edit.suggestion import Suggestion
+from ai_lsp.system.workspace import display_path
+
+_MAX_DESCRIBED = 50
+
+
+def as_json(suggestions: Sequence[Suggestion], root: Path) -> dict[str, object]:
+    """The edits are in order, do not overlap, and are all about the files as they are now."""
+    edits = [
+        {
+            "path": display_path(each.path, root),
+            "line": place.line,
+            "column": place.column,
+            "end_line": place.end_line,
+            "end_column": place.end_column,
+            "text": edit.text,
+            "reason": each.reason,
+            "mends_error": each.is_repair,
+        }
+        for each, edit, place in sorted(
+            ((it, *pair) for it in suggestions for pair in zip(it.edits, it.places, strict=True)),
+            key=lambda row: (row[0].path, row[1]),
+        )
+    ]
+    return {"edits": edits}
+
+
+def describe(suggestions: Sequence[Suggestion], root: Path) -> str:
+    if not suggestions:
+        return "No edit follows from this change."
+    paragraphs = [_describe(each, root) for each in suggestions[:_MAX_DESCRIBED]]
+    if (unlisted := len(suggestions) - _MAX_DESCRIBED) > 0:
+        paragraphs.append(f"And {count(unlisted, 'more edit')}, which the JSON lists.")
+    return "\n\n".join(paragraphs)
+
+
+def _describe(suggestion: Suggestion, root: Path) -> str:
+    old, new = LINE_END.split(suggestion.text), LINE_END.split(suggestion.result)
+    rows = [row for row in unified_diff(old, new, n=0, lineterm="") if row[0] != "@"][2:]
+    place = suggestion.places[0]
+    title = f"{display_path(place.path, root)}:{place.line}:{place.column}: {suggestion.reason}"
+    return "\n".join([title, *(f"  {row[0]} {row[1:]}" for row in rows)])
