@@ -2,7 +2,6 @@ import os
 from pathlib import Path
 
 import pytest
-import pytest
 from hypothesis import settings
 
 from tests.support.caches import HOME

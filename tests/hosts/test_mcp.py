@@ -45,6 +45,7 @@ async def test_probe_check_apply_and_verify(tmp_path):
             "probe": True,
             "check_edit": True,
             "apply_edit": False,
+            "next": False,
             "verify": True,
         }
         probe = await client.call_tool("probe", {"path": "prices.py", "line": 1, "column": 6})

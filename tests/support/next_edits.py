@@ -1,6 +1,6 @@
 """Cases for next edits, each written as one text for each file.
 
-`«old¦new»` is what the user changes, and `‹old¦new›` what the suggestions must change after that.
+`«old¦new»` is what the user changes, and `⟨old¦new⟩` what the suggestions must change after that.
 """
 
 import re
@@ -11,11 +11,11 @@ from ai_lsp.next_edit.suggestion import changes_of
 from tests.support.projects import write_files
 
 BASE, CHANGED, FOLLOWED = range(3)
-_MARK = re.compile(r"([«‹])(.*?)¦(.*?)[»›]", re.DOTALL)
+_MARK = re.compile(r"([«⟨])(.*?)¦(.*?)[»⟩]", re.DOTALL)
 
 
 def at_stage(text, stage):
-    return _MARK.sub(lambda mark: mark[3 if stage > "«‹".index(mark[1]) else 2], text)
+    return _MARK.sub(lambda mark: mark[3 if stage > "«⟨".index(mark[1]) else 2], text)
 
 
 def files_at(files, stage):

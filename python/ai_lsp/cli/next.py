@@ -9,10 +9,9 @@ from ai_lsp.changes.baseline import changes_since_commit
 from ai_lsp.checkers import Checkers
 from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.cli.output import Exit, TerminalProgress
-from ai_lsp.domain.phrases import count
 from ai_lsp.models.providers import create_model
 from ai_lsp.next_edit.finder import Finder
-from ai_lsp.next_edit.report import as_json, describe
+from ai_lsp.next_edit.report import describe_edits, edits_as_json
 from ai_lsp.next_edit.suggestion import changes_of
 from ai_lsp.settings.sources import load_settings
 from ai_lsp.system.closing import closing
@@ -36,11 +35,10 @@ async def run(arguments: Namespace) -> Exit:
         await stack.enter_async_context(closing(checkers))
         model = await stack.enter_async_context(closing(create_model(settings))) if flags else None
         suggestions = await Finder(checkers, model).all_for(changes)
-    repairs = [each for each in suggestions if each.is_repair]
-    if arguments.apply and repairs:
+    if arguments.apply and (repairs := [each for each in suggestions if each.is_repair]):
         apply_changes(changes_of(repairs), root)
-    print(json.dumps(as_json(suggestions, root)) if arguments.json else describe(suggestions, root))
-    if repairs and not arguments.json:
-        verb = "Wrote" if arguments.apply else "--apply writes"
-        print(f"\n{verb} {count(repairs, 'repair')} to {count(changes_of(repairs), 'file')}.")
+    if arguments.json:
+        print(json.dumps(edits_as_json(suggestions, root)))
+    else:
+        print(describe_edits(suggestions, root, is_applied=arguments.apply))
     return Exit.OK

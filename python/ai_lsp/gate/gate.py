@@ -50,7 +50,7 @@ class Gate:
     """
 
     def __init__(self, checkers: Checkers, approvals: Approvals | None = None) -> None:
-        self.root, self.settings, self._checkers = checkers.root, checkers.settings, checkers
+        self.root, self.settings, self.checkers = checkers.root, checkers.settings, checkers
         self._approvals = approvals or Approvals(checkers.root)
         self.probe_cache = ProbeCache()
 
@@ -74,7 +74,7 @@ class Gate:
         changes `since_other_parents` bring too.
         """
         settings = settings or self.settings
-        case = ChangeSet(changes, self._checkers, self._approvals)
+        case = ChangeSet(changes, self.checkers, self._approvals)
         waivers = self._approvals.waivers()
         checked = case.treated(FileKind.CHECKED)
         others = [each.change for each in case.treated(FileKind.UNCHECKED)]
@@ -86,13 +86,13 @@ class Gate:
         }
         is_strict = settings.policy == "strict"
         assessment = await assess(
-            self._checkers, checked, scopes[stage], others=others, trusts_checker=is_strict
+            self.checkers, checked, scopes[stage], others=others, trusts_checker=is_strict
         )
         probes += await self._probe_side(case, stage, is_old=False)
         found = objections(case.files, self.root)
         for each in since_other_parents:
-            other = ChangeSet(each, self._checkers, self._approvals)
-            found = await added_to_both(other, self._checkers, assessment, found)
+            other = ChangeSet(each, self.checkers, self._approvals)
+            found = await added_to_both(other, self.checkers, assessment, found)
         assessment.new = case.unwaived(assessment.new, waivers)
         decision = decide(assessment, checked, stage, settings)
         malformed = new_syntax_errors(each for each in others if each.path in case.syntax_only)
@@ -108,17 +108,17 @@ class Gate:
 
     async def errors_brought(self, changes: Sequence[FileChange]) -> list[Finding]:
         """The errors that would hold the change if it were finished. It delays no other call."""
-        case = ChangeSet(changes, self._checkers, self._approvals)
+        case = ChangeSet(changes, self.checkers, self._approvals)
         checked = case.treated(FileKind.CHECKED)
         others = [each.change for each in case.treated(FileKind.UNCHECKED)]
         scope = replace(WHOLE_PROJECTS, in_background=True)
-        assessment = await assess(self._checkers, checked, scope, others=others)
+        assessment = await assess(self.checkers, checked, scope, others=others)
         new = case.unwaived(assessment.new, self._approvals.waivers())
         return list(Redactor(self.root, self.settings.exclude).findings(assessment.counted(new)))
 
     async def warm_up(self) -> None:
         """Has each language's largest project checked. It downloads and delays nothing."""
-        async with self._checkers.trial({}, background=True) as trial:
+        async with self.checkers.trial({}, background=True) as trial:
             for projects in (await asyncio.to_thread(projects_of, trial)).values():
                 paths = max(projects.values(), key=len)
                 with suppress(CheckerError):
@@ -130,12 +130,12 @@ class Gate:
         """The file as it is, in its buffer or on disk, with all its findings counted."""
         settings, text = self.settings, await self._text(path)
         text = read_text(path) if is_notebook(path) else text  # A change has a notebook's JSON.
-        case = ChangeSet([FileChange(path, None, text)], self._checkers, self._approvals)
+        case = ChangeSet([FileChange(path, None, text)], self.checkers, self._approvals)
         assessment, decision, probes = Assessment(), Decision(), []
         if case.treated(FileKind.SECRET):
             _add(decision, objections(case.files, self.root))
         elif case.treated(FileKind.CHECKED):
-            async with self._checkers.trial({}, fresh=False) as trial:
+            async with self.checkers.trial({}, fresh=False) as trial:
                 assessment = await assess_file(trial, case.paths[0])
                 with suppress(CheckerError):
                     probes = [await Prober(self.probe_cache, trial).at(case.paths[0], None)]
@@ -150,9 +150,9 @@ class Gate:
         exclude = self.settings.exclude
         if reason := why_private(path, self.root, exclude, await self._text(path)):
             raise InputError(f"{path.name} is not probed. {reason}")
-        if not self._checkers.covers(path := inside(path, self.root)):
+        if not self.checkers.covers(path := inside(path, self.root)):
             return Probes(path, ())
-        async with self._checkers.trial({}) as trial:
+        async with self.checkers.trial({}) as trial:
             probes = await Prober(self.probe_cache, trial).at(path, offset)
         return Redactor(self.root, exclude).probes(probes)
 
@@ -165,13 +165,13 @@ class Gate:
         side = 0 if is_old else 1
         texts = overlays_of([each.change for each in checked])[side]
         files = overlays_of(settings_changes(each.change for each, _ in case.files))[side]
-        async with self._checkers.trial(texts, settings_files=files, fresh=is_old) as trial:
+        async with self.checkers.trial(texts, settings_files=files, fresh=is_old) as trial:
             prober = Prober(self.probe_cache, trial, _REFERENCE_SECONDS[stage])
             return await prober.all_touched(probed)
 
     async def _text(self, path: Path) -> str:
         real = inside(path, self.root)
-        async with self._checkers.trial({}) as trial:
+        async with self.checkers.trial({}) as trial:
             text = trial.text(real)
         return read_text(real) if text is None else text
 

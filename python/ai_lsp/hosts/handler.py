@@ -22,6 +22,7 @@ from ai_lsp.hosts.edits import locate, preview, targets, texts_before
 from ai_lsp.hosts.events import REFUSED_STOP, Answer, HookCall, HookEvent
 from ai_lsp.hosts.judge import Judge, relative_name
 from ai_lsp.hosts.look_ahead import LookAhead
+from ai_lsp.hosts.repairs import note_on_repairs
 from ai_lsp.hosts.tracking.blob_store import content_of
 from ai_lsp.hosts.tracking.sessions import Session, Sessions
 from ai_lsp.hosts.tracking.turn_changes import TurnChanges
@@ -47,7 +48,7 @@ _Result = TypeVar("_Result")
 
 class HookHandler:
     def __init__(self, root: Path, folder: Path, warm: WarmGate) -> None:
-        self._root = root
+        self._root, self._warm = root, warm
         self._judge = Judge(root, warm)
         self._look_ahead = LookAhead(warm)
         self._journal = Journal(root)
@@ -166,7 +167,8 @@ class HookHandler:
             return Answer(advice=f"AI LSP: this edit is already on disk.\n{self._describe(report)}")
         has_callers = any(c.references for probes in report.probes for c in probes.contracts)
         if report.debts or has_callers or report.is_approved:
-            return Answer(advice=f"AI LSP: {self._describe(report, brief=True)}")
+            repairs = await note_on_repairs(self._root, self._warm, settings, report.debts)
+            return Answer(advice=f"AI LSP: {self._describe(report, brief=True)}{repairs}")
         return Answer()
 
     async def _warm_up(self, session: Session) -> None:

@@ -28,22 +28,28 @@ from ai_lsp.hosts.edits import locate, preview
 from ai_lsp.hosts.events import Edit
 from ai_lsp.hosts.judge import Judge
 from ai_lsp.hosts.safeguards import objections_to_changes
+from ai_lsp.next_edit.finder import Finder
+from ai_lsp.next_edit.report import describe_edits, edits_as_json
+from ai_lsp.next_edit.suggestion import changes_of
 from ai_lsp.settings.editor_choices import editor_choices
 from ai_lsp.settings.sources import load_settings, settings_before
 from ai_lsp.system.closing import closing
 from ai_lsp.system.files import SourceFile, read_source, read_text, require_writable, save, saved
 from ai_lsp.system.privacy import why_private
 from ai_lsp.system.workspace import find_root
+from ai_lsp.task.apply import apply_changes
 
 _INSTRUCTIONS = (
     "A real language server checks edits to this workspace. Probe a symbol before you change it, "
-    "write with apply_edit, and call verify before you say that the work is done."
+    "write with apply_edit, let next mend the callers, and call verify before you say that the "
+    "work is done."
 )
 
 _Path = Annotated[str, Field(description="The file, relative to the workspace or absolute.")]
 _Content = Annotated[str | None, Field(description="The whole new file. Or give old and new.")]
 _Old = Annotated[str | None, Field(description="Text that is exactly once in the file.")]
 _New = Annotated[str | None, Field(description="What replaces old.")]
+_Base = Annotated[str, Field(description="The commit to compare with.")]
 _Number = Annotated[int | None, Field(description="Counted from 1.", ge=1)]
 
 
@@ -55,8 +61,9 @@ async def serve(start: Path) -> None:
     )
     async with closing(WarmGate(root)) as warm:
         tools = _Tools(root, start.resolve(), warm)
-        for tool in (tools.probe, tools.check_edit, tools.apply_edit, tools.verify):
-            hints = ToolAnnotations(read_only_hint=tool != tools.apply_edit, open_world_hint=False)
+        for tool in (tools.probe, tools.check_edit, tools.apply_edit, tools.next, tools.verify):
+            writes = tool in (tools.apply_edit, tools.next)
+            hints = ToolAnnotations(read_only_hint=not writes, open_world_hint=False)
             server.add_tool(tool, annotations=hints)
         await server.run_stdio_async()
 
@@ -117,11 +124,28 @@ class _Tools:
                 save(file, source.encode(changes[0].after or ""))
                 return self._verdict(report, changes, ctx, written=True)
 
-    async def verify(
+    async def next(
         self,
-        ctx: Context,
-        base: Annotated[str, Field(description="The commit to compare with.")] = "HEAD",
+        base: _Base = "HEAD",
+        apply: Annotated[bool, Field(description="Write the edits that mend an error.")] = False,
     ) -> CallToolResult:
+        """The checked edits that should follow the uncommitted work, in all files.
+
+        Call it after a rename, a move or a change of parameters, instead of editing each caller.
+        For a new parameter, mend one caller first.
+        """
+        with _explained():
+            async with self._writing:
+                changes = await asyncio.to_thread(changes_since_commit, self._root, base)
+                settings = settings_before(self._root, changes, self._editor_choices())
+                async with self._warm.under(settings) as gate:
+                    found = await Finder(gate.checkers).all_for(changes)
+                if apply and (repairs := [each for each in found if each.is_repair]):
+                    apply_changes(changes_of(repairs), self._root)
+        text = describe_edits(found, self._root, is_applied=apply)
+        return _result(text, edits_as_json(found, self._root))
+
+    async def verify(self, ctx: Context, base: _Base = "HEAD") -> CallToolResult:
         """Checks all uncommitted work and its dependents. The work is done only if this passes."""
         with _explained():
             changes = await asyncio.to_thread(changes_since_commit, self._root, base)

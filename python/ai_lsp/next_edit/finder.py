@@ -8,7 +8,7 @@ from pathlib import Path
 from ai_lsp.checkers import Checkers
 from ai_lsp.domain.edits import FileChange, edited, overlays_of
 from ai_lsp.domain.findings import Finding, Severity
-from ai_lsp.gate.assess import WHOLE_PROJECTS
+from ai_lsp.gate.assess import WHOLE_PROJECTS, Scope
 from ai_lsp.models.base import CompletionModel
 from ai_lsp.next_edit.breakage import Breakage, find_breakage
 from ai_lsp.next_edit.model import ask_model
@@ -31,9 +31,11 @@ class Finder:
     model: CompletionModel | None = None
     is_dismissed: Callable[[Suggestion], bool] = lambda suggestion: False
 
-    async def all_for(self, changes: Sequence[FileChange]) -> list[Suggestion]:
+    async def all_for(
+        self, changes: Sequence[FileChange], scope: Scope = WHOLE_PROJECTS
+    ) -> list[Suggestion]:
         """The suggestions in the order of their files and places."""
-        breakage = await find_breakage(self.checkers, changes, WHOLE_PROJECTS)
+        breakage = await find_breakage(self.checkers, changes, scope)
         found = [each async for batch in self.suggest(breakage) for each in batch]
         return sorted(found, key=lambda each: (each.path, each.edits))
 

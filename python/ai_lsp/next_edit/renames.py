@@ -11,7 +11,7 @@ from ai_lsp.domain.edits import TextEdit
 from ai_lsp.domain.findings import Place
 from ai_lsp.languages.editing import editing_of
 from ai_lsp.next_edit.suggestion import Source, Suggestion
-from ai_lsp.next_edit.uses import uses_of
+from ai_lsp.next_edit.uses import is_member, scopes_of, uses_of
 from ai_lsp.next_edit.work import TokenDifference, Work, parts_in, tokens_in
 from ai_lsp.syntax.parts import Part
 
@@ -45,14 +45,14 @@ async def follow_rename(work: Work, rename: Rename) -> list[Suggestion]:
     """One suggestion for each file, since an import and its uses can only change together."""
     change, old_name = rename.difference.change, rename.old_name
     editing = editing_of(change.path)
-    uses = await uses_of(work, change.old_path, rename.declaration.start)
+    uses = await uses_of(work, change.old_path, rename.declaration)
     offsets = defaultdict[Path, set[int]](set)
     for use in uses:
         if use.text == old_name and (offset := work.forward(use.path, use.start)) is not None:
             offsets[work.new_path(use.path)].add(offset)
     if await _lives_on(work, rename, offsets):
         return []
-    if _is_top_level(rename.declaration):
+    if not scopes_of(rename.declaration):
         for path in {work.new_path(use.path) for use in uses}:
             offsets[path] |= {
                 it.start for it in editing.names_in_strings(work.parts(path), old_name)
@@ -132,7 +132,7 @@ async def _untyped_uses(
 ) -> list[tuple[Path, int]]:
     """A member's uses on objects of unknown type, if nothing else is seen to have such a member."""
     name = rename.old_name
-    if not (_DISTINCTIVE.search(name) and _is_member(rename.declaration)):
+    if not (_DISTINCTIVE.search(name) and is_member(rename.declaration)):
         return []
     access = re.compile(rf"(?<=\.){re.escape(name)}(?![\w$])")
     others = [
@@ -145,19 +145,3 @@ async def _untyped_uses(
         return []
     owners = await asyncio.gather(*(work.new.definitions(*each) for each in others))
     return [] if any(owners) else others
-
-
-def _is_member(declaration: Part) -> bool:
-    is_attribute = declaration.source[declaration.start - 1] == "."
-    is_in_class = any("class" in scope.type for scope in _scopes(declaration)[:1])
-    return is_attribute or is_in_class
-
-
-def _is_top_level(declaration: Part) -> bool:
-    return not _scopes(declaration)
-
-
-def _scopes(declaration: Part) -> list[Part]:
-    """The functions and classes around a declared name, the innermost first."""
-    named = (each for each in declaration.ancestors() if each.field("body") and each.field("name"))
-    return [each for each in named if each.field("name") is not declaration]

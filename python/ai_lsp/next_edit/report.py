@@ -12,7 +12,7 @@ from ai_lsp.system.workspace import display_path
 _MAX_DESCRIBED = 50
 
 
-def as_json(suggestions: Sequence[Suggestion], root: Path) -> dict[str, object]:
+def edits_as_json(suggestions: Sequence[Suggestion], root: Path) -> dict[str, object]:
     """The edits are in order, do not overlap, and are all about the files as they are now."""
     edits = [
         {
@@ -33,12 +33,15 @@ def as_json(suggestions: Sequence[Suggestion], root: Path) -> dict[str, object]:
     return {"edits": edits}
 
 
-def describe(suggestions: Sequence[Suggestion], root: Path) -> str:
+def describe_edits(suggestions: Sequence[Suggestion], root: Path, *, is_applied: bool) -> str:
     if not suggestions:
         return "No edit follows from this change."
     paragraphs = [_describe(each, root) for each in suggestions[:_MAX_DESCRIBED]]
     if (unlisted := len(suggestions) - _MAX_DESCRIBED) > 0:
         paragraphs.append(f"And {count(unlisted, 'more edit')}, which the JSON lists.")
+    if repairs := [each for each in suggestions if each.is_repair]:
+        amount = f"{count(repairs, 'repair')} in {count({it.path for it in repairs}, 'file')}"
+        paragraphs.append(f"Applied: {amount}." if is_applied else f"Ready to apply: {amount}.")
     return "\n\n".join(paragraphs)
 
 
@@ -47,4 +50,5 @@ def _describe(suggestion: Suggestion, root: Path) -> str:
     rows = [row for row in unified_diff(old, new, n=0, lineterm="") if row[0] != "@"][2:]
     place = suggestion.places[0]
     title = f"{display_path(place.path, root)}:{place.line}:{place.column}: {suggestion.reason}"
+    title += "" if suggestion.is_repair else " (It mends no error, so it is left to you.)"
     return "\n".join([title, *(f"  {row[0]} {row[1:]}" for row in rows)])

@@ -127,11 +127,11 @@ def _overlapping(root: Part, start: int, end: int) -> Iterator[Part]:
 
 
 async def _callers(work: Work, signature: Signature) -> list[Place]:
-    uses = await uses_of(work, signature.path, signature.name.start)
+    uses = await uses_of(work, signature.path, signature.name)
     classes = [(signature.path, signature.editing.constructed_class(signature.old))]
     for path, constructed in classes:
         if name := constructed and constructed.field("name"):
-            found = await uses_of(work, path, name.start)
+            found = await uses_of(work, path, name)
             uses += found
             classes += [(use.path, signature.editing.heir(work.old_part(use))) for use in found]
     return sorted(set(uses), key=lambda use: (use.path, use.start))

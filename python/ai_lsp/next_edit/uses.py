@@ -5,11 +5,12 @@ from pathlib import Path
 
 from ai_lsp.domain.findings import Place
 from ai_lsp.next_edit.work import Work
+from ai_lsp.syntax.parts import Part
 
 
-async def uses_of(work: Work, path: Path, offset: int) -> list[Place]:
-    """With the declaration, a method's overrides and their uses, and what imports rename it to."""
-    direct = await work.old.references(path, offset, declarations=True)
+async def uses_of(work: Work, path: Path, name: Part) -> list[Place]:
+    """With the declaration, a member's overrides and their uses, and what imports rename it to."""
+    direct = await work.old.references(path, name.start, declarations=True)
     aliases = [
         (use.path, alias.start)
         for use in direct
@@ -17,7 +18,12 @@ async def uses_of(work: Work, path: Path, offset: int) -> list[Place]:
         for clause in list(work.old_part(use).ancestors())[:2]
         if (alias := clause.field("alias")) and alias.start > use.start
     ]
-    overrides = [(each.path, each.start) for each in await _overrides(work, path, offset, direct)]
+    # Subclasses count as implementations too, and so do the variables that fill a property.
+    overrides = [
+        (each.path, each.start)
+        for each in (await work.old.implementations(path, name.start) if is_member(name) else ())
+        if each not in direct and (each.text, work.old_part(each).type) == (name.text, name.type)
+    ]
     further = await asyncio.gather(
         *(work.old.references(*each, declarations=True) for each in (*aliases, *overrides))
     )
@@ -26,8 +32,12 @@ async def uses_of(work: Work, path: Path, offset: int) -> list[Place]:
     return sorted(inside, key=lambda use: (use.path, use.start))
 
 
-async def _overrides(work: Work, path: Path, offset: int, known: list[Place]) -> list[Place]:
-    """A class's implementations are its subclasses, which have other names."""
-    names = {use.text for use in known if (use.path, use.start) == (path, offset)}
-    found = await work.old.implementations(path, offset)
-    return [each for each in found if each.text in names and each not in known]
+def is_member(name: Part) -> bool:
+    is_attribute = name.source[name.start - 1] == "."
+    return is_attribute or any("class" in scope.type for scope in scopes_of(name)[:1])
+
+
+def scopes_of(name: Part) -> list[Part]:
+    """The functions and classes around a declared name, the innermost first."""
+    named = (each for each in name.ancestors() if each.field("body") and each.field("name"))
+    return [each for each in named if each.field("name") is not name]
