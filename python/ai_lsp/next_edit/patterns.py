@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 
+from ai_lsp.changes.difference import common_prefix_length
 from ai_lsp.domain.edits import TextEdit, edited
 from ai_lsp.next_edit.work import TokenDifference, parts_in
 from ai_lsp.syntax.closing import line_start, margin_at
@@ -228,8 +229,15 @@ def _differing_runs(olds: Sequence[Part], news: Sequence[Part]) -> Iterator[tupl
 
 
 def _aligned(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[str, range, range]]:
-    for tag, *ends in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        yield tag, range(*ends[:2]), range(*ends[2:])
+    """Among equal items, the matcher alone would pair the first that it finds."""
+    head = common_prefix_length(old, new)
+    tail = common_prefix_length(old[head:][::-1], new[head:][::-1])
+    old_end, new_end = len(old) - tail, len(new) - tail
+    yield "equal", range(head), range(head)
+    matcher = SequenceMatcher(None, old[head:old_end], new[head:new_end], autojunk=False)
+    for tag, old_start, old_stop, start, stop in matcher.get_opcodes():
+        yield tag, range(head + old_start, head + old_stop), range(head + start, head + stop)
+    yield "equal", range(old_end, len(old)), range(new_end, len(new))
 
 
 def _are_versions(old: Part, new: Part) -> bool:

@@ -1,5 +1,6 @@
 """ty, and Pyright where the project configures it or the user asks."""
 
+import asyncio
 import re
 import sys
 import tempfile
@@ -21,6 +22,7 @@ from ai_lsp.languages.registry import language_id
 from ai_lsp.lsp.classification import Rule, classify
 from ai_lsp.lsp.config_files import list_of, table_at
 from ai_lsp.lsp.connection import Json
+from ai_lsp.lsp.disk import readable_text
 from ai_lsp.lsp.install import Installer, NotInstalledError, Package
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
@@ -45,6 +47,7 @@ _PROJECT_MARKS = (
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules")
 _TOP_FILES = ["*.[pP][yY]", "*.[pP][yY][iIwW]"]
 _WRAPPED = re.compile(r"\([(\s]*([^(),]*[^(),\s])[)\s]*\)")
+_OTHER_CODING = re.compile(r"(.*\n)?[ \t]*#.*coding[:=][ \t]*(?!utf-?8)\w", re.IGNORECASE)
 _RELATIVE_IMPORT = re.compile(r"\bfrom\s*\.")
 # They may describe our own environment, and the interpreter already says all that is needed.
 UNSET = dict.fromkeys(("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONHOME"), "")
@@ -163,6 +166,7 @@ class Ty(_PythonServer):
     async def survey(
         self, channel: Channel, paths: Sequence[Path], files: ProjectFiles
     ) -> Diagnostics:
+        channel.open(await asyncio.to_thread(_in_other_encodings, paths))
         found = await channel.pull_workspace()
         return {path: _without_notes(found[path]) for path in paths if path in found}
 
@@ -285,3 +289,8 @@ def has_other_ty(interpreter: Path) -> bool:
     """Whether the environment has a ty of another version than ours."""
     found = [it.name for site in site_folders(interpreter)[1] for it in site.glob("ty-*.dist-info")]
     return bool(found) and f"ty-{version('ty')}.dist-info" not in found
+
+
+def _in_other_encodings(paths: Iterable[Path]) -> list[Path]:
+    """ty reads only UTF-8 from the disk, and passes over other files in silence."""
+    return [path for path in paths if _OTHER_CODING.match(readable_text(path) or "")]
