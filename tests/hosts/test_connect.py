@@ -44,6 +44,10 @@ def root(tmp_path, monkeypatch):
     return root
 
 
+def personal(host):
+    return HOSTS[host].personal_file or HOSTS[host].settings_file
+
+
 def is_subsequence(part, whole):
     rest = iter(whole)
     return all(item in rest for item in part)
@@ -51,7 +55,7 @@ def is_subsequence(part, whole):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_connect_repeat_and_remove(host, root):
-    file = root / HOSTS[host].settings_file
+    file = root / personal(host)
     assert HOSTS[host].next_step in connect(host, root)
     connected = file.read_bytes()
     assert f" hook {host}".encode() in connected
@@ -65,7 +69,7 @@ def test_connect_repeat_and_remove(host, root):
 @pytest.mark.parametrize("text", AS_PEOPLE_SAVE_THEM)
 def test_all_else_stays_and_remove_restores_every_byte(text, root):
     for name in JSON_HOSTS:
-        file = write_files(root, {HOSTS[name].settings_file: text}) / HOSTS[name].settings_file
+        file = write_files(root, {personal(name): text}) / personal(name)
         connect(name, root)
         connected = file.read_bytes().decode()
         assert is_subsequence(text, connected)
@@ -86,21 +90,21 @@ def test_all_else_stays_and_remove_restores_every_byte(text, root):
     ],
 )
 def test_the_user_is_told_if_the_host_will_ignore_the_file(host, text, is_ignored, root):
-    write_files(root, {HOSTS[host].settings_file: text})
+    write_files(root, {personal(host): text})
     for _ in range(2):
         assert ("THE GATE IS OFF" in connect(host, root)) is is_ignored
 
 
 def test_the_entries_are_indented_like_the_rest(root):
-    file = write_files(root, {".claude/settings.json": json.dumps(OWN, indent=4)})
+    file = write_files(root, {".claude/settings.local.json": json.dumps(OWN, indent=4)})
     connect("claude", root)
-    text = (file / ".claude/settings.json").read_text()
+    text = (file / ".claude/settings.local.json").read_text()
     assert text.replace("é", "\\u00e9") == json.dumps(json.loads(text), indent=4)
 
 
 def test_remove_keeps_what_was_added_since(root):
     connect("claude", root)
-    file = root / ".claude/settings.json"
+    file = root / ".claude/settings.local.json"
     settings = json.loads(file.read_text())
     settings["hooks"]["Stop"].append(OWN_HOOK)
     settings["hooks"]["PreToolUse"][0]["hooks"] += OWN_HOOK["hooks"]
@@ -117,7 +121,7 @@ def test_the_entries_of_another_machine_are_replaced(host, root, monkeypatch):
     connect(host, root)
     monkeypatch.setenv("AI_LSP_HOME", str(root.with_name("other")))
     connect(host, root)
-    assert "Ann" not in (root / HOSTS[host].settings_file).read_text()
+    assert "Ann" not in (root / personal(host)).read_text()
     connect(host, root, remove=True)
     assert list(root.iterdir()) == []
 
@@ -127,17 +131,17 @@ def test_the_entries_of_another_machine_are_replaced(host, root, monkeypatch):
     [b'{"a": ', b"[]", b'{"hooks": []}', b'{"hooks": {"Stop": 1}}', b'{"a": 1,}', b"\xff\x00"],
 )
 def test_a_file_that_cannot_be_parsed_is_left_untouched(content, root):
-    write_files(root, {".claude/settings.json": content})
-    with pytest.raises(InputError, match=r"settings\.json"):
+    write_files(root, {".claude/settings.local.json": content})
+    with pytest.raises(InputError, match=r"settings\.local\.json"):
         connect("claude", root)
-    assert (root / ".claude/settings.json").read_bytes() == content
+    assert (root / ".claude/settings.local.json").read_bytes() == content
 
 
 def test_a_plugin_of_the_same_name_is_not_overwritten(root):
-    write_files(root, {HOSTS["opencode"].settings_file: "// Mine."})
+    write_files(root, {personal("opencode"): "// Mine."})
     assert ai_lsp("connect", "opencode", cwd=root).returncode == 2
     assert "not connected" in ai_lsp("connect", "opencode", "--remove", cwd=root).stdout
-    assert (root / HOSTS["opencode"].settings_file).read_text() == "// Mine."
+    assert (root / personal("opencode")).read_text() == "// Mine."
 
 
 @posix_only
@@ -145,7 +149,7 @@ def test_a_linked_private_file_stays_both(root):
     real = write_files(root, {"dotfiles/claude.json": "{}"}) / "dotfiles/claude.json"
     real.chmod(0o600)
     (root / ".claude").mkdir()
-    (root / ".claude/settings.json").symlink_to(real)
+    (root / ".claude/settings.local.json").symlink_to(real)
     connect("claude", root)
     assert "hook claude" in real.read_text()
     assert real.stat().st_mode & 0o777 == 0o600
@@ -153,13 +157,11 @@ def test_a_linked_private_file_stays_both(root):
 
 @posix_only
 def test_the_command_survives_an_update(root):
-    launcher.refresh()
-    assert not launcher.path().exists()
     old = root.with_name("old version")
     old.symlink_to(sys.prefix)
     python = old / os.path.relpath(sys.executable, sys.prefix)
     subprocess.run([python, "-m", "ai_lsp", "connect", "claude"], cwd=root, check=True)
-    settings = json.loads((root / ".claude/settings.json").read_text())
+    settings = json.loads((root / ".claude/settings.local.json").read_text())
     command = settings["hooks"]["Stop"][0]["hooks"][0]["command"]
     write_files(root, {"json.py": "raise SystemExit('The workspace was imported.')"})
 
@@ -169,7 +171,7 @@ def test_the_command_survives_an_update(root):
 
     old.unlink()
     assert "no longer installed" in run().stderr
-    launcher.refresh()
+    launcher.install()
     assert "not JSON" in run().stdout
 
 
@@ -208,7 +210,7 @@ def test_unwiring_undoes_wiring_in_any_layout(others, hooks, name, data):
 
 
 def test_a_linked_file_stays_linked_and_a_read_only_one_stays(root):
-    file = write_files(root, {".claude/settings.json": "{}"}) / ".claude/settings.json"
+    file = write_files(root, {".claude/settings.local.json": "{}"}) / ".claude/settings.local.json"
     (root / "twin").hardlink_to(file)
     connect("claude", root)
     file.chmod(0o444)

@@ -25,7 +25,7 @@ from tests.support.projects import write_files
 
 FINE = Answer()
 FAULT = "print(nothing)\n"
-HOOKS = ".claude/settings.json"
+HOOKS = ".claude/settings.local.json"
 
 
 class Agent:
@@ -485,12 +485,14 @@ async def test_only_a_person_approves_or_disconnects(agent, command, is_refused)
 async def test_an_agent_cannot_edit_the_gate_away(own_home, agent):
     for host in ("claude", "opencode"):
         connect(host, agent.root)
+    connect("gemini", agent.root, shared=True)
     home = agent.root.with_name("user")
     for edit in (
+        write(".ai-lsp/hook", "exit 0"),
         write(HOOKS, "{}"),
         Edit("delete", HOOKS),
         Edit("replace", HOOKS, "Nothing|", "Write|", everywhere=True),
-        write(".claude/settings.local.json", '{"disableAllHooks": true}'),
+        write(".claude/settings.json", '{"disableAllHooks": true}'),
         write(home / ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}'),
         write(".codex/config.toml", "[features]\nhooks = false\n"),
         write(".opencode/plugins/ai-lsp.js", ""),

@@ -1,6 +1,7 @@
 """Each agent's own program, connected by `ai-lsp connect`, against a scripted model."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -26,10 +27,14 @@ def root(tmp_path):
     return root
 
 
-def connect(root, *hosts):
+def connect(root, *hosts, shared=False):
+    """Shared hooks know only the usual data folder, in the home that the agent gets."""
+    home = (
+        root.with_name("home") / ".local/share/ai-lsp" if shared else root.with_name("LSP's home")
+    )
     for host in hosts:
-        home = {"AI_LSP_HOME": str(root.with_name("AI LSP's home"))}
-        assert ai_lsp("connect", host, cwd=root, env=home).returncode == 0
+        arguments = ("connect", host, *["--shared"] * shared)
+        assert ai_lsp(*arguments, cwd=root, env={"AI_LSP_HOME": str(home)}).returncode == 0
 
 
 def first_turn_with(text, turns):
@@ -72,7 +77,7 @@ def test_the_gate_stands_between_the_agent_and_the_disk(name, root):
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot"])
 def test_an_agent_that_mends_nothing_is_let_go(name, root):
-    connect(root, name)
+    connect(root, name, shared=True)
     script = [
         PROGRAMS[name].shell("echo 'print(nothing)' > tool.py"),
         "One.",
@@ -99,8 +104,17 @@ def test_a_pass_does_not_answer_the_permission_prompt(name, root):
     assert (root / "prices.py").read_text() == SHOP["prices.py"]
 
 
+@pytest.mark.parametrize("name", ["claude", "copilot"])
+def test_a_teammate_without_ai_lsp_is_told_and_can_work(name, root):
+    connect(root, name, shared=True)
+    shutil.rmtree(root.with_name("home"))
+    run = run_agent(name, root, [PROGRAMS[name].create(str(root / "new.py"), "nothing\n"), "Done."])
+    assert (root / "new.py").exists(), run["output"]
+    assert "not installed here" in run["output"]
+
+
 def test_opencode_run_cannot_be_held_so_the_user_is_told(root):
-    connect(root, "opencode")
+    connect(root, "opencode", shared=True)
     script = [PROGRAMS["opencode"].shell("echo 'print(nothing)' > tool.py"), "Done."]
     assert "tool.py:1:7: error" in run_agent("opencode run", root, script)["output"]
 

@@ -153,7 +153,7 @@ def test_hooks_from_before_notebooks_are_named_until_made_again(tmp_path):
     for host in HOSTS:
         connect(host, tmp_path)
     assert outdated_connections(tmp_path) == {}
-    settings = tmp_path / HOSTS["claude"].settings_file
+    settings = tmp_path / HOSTS["claude"].personal_file
     settings.write_text(settings.read_text().replace("|NotebookEdit", ""))
     assert re.search(
         "NotebookEdit.*ai-lsp connect claude", outdated_connections(tmp_path)["Claude Code"]

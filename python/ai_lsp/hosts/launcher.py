@@ -32,12 +32,6 @@ def install() -> None:
     path().chmod(0o755)
 
 
-def refresh() -> None:
-    """Like `install`, but only where an agent has been connected."""
-    if path().exists():
-        install()
-
-
 def hook_command(host: Host) -> str:
     """The command that a host's settings name."""
     if sys.platform != "win32":

@@ -16,6 +16,7 @@ from ai_lsp.domain.edits import FileChange, overlays_of
 from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.domain.positions import with_lf
 from ai_lsp.hosts.adapters.registry import HOSTS
+from ai_lsp.hosts.sharing import SCRIPT
 from ai_lsp.hosts.wiring import our_entries
 from ai_lsp.lsp.config_files import parse_settings, table_at
 from ai_lsp.syntax.jsonc import JsonText
@@ -25,6 +26,7 @@ from ai_lsp.system.workspace import display_path
 
 _SETTINGS_FILES = (
     *(host.settings_file for host in HOSTS.values()),
+    SCRIPT,
     ".claude/settings.local.json",
     ".codex/config.toml",
     ".copilot/settings.json",
@@ -121,9 +123,10 @@ def _safeguards(path: Path, text: str | None) -> set[str]:
         return {_hash(_gate_settings(path, text or ""))}
     if not _is_settings(path):
         return set()
+    is_program = path.suffix in (".js", "")
     if not (text and text.strip()):
-        return {_SWITCHED_ON} if path.suffix != ".js" else set()
-    if path.suffix == ".js":
+        return set() if is_program else {_SWITCHED_ON}
+    if is_program:
         return {_hash(with_lf(text))}
     try:
         settings = tomllib.loads(text) if path.suffix == ".toml" else JsonText(text).value

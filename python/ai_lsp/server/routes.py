@@ -33,10 +33,10 @@ def add_routes(editor: Editor) -> None:
 def _add_lifecycle(editor: Editor) -> None:
     on = editor.server.feature
 
-    async def refresh_launcher() -> None:
+    async def install_launcher() -> None:
         from ai_lsp.hosts import launcher
 
-        launcher.refresh()
+        launcher.install()
 
     @on(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
@@ -46,8 +46,8 @@ def _add_lifecycle(editor: Editor) -> None:
     def initialized(_: Any) -> None:
         editor.prepare()
         editor.background.start(editor.verdicts.watch())
-        # An update of the extension moves the program that connected agents call.
-        editor.background.start(refresh_launcher())
+        # A team's hooks look for it, and an update of the extension moves what it starts.
+        editor.background.start(install_launcher())
 
     @on(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def settings_changed(params: types.DidChangeConfigurationParams) -> None:

@@ -37,6 +37,8 @@ class Host(NamedTuple):
     required_settings: Mapping[str, object] = {}
     unsupported_syntax: tuple[str, ...] = ()  # With these, it ignores the whole file of settings.
     project_variable: str = ""
+    personal_file: str = ""  # A file of hooks that holds nothing of the team's.
+    follows_shell: bool = False  # Its hooks run in whatever folder its shell has entered.
     reports_reads: bool = True
 
     def event_of(self, payload: Json) -> HookEvent | None:

@@ -49,5 +49,7 @@ HOST = Host(
     entry=nested_entry,
     next_step="Start a new session of Claude Code in this folder.",
     project_variable="CLAUDE_PROJECT_DIR",
+    personal_file=".claude/settings.local.json",
+    follows_shell=True,
     unsupported_syntax=(COMMENTS,),
 )

@@ -72,6 +72,7 @@ HOST = Host(
     name="copilot",
     title="GitHub Copilot",
     settings_file=".github/hooks/ai-lsp.json",
+    personal_file=".github/hooks/ai-lsp.json",
     events=claude.EVENTS,
     tools={
         # The CLI, which gives its tools Claude Code's names under these events.

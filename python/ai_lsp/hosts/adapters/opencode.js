@@ -8,7 +8,7 @@ const TOOLS = new RegExp(MATCHER);
 
 function hook(payload) {
   return new Promise((resolve) => {
-    const child = spawn(COMMAND, { shell: true, windowsHide: true });
+    const child = spawn(COMMAND, { cwd: payload.cwd, shell: true, windowsHide: true });
     const printed = { stdout: "", stderr: "" };
     for (const stream of ["stdout", "stderr"]) {
       child[stream].setEncoding("utf8").on("data", (text) => {
@@ -37,6 +37,7 @@ export const AiLsp = async ({ client, directory }) => {
   const refused = new Set();
   const interrupted = new Set();
   let lastStop = Promise.resolve();
+  let wasAbsent = false;
 
   // A subagent's work is part of its parent's turn.
   const topmost = (id) => (parents.has(id) ? topmost(parents.get(id)) : id);
@@ -44,7 +45,8 @@ export const AiLsp = async ({ client, directory }) => {
   async function ask(event, session, fields) {
     const common = { hook_event_name: event, session_id: topmost(session), cwd: directory };
     const answer = await hook({ ...common, ...fields });
-    const message = answer.notice ?? answer.failure;
+    const message = answer.notice ?? answer.failure ?? (wasAbsent ? undefined : answer.absent);
+    wasAbsent = Boolean(answer.absent);
     if (message) client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
     return answer;
   }

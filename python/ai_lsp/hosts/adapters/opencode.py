@@ -13,6 +13,7 @@ HOST = Host(
     name="opencode",
     title="OpenCode",
     settings_file=".opencode/plugins/ai-lsp.js",
+    personal_file=".opencode/plugins/ai-lsp.js",
     events={
         "chat.message": HookEvent.PROMPT,
         "tool.execute.before": HookEvent.BEFORE_TOOL,
