@@ -34,6 +34,7 @@ class Checkers:
         may_install: Callable[[], bool] = lambda: True,
         progress: Progress = no_progress,
         trusted: bool = True,
+        is_for_task: bool = False,
         underlay: Overlay | None = None,
     ) -> None:
         """Unless `trusted`, the workspace is read, but none of it is run, by us or by a server.
@@ -44,7 +45,7 @@ class Checkers:
             # Pyright runs the project's interpreter, and a user's own server may run anything.
             settings = replace(settings, python_checker="ty", languages={})
         self.root, self.settings = root, settings
-        self._programs = Programs(untrusted=None if trusted else root)
+        self._programs = Programs(None if trusted else root, is_for_task)
         self._buffers = buffers
         self._underlay = {
             path: text

@@ -85,7 +85,9 @@ async def assess(
     changes = [each.change for each in differences]
     settings = settings_changes([*changes, *others])
     old_settings, new_settings = overlays_of(settings)
-    old_texts, new_texts = overlays_of(changes)
+    # Compiled code may include any file.
+    included = [each for each in others if scope.by_own_checkers and not each.unreadable]
+    old_texts, new_texts = overlays_of([*changes, *included])
     assessment = Assessment()
     for _ in range(_ATTEMPTS if changes or settings else 0):
         options = {"background": scope.in_background, "own_checkers": scope.by_own_checkers}
@@ -111,7 +113,7 @@ async def assess_file(trial: Trial, path: Path) -> Assessment:
     except CheckerError as error:
         return Assessment(failures={path: str(error)})
     grades = {each.finding: each for each in graded}
-    spots = {path: spot} if (spot := trial.blind_spots.get(path)) else {}
+    spots = _blind_spots([path], trial, ())
     return Assessment({}, {path: findings}, findings, grades, blind_spots=spots)
 
 
@@ -153,9 +155,9 @@ class _Run:
     async def assess(self, scope: Scope) -> Assessment:
         deadline = scope.seconds and asyncio.get_running_loop().time() + scope.seconds
         work = await self._plan(scope)
+        asking = asyncio.ensure_future(self._ask_own_checkers(deadline))
         rulings, _ = await asyncio.gather(
-            self._ask_own_checkers(deadline),
-            asyncio.gather(*(self._check(each, deadline) for each in work)),
+            asking, asyncio.gather(*(self._check(each, asking, deadline) for each in work))
         )
         result = self._result
         if self._compare().new:
@@ -163,8 +165,7 @@ class _Run:
             await self._ask_old(path for path in self._old_names if path not in result.before)
         self._adopt(rulings)
         await self._grade(self._compare())
-        spots = self._new.blind_spots
-        result.blind_spots = {path: spots[path] for path in self._differences if spots.get(path)}
+        result.blind_spots = _blind_spots(self._differences, self._new, rulings)
         return result
 
     async def _plan(self, scope: Scope) -> Iterable[_Work]:
@@ -195,11 +196,19 @@ class _Run:
                 work[server.process].callers.append(path)
         return work.values()
 
-    async def _check(self, work: _Work, deadline: float | None) -> None:
+    async def _check(
+        self, work: _Work, rulings: Awaitable[list[Ruling]], deadline: float | None
+    ) -> None:
         """Does all of one server's work in a row, since servers may have to take turns."""
         after = self._result.after
         async with self._slots:
             await self._ask_new([*work.changed, *work.callers], self._new.remembered_findings)
+            # A weaker server stands in only for a command line that has failed.
+            for server in [each for each in work.projects if each.misses]:
+                if any(
+                    not it.cause and work.projects[server][0] in it.paths for it in await rulings
+                ):
+                    del work.projects[server]
             if suspects := await self._suspects(work, deadline):
                 await self._ask_new(suspects, self._new.findings)
             flawed = [path for path in (*work.changed, *work.callers, *suspects) if after.get(path)]
@@ -349,6 +358,16 @@ class _Run:
                 result.failures[path] = str(failure)
         result.new = [each for each in result.new if each.place.path not in result.failures]
         result.after = {p: found for p, found in result.after.items() if p not in result.failures}
+
+
+def _blind_spots(paths: Iterable[Path], trial: Trial, rulings: Sequence[Ruling]) -> dict[Path, str]:
+    spots = {}
+    for path in filter(trial.blind_spots.__contains__, paths):
+        ruling = next((each for each in rulings if path in each.paths and not each.cause), None)
+        general = ruling.command.blind_spot(ruling.after) if ruling else trial.server(path).misses
+        if spot := trial.blind_spots[path] or general:
+            spots[path] = spot
+    return spots
 
 
 def _errors(findings: Iterable[Finding]) -> list[Finding]:

@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 from asyncio.subprocess import PIPE
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -81,6 +81,10 @@ class Command:
     def skips(self, finding: Finding, text: str) -> bool:
         """Whether a server's finding, in a file that is covered, is in code that it passes over."""
         return False
+
+    def blind_spot(self, findings: Sequence[Finding]) -> str:
+        """A sentence on what a run with these findings cannot have seen, if anything."""
+        return ""
 
     async def run(
         self, copy: KeptCopy, files: ProjectFiles, text: Callable[[Path], str]

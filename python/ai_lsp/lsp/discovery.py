@@ -40,10 +40,14 @@ class Tool:
 
     def find(self, programs: Programs) -> Path:
         """Raises `NotInstalledError`, with the remedy, if it is nowhere."""
-        moment = (os.environ.get("PATH"), time.monotonic() // _LOOK_AGAIN_SECONDS)
-        if found := _find(self, programs, moment):
+        if found := _find(self, programs, moment()):
             return found
         raise NotInstalledError(f"{self.name} was not found. {self.remedy}")
+
+
+def moment() -> object:
+    """A key under which a search may be remembered. It changes every few seconds."""
+    return os.environ.get("PATH"), time.monotonic() // _LOOK_AGAIN_SECONDS
 
 
 def expand(patterns: Sequence[str]) -> Iterator[Path]:

@@ -33,7 +33,9 @@ class ProjectFiles:
         *,
         uses_own_checkers: bool = False,
     ) -> None:
-        self.uses_own_checkers = uses_own_checkers and programs.untrusted is None
+        self.uses_own_checkers = uses_own_checkers and not (
+            programs.untrusted or programs.is_for_task
+        )
         self.root, self.settings, self.programs = root, settings, programs
         self.assumed = assumed or {}
         self.sources: Sequence[Path] = ()  # The workspace's files on disk that some server reads.

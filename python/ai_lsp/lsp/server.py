@@ -81,6 +81,8 @@ class Server:
     deleted_text: ClassVar[str | None] = None
     # Whether it may answer before it has loaded the project, so that its canary is tried again.
     answers_early: ClassVar[bool] = False
+    # A sentence on the errors that it never finds, and that its project's command line does.
+    misses: ClassVar[str] = ""
     # Patterns for the names of files that configure it.
     settings_files: ClassVar[tuple[str, ...]] = ()
     # How many files one call of `survey` takes.
@@ -98,6 +100,11 @@ class Server:
     @property
     def process(self) -> Hashable:
         return type(self).__name__, self.project.checker, self.folder
+
+    @property
+    def writes_in_project(self) -> bool:
+        """If so, it is run only on a copy of the workspace."""
+        return False
 
     def canary(self, text: str) -> str:
         """A broken version of a file. No answer is believed until the server objects to one."""

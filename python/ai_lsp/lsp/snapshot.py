@@ -130,7 +130,7 @@ class Snapshot:
     def _needs_copy(self, server: Server, path: Path) -> bool:
         """Whether only real files can show the server this trial's workspace."""
         root = server.project.root
-        if not (self.files.names(root) or root.is_dir()):
+        if server.writes_in_project or not (self.files.names(root) or root.is_dir()):
             return True
         if self.files.assumed and server.settings_files:
             return True

@@ -9,6 +9,7 @@ from pathlib import Path
 @dataclass(frozen=True)
 class Programs:
     untrusted: Path | None = None
+    is_for_task: bool = False  # The workspace holds a model's code, which only a sandbox may run.
 
     def may_run(self, program: Path) -> bool:
         if self.untrusted is None:

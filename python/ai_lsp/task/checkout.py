@@ -57,7 +57,9 @@ async def open_checkout(
 
         copy = await blocking(create)
         sandbox = Sandbox(copy, assignment.permissions, settings.command_timeout, isolation)
-        checkers = Checkers(copy.root, copy.checker_settings(settings), may_install=may_install)
+        checkers = Checkers(
+            copy.root, copy.checker_settings(settings), may_install=may_install, is_for_task=True
+        )
         async with closing(checkers):
             yield Checkout(copy, sandbox, checkers, Gate(checkers))
 

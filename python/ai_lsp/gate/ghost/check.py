@@ -58,7 +58,8 @@ async def _judged(
     insertion = bare.insertion
     async with checkers.trial({path: insertion.text}, urgent=True) as trial:
         findings = [finding for finding in await trial.findings(path) if not bare.excuses(finding)]
-        project, blind_spot = await trial.project(path), trial.blind_spots.get(path)
+        project = await trial.project(path)
+        blind_spot = trial.blind_spots.get(path) or trial.server(path).misses
         suspects = blame(findings, insertion)
         graded = await grade(
             suspects.own + suspects.if_new,

@@ -21,6 +21,12 @@ class GoEvidence(Evidence):
     """The compiler is always right, except about a module that is not on this machine yet."""
 
     def missing_dependency(self, error: Finding) -> str:
+        if (
+            error.code == "go list"
+            and error.name
+            and self.trial.peek(self.path.parent / error.name)
+        ):
+            return f"`{error.name}` can be embedded only once it is written."
         packages = [error.name] if error.kind is Kind.MISSING_IMPORT else []
         if error.kind is Kind.UNDEFINED_NAME and self.text.startswith(".", error.place.end):
             # Without `gopkg.in/yaml.v3`, nothing says that its name is `yaml`.

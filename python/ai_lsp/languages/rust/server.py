@@ -1,0 +1,104 @@
+"""rust-analyzer, from the user's own toolchain or editor. It builds outside the workspace."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ai_lsp.domain.findings import Confidence, Finding
+from ai_lsp.languages.rust import diagnostics, tools
+from ai_lsp.lsp.connection import Json
+from ai_lsp.lsp.install import Installer
+from ai_lsp.lsp.paths import PathMapper
+from ai_lsp.lsp.project import Project
+from ai_lsp.lsp.project_files import ProjectFiles
+from ai_lsp.lsp.server import Channel, Diagnostics, Launch, NewFiles, Server
+
+SETTINGS_FILES = ("Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml")
+
+
+@dataclass(frozen=True)
+class RustAnalyzer(Server):
+    """Its project is a whole Cargo workspace."""
+
+    has_lock_file: bool
+
+    misses = "rust-analyzer misses moves, trait bounds and some paths, which `cargo check` finds."
+    new_files = NewFiles.IMPORTED
+    reads_disk_late = True
+    deleted_text = ""
+    answers_early = True
+    settings_files = SETTINGS_FILES
+
+    @property
+    def writes_in_project(self) -> bool:
+        return not self.has_lock_file
+
+    async def launch(self, installer: Installer, view: PathMapper) -> Launch:
+        programs, root = installer.programs, view.locate(self.project.root)
+        builds = tools.build_folder(self.project.root)
+        is_real = root == self.project.root.resolve()
+        options = {
+            "cargo": {
+                "extraArgs": ["--locked"] if is_real else [],  # Or it may write Cargo.lock.
+                "sysrootSrc": str(await tools.standard_library(root, builds, programs)),
+                "cfgs": ["debug_assertions"],
+            },
+            "checkOnSave": False,
+            "cachePriming": {"enable": False},
+            "completion": {"autoimport": {"enable": False}, "postfix": {"enable": False}},
+            "diagnostics": {"experimental": {"enable": True}},
+        }
+        environment = tools.environment(builds, programs)
+        command = (str(tools.RUST_ANALYZER.find(programs)),)
+        return Launch(command, environment, options, {"rust-analyzer": options})
+
+    def language(self, path: Path) -> str:
+        return "rust"
+
+    def reads(self, path: Path) -> bool:
+        return path.suffix == ".rs"
+
+    def is_setting(self, path: Path) -> bool:
+        is_own = path.is_relative_to(self.project.root) and path.name in ("Cargo.toml", "build.rs")
+        return is_own or super().is_setting(path)
+
+    def depends_on(self) -> Iterable[Path]:
+        yield self.project.root / ".cargo/config.toml"
+
+    async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
+        await channel.until_idle()
+        found = await channel.pull(path)
+        if any(each.get("code") == "unlinked-file" for each in found):
+            recoded = {"code": diagnostics.UNLINKED_SYNTAX}
+            return [it | recoded if it.get("code") == "syntax-error" else it for it in found]
+        return found
+
+    async def survey(
+        self, channel: Channel, paths: Sequence[Path], files: ProjectFiles
+    ) -> Diagnostics:
+        return {path: await self.diagnostics(channel, path, files) for path in paths}
+
+    async def describe(self, channel: Channel, path: Path, files: ProjectFiles) -> Project:
+        return replace(self.project, is_type_checked=not channel.trouble)
+
+    def classify(
+        self, finding: Finding, diagnostic: Json, project: Project, text: str
+    ) -> Finding | None:
+        finding = diagnostics.classified(finding)
+        # Without the dependencies or the build scripts, it lacks names that do exist.
+        if not project.is_type_checked and finding.code == "macro-error":
+            return None
+        if not project.is_type_checked and finding.is_unknown_name:
+            return replace(finding, confidence=Confidence.DOUBTFUL)
+        return finding
+
+    def blind_spot(self, diagnostics: Sequence[Json], channel: Channel) -> str:
+        codes = {each.get("code") for each in diagnostics}
+        if channel.trouble:
+            cause = channel.view.translate(channel.trouble).strip().partition("\n")[0]
+            return f"rust-analyzer could not load all of the project. Try `cargo check`. {cause}"
+        if "unlinked-file" in codes:
+            return "No crate includes the file here, so only its syntax was read."
+        if "inactive-code" in codes:
+            return "Code that a `cfg` leaves out was not checked."
+        return ""
