@@ -38,8 +38,7 @@ class ComponentServer(ScriptServer):
     def title(self) -> str:
         return f"{self.project.checker.title()}'s checker"
 
-    @property
-    def canary(self) -> str:
+    def canary(self, text: str) -> str:
         """An error of types, in a script and in a component alike."""
         return '//<script lang="ts">\nexport {}; aiLspCanary;\n//</script>\n'
 
