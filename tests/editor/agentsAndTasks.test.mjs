@@ -208,7 +208,7 @@ describeEditor("agents and tasks", prepare, (step) => {
     chat.script = [
       ["read_file", { path: "shop.py" }],
       ["edit", { path: "shop.py", old: "price - percent", new: "price + percent" }],
-      ["run", { command: "python -m unittest" }],
+      ["run", { command: "python -c 'import shop'" }],
       ["finish", { completion_status: "complete", summary: "Add it." }],
     ];
     await editor.command("AI LSP: Fix Failing Tests");

@@ -112,12 +112,13 @@ describeEditor("a scripted model", prepare, (step) => {
     await editor.menu("Choose interpreter");
     await editor.pick("Enter a path");
     await editor.reply("The full path of a Python executable", python);
-    await editor.untilStatus(/: (ready|file)/);
+    await editor.page.getByText("The full path of a Python").first().waitFor({ state: "hidden" });
     await editor.focusEditor();
-    await editor.type(" ");
-    await editor.press("Backspace");
-    await editor.command("AI LSP: Suggest Now");
-    await editor.untilStatus(/: HOLD.*RATE/s);
+    await until("the other environment to count", async () => {
+      await editor.press("Escape");
+      await editor.press("Alt+\\");
+      return /: HOLD.*RATE/s.test(await editor.untilStatus(/: (PASS|HOLD)/));
+    });
   });
 
   step("completes an untitled file", async ({ editor }) => {
