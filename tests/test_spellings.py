@@ -31,6 +31,12 @@ def project(request, tmp_path):
     return repository(make(tmp_path / "José Díaz", files), {}), request.param, till
 
 
+def rename(root, old, new):
+    """In two steps, since Wine ignores a rename that changes only the case."""
+    run_git(root, "mv", old, "between")
+    run_git(root, "mv", "between", new)
+
+
 def verdict(root, *arguments):
     result = ai_lsp(*arguments, "--json", cwd=root)
     assert result.stdout, result.stderr
@@ -40,12 +46,12 @@ def verdict(root, *arguments):
 @pytest.mark.parametrize(("imported", "expected"), [("cart", "PASS"), ("Cart", "HOLD")])
 def test_a_change_of_case_is_judged_as_a_rename(imported, expected, project):
     root, ending, till = project
-    run_git(root, "mv", f"Cart.{ending}", f"cart.{ending}")
+    rename(root, f"Cart.{ending}", f"cart.{ending}")
     write_files(root, {f"till.{ending}": till.replace("NAME", imported)})
     (root.parent / "rename.diff").write_bytes(run_git(root, "diff", "-M", "HEAD"))
     assert verdict(root, "verify") == expected
 
-    run_git(root, "mv", f"cart.{ending}", f"Cart.{ending}")
+    rename(root, f"cart.{ending}", f"Cart.{ending}")
     write_files(root, {f"till.{ending}": till.replace("NAME", "Cart")})
     assert verdict(root, "gate", "--patch", root.parent / "rename.diff") == expected
 

@@ -50,6 +50,7 @@ const VARIABLES = {
     .map(onWindows)
     .join(";"),
   XDG_CACHE_HOME: onWindows(join(USER, ".cache")),
+  PYTEST_DEBUG_TEMPROOT: onWindows(USER),
   PYTHONPATH: "",
   // These name files of the host.
   SSL_CERT_FILE: onWindows("/etc/ssl/certs/ca-certificates.crt"),
@@ -67,14 +68,7 @@ __declspec(dllexport) int ProcessPrng(void *buffer, unsigned long long size) {
 /** Runs pytest with these arguments. */
 export async function pytestUnderWine(args) {
   await setUpWine();
-  await python(
-    "-m",
-    "pytest",
-    "-p",
-    "no:cacheprovider",
-    `--basetemp=${onWindows(join(USER, "temp"))}`,
-    ...args,
-  );
+  await python("-m", "pytest", "-p", "no:cacheprovider", ...args);
 }
 
 async function setUpWine() {

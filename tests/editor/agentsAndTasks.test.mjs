@@ -124,6 +124,8 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.gateRow("brings 1 new error").waitFor();
     await editor.gateRow("HOLD shop.py").click();
     await until("the finding", async () => /minus/.test(await editor.drawnFindings()));
+    await editor.untilTab("Evidence");
+    await editor.editorButton("Let Through Once").waitFor();
     await editor.screenshot("gate");
     await editor.editorButton("Let Through Once").click();
     await editor.gateRow("APPROVED shop.py").waitFor();
@@ -143,8 +145,8 @@ describeEditor("agents and tasks", prepare, (step) => {
     await editor.answer("a person must approve", "Review");
     await until("the whole edit", () => editor.isInSight("rmtree"));
     await editor.untilTab("Evidence");
-    await editor.screenshot("light and narrow");
     await editor.editorButton("Let Through Once").waitFor();
+    await editor.screenshot("light and narrow");
 
     await editor.page.setViewportSize(size);
     machine.changeSettings({ "workbench.colorTheme": "Dark Modern" });

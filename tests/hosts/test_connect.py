@@ -98,14 +98,14 @@ def test_the_user_is_told_if_the_host_will_ignore_the_file(host, text, is_ignore
 def test_the_entries_are_indented_like_the_rest(root):
     file = write_files(root, {".claude/settings.local.json": json.dumps(OWN, indent=4)})
     connect("claude", root)
-    text = (file / ".claude/settings.local.json").read_text()
-    assert text.replace("é", "\\u00e9") == json.dumps(json.loads(text), indent=4)
+    text = (file / ".claude/settings.local.json").read_text("utf-8").replace("\\u00e9", "é")
+    assert text == json.dumps(json.loads(text), indent=4, ensure_ascii=False)
 
 
 def test_remove_keeps_what_was_added_since(root):
     connect("claude", root)
     file = root / ".claude/settings.local.json"
-    settings = json.loads(file.read_text())
+    settings = json.loads(file.read_bytes())
     settings["hooks"]["Stop"].append(OWN_HOOK)
     settings["hooks"]["PreToolUse"][0]["hooks"] += OWN_HOOK["hooks"]
     matcher = settings["hooks"]["PreToolUse"][0]["matcher"]
@@ -113,7 +113,7 @@ def test_remove_keeps_what_was_added_since(root):
     assert "already" in connect("claude", root)
     connect("claude", root, remove=True)
     hooks = {"PreToolUse": [OWN_HOOK | {"matcher": matcher}], "Stop": [OWN_HOOK]}
-    assert json.loads(file.read_text()) == {"hooks": hooks, "model": "other"}
+    assert json.loads(file.read_bytes()) == {"hooks": hooks, "model": "other"}
 
 
 @pytest.mark.parametrize("host", HOSTS)

@@ -178,7 +178,8 @@ class ServerPool:
         self._copy_is_for = None
         contents = {
             path: version
-            for path, version in {**self.disk.walked, **files}.items()
+            # `files` comes first too, since on Windows the first spelling of a key stays.
+            for path, version in {**files, **self.disk.walked, **files}.items()
             if version is not None
         }
         try:

@@ -15,6 +15,7 @@ from ai_lsp.lsp.pool import ServerPool
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.server import NewFiles, Server
 from ai_lsp.lsp.session import Session
+from ai_lsp.system.platforms import exists_in_other_case
 
 ServerFinder = Callable[[Path, ProjectFiles], Server]
 
@@ -34,6 +35,8 @@ class Snapshot:
         self.is_over = False
         self._overlay, self._find_server = dict(overlay), find_server
         self._texts: dict[Path, str | None] = {**buffers, **overlay}
+        # On macOS and Windows, only a copy can show `Cart.ts` where the disk has `cart.ts`.
+        self._respelt = {p: text for p, text in overlay.items() if text and exists_in_other_case(p)}
         # What servers must be told, since the disk says otherwise.
         self.unsaved: Mapping[Path, str | None] = {
             path: text
@@ -112,7 +115,7 @@ class Snapshot:
                 hashes.pop(path, None)
             elif is_input(path):
                 hashes[path] = hash(text)
-        return server.process, hash(frozenset(hashes.items()))
+        return server.process, hash(frozenset([*hashes.items(), *map(str, self._respelt)]))
 
     @cached_property
     def _created_or_deleted(self) -> Overlay:
@@ -125,12 +128,14 @@ class Snapshot:
     @cached_property
     def _files_of_copy(self) -> Overlay:
         homeless = {path: text for path, text in self.unsaved.items() if not path.exists()}
-        return {**homeless, **self._created_or_deleted, **self.files.assumed}
+        return {**homeless, **self._created_or_deleted, **self._respelt, **self.files.assumed}
 
     def _needs_copy(self, server: Server, path: Path) -> bool:
         """Whether only real files can show the server this trial's workspace."""
         root = server.project.root
-        if server.writes_in_project or not (self.files.names(root) or root.is_dir()):
+        if server.writes_in_project or self._respelt:
+            return True
+        if not (self.files.names(root) or root.is_dir()):
             return True
         if self.files.assumed and server.settings_files:
             return True

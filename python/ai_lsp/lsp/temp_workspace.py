@@ -66,7 +66,8 @@ class TempWorkspace(PathMapper):
     def update(self, contents: Contents) -> Changes:
         """Makes the copy hold exactly these files, and says what that changed."""
         changes: Changes = []
-        for path in self._contents.keys() - contents.keys():
+        spellings = set(map(str, contents))  # On Windows, paths compare without case.
+        for path in [path for path in self._contents if str(path) not in spellings]:
             del self._contents[path]
             changes += [(gone, Change.DELETED) for gone in self._remove(path)]
         for path, version in contents.items():
