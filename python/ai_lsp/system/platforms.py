@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-# The folder of a virtual environment's programs, and the ending of a program's name.
+# The folder of a virtual environment's programs.
 SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 EXE = ".exe" if sys.platform == "win32" else ""
 

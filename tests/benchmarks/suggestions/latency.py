@@ -1,5 +1,6 @@
 """How long single answers take, from the request's first byte to the response's last."""
 
+import sys
 import time
 
 from tests.benchmarks.suggestions import workbench
@@ -9,7 +10,8 @@ _TYPED_THROUGH = 3
 
 
 async def measure(client, holes, seconds):
-    """Adds to the lists in `seconds`, by kind of answer."""
+    """Adds to the lists in `seconds`, by kind of answer. Returns our times and the engine's."""
+    pairs = []
     await ask(client, "benchmark/use", {"new_window": True})
     for hole in holes:
         with workbench.opened(client, hole):
@@ -19,13 +21,16 @@ async def measure(client, holes, seconds):
             await ask(client, "benchmark/warm", place)
             [warming] = (await ask(client, "benchmark/calls"))[-1:]
             text, elapsed = await _answer(client, hole, "")
+            if not text:  # The time to a HOLD counts too, but should be seen.
+                print(f"Nothing was shown: {client.status['reason']}", file=sys.stderr)
             [call] = await ask(client, "benchmark/calls")
             await ask(client, "benchmark/bare", _bare(warming, 1))
             bare = await ask(client, "benchmark/bare", _bare(call, call["written"]))
-            seconds["model"].append((elapsed, bare))
+            pairs.append((elapsed, bare))
             await _type_through(client, hole, text, seconds)
             await ask(client, "benchmark/use", {"pipeline": "NoPrefetch"})
             await _draft(client, hole, seconds)
+    return pairs
 
 
 async def _type_through(client, hole, text, seconds):

@@ -5,7 +5,7 @@ import asyncio
 from collections import defaultdict
 from statistics import median
 
-from tests.benchmarks.suggestions import cursors, engine, latency, memory, typist, workbench
+from tests.benchmarks.suggestions import cursors, latency, memory, stand_in, typist, workbench
 from tests.benchmarks.suggestions.intervals import percent, print_table, times
 from tests.benchmarks.suggestions.workbench import ask
 
@@ -18,8 +18,10 @@ _ROWS = {
 
 
 async def main(options):
+    parts = options.only or ("typing", "latency", "memory")
+    if options.stand_in:
+        options.model, parts = stand_in.model(), ["latency"]
     await workbench.fetch_tools(options)
-    parts = options.only or ("typing", "latency", "memory", "engine")
     writings, seconds = defaultdict(list), defaultdict(list)
     for package in cursors.packages(options.set) if {"typing", "latency"} & {*parts} else ():
         if options.package not in (None, package.name):
@@ -30,16 +32,24 @@ async def main(options):
                     for hole in cursors.function_bodies(package)[: options.functions]:
                         await _replay(client, hole, writings)
                 if "latency" in parts:
-                    for holes in cursors.stretches(package, options.set)[: options.stretches]:
-                        await latency.measure(client, holes, seconds)
+                    await _time_answers(client, package, options, seconds)
     if writings:
         _report_typing(writings)
     if seconds:
         _report_latency(seconds)
     if "memory" in parts:
         await memory.measure(options)
-    if "engine" in parts:
-        engine.measure(options)
+
+
+async def _time_answers(client, package, options, seconds):
+    if options.stand_in:
+        stretches = stand_in.stretches(package, options.stretches)
+    else:
+        stretches = cursors.stretches(package, options.set)[: options.stretches]
+    for holes in stretches:
+        pairs = await latency.measure(client, holes, seconds)
+        print(f"{package.name}: {times(pairs)} times the bare engine", flush=True)
+        seconds["model"] += pairs
 
 
 async def _replay(client, hole, writings):
@@ -96,9 +106,8 @@ def _report_latency(seconds):
 
 def arguments():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--only", action="append", choices=("typing", "latency", "memory", "engine")
-    )
+    parser.add_argument("--only", action="append", choices=("typing", "latency", "memory"))
+    parser.add_argument("--stand-in", action="store_true", help="time the default model's shape")
     parser.add_argument("--set", choices=cursors.SETS, default="reporting")
     parser.add_argument("--package", help="only this one of the set")
     parser.add_argument("--functions", type=int, default=1, help="to type, in each package")

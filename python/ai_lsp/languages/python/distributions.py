@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from ai_lsp.lsp.project import Project
@@ -58,7 +59,7 @@ def _declared_distributions(root: Path) -> set[str]:
         for file in root.glob(pattern):
             names += _REQUIREMENT_LINE.findall(_text(file))
     for manifest in ("pyproject.toml", "Pipfile"):
-        names += _requirements(_parsed(root / manifest), is_listing=False)
+        names += _requirements(_parsed(_text(root / manifest)), is_listing=False)
     return set(map(_normal, names))
 
 
@@ -90,9 +91,10 @@ def _normal(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
 
 
-def _parsed(path: Path) -> dict[str, object]:
+@lru_cache(maxsize=8)  # Each missing import of a file asks about the same manifest.
+def _parsed(text: str) -> dict[str, object]:
     try:
-        return tomllib.loads(_text(path))
+        return tomllib.loads(text)
     except (ValueError, RecursionError):
         return {}
 
