@@ -218,7 +218,7 @@ async def test_the_shadow_copy_is_removed_and_never_writes_through_a_link(root, 
     async with open_checkers(root) as checkers:
         for name, text in (("a.py", None), ("b.py", ""), ("c.py", "")):
             await errors_in(checkers, "a.py", {f"node_modules/kit/{name}": text})
-        [copy] = scratch.glob("ai-lsp-shadow-*")
+        [copy] = scratch.glob("ai-lsp-copy-*/")
     assert not copy.exists()
     assert [path.name for path in (root / "node_modules/kit").iterdir()] == ["a.py"]
 

@@ -6,7 +6,7 @@ import subprocess
 
 from filelock import FileLock
 
-from ai_lsp.lsp.temp_workspace import link
+from ai_lsp.system.platforms import link
 from tests.support.caches import CACHE
 from tests.support.projects import write_files
 

@@ -3,7 +3,6 @@
 import asyncio
 import glob
 import os
-import sys
 import time
 from asyncio.subprocess import PIPE
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.lsp.install import NotInstalledError
+from ai_lsp.system.platforms import EXE
 from ai_lsp.system.processes import child_environment, end, spawn
 from ai_lsp.system.programs import Programs
 
@@ -87,9 +87,8 @@ async def output_of(command: Sequence[str], folder: Path, variables: Mapping[str
 
 @lru_cache(maxsize=32)  # It is asked for every file of a workspace.
 def _find(tool: Tool, programs: Programs, moment: object) -> Path | None:
-    suffix = ".exe" if sys.platform == "win32" else ""
     for folder in (*programs.folders(), *expand((*tool.folders, *_COMMON_FOLDERS))):
-        program, manager = (folder / f"{name}{suffix}" for name in (tool.name, tool.manager))
+        program, manager = (folder / f"{name}{EXE}" for name in (tool.name, tool.manager))
         if os.access(program, os.X_OK) and program.is_file() and programs.may_run(program):
             is_link = tool.manager and manager.exists() and program.samefile(manager)
             if not is_link:

@@ -183,7 +183,7 @@ class ServerPool:
             if version is not None
         }
         try:
-            self._scratch = self._scratch or Scratch("ai-lsp-shadow-")
+            self._scratch = self._scratch or Scratch("ai-lsp-copy-")
             copy = self._copy = self._copy or TempWorkspace(self._root, self._scratch.path / "copy")
             changes = await asyncio.to_thread(copy.update, contents)
         except OSError as error:

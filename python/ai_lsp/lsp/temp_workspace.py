@@ -9,7 +9,6 @@ import contextlib
 import itertools
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
@@ -17,6 +16,7 @@ from pathlib import Path, PureWindowsPath
 from ai_lsp.domain.secrets import is_secret_file
 from ai_lsp.lsp.disk import Change, Changes
 from ai_lsp.lsp.paths import PathMapper
+from ai_lsp.system.platforms import link
 
 _MAX_COPY_BYTES = 20_000_000
 _INHERITED_SETTINGS = ("pyproject.toml", "ty.toml", "package.json", "tsconfig*.json")
@@ -134,7 +134,7 @@ class TempWorkspace(PathMapper):
             if entry.name.startswith("@"):
                 self._link_packages(entry)
             elif real.is_relative_to(self._real_root) and "node_modules" not in real.parts:
-                link(self._file(entry), self.locate(real), is_folder=True)
+                link(self._file(entry), self.locate(real), to_folder=True)
             else:
                 link(self._file(entry), real)
 
@@ -154,18 +154,3 @@ def _unlimited(path: Path) -> Path:
 def _anchor_name(anchor: str) -> str:
     """A folder's name for `/`, a drive or a share."""
     return anchor.encode().hex()
-
-
-def link(source: Path, target: Path, *, is_folder: bool = False) -> None:
-    if os.path.lexists(source):
-        return
-    source.parent.mkdir(parents=True, exist_ok=True)
-    if sys.platform != "win32":
-        source.symlink_to(target)
-    elif is_folder or target.is_dir():  # Symbolic links need a privilege there; junctions do not.
-        import _winapi
-
-        target.mkdir(parents=True, exist_ok=True)
-        _winapi.CreateJunction(str(target), str(source))
-    elif target.exists():
-        shutil.copyfile(target, source)

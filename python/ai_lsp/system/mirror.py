@@ -3,9 +3,10 @@
 import os
 import shutil
 import stat
-import sys
 from collections.abc import Iterable
 from pathlib import Path
+
+from ai_lsp.system.platforms import is_folder, link
 
 
 class Mirror:
@@ -79,18 +80,6 @@ class Mirror:
         return is_used
 
 
-def link(place: Path, target: Path) -> None:
-    place.parent.mkdir(parents=True, exist_ok=True)
-    if sys.platform != "win32":
-        place.symlink_to(target)
-    elif target.is_dir():  # Windows keeps symbolic links for administrators.
-        import _winapi
-
-        _winapi.CreateJunction(str(target), str(place))
-    elif target.exists():
-        shutil.copyfile(target, place)
-
-
 def delete(path: Path) -> None:
     """Removes whatever is there, read-only folders included. It follows no link."""
     if not is_folder(path):
@@ -104,16 +93,6 @@ def delete(path: Path) -> None:
                 entry.chmod(stat.S_IWRITE)
             delete(entry)
         path.rmdir()
-
-
-def is_folder(path: Path) -> bool:
-    """Whether it is a real folder: neither a link nor a junction."""
-    try:
-        found = path.lstat()
-    except OSError:
-        return False
-    is_junction = getattr(found, "st_reparse_tag", 0) == 0xA0000003
-    return stat.S_ISDIR(found.st_mode) and not is_junction
 
 
 def _version(path: Path) -> object:

@@ -2,12 +2,14 @@
 
 import contextlib
 import os
+import shutil
 import signal
+import stat
 import sys
 from pathlib import Path
 from typing import Any
 
-# The folder of a virtual environment's programs.
+# The folder of a virtual environment's programs, and the ending of a program's name.
 SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 EXE = ".exe" if sys.platform == "win32" else ""
 
@@ -19,6 +21,36 @@ def user_folder(xdg_variable: str, xdg_default: str) -> Path:
     if sys.platform == "darwin":
         return Path.home() / "Library/Application Support"
     return Path(os.environ.get(xdg_variable) or Path.home() / xdg_default)
+
+
+def link(place: Path, target: Path, *, to_folder: bool = False) -> None:
+    """Makes `place` lead to `target`, unless it is taken. `to_folder` is for one still to come.
+
+    Windows keeps symbolic links for administrators, so there it is a junction or a copy.
+    """
+    if os.path.lexists(place):
+        return
+    place.parent.mkdir(parents=True, exist_ok=True)
+    if sys.platform != "win32":
+        place.symlink_to(target)
+    elif to_folder or target.is_dir():
+        import _winapi
+
+        target.mkdir(parents=True, exist_ok=True)
+        _winapi.CreateJunction(str(target), str(place))
+    elif target.exists():
+        shutil.copyfile(target, place)
+
+
+def is_folder(path: Path | os.DirEntry[str]) -> bool:
+    """Whether it is a real folder: neither a link nor a junction."""
+    try:
+        found = path.stat(follow_symlinks=False)
+    except OSError:
+        return False
+    if sys.platform == "win32" and found.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return False
+    return stat.S_ISDIR(found.st_mode)
 
 
 def exists_in_other_case(path: Path) -> bool:

@@ -5,34 +5,42 @@ folder number their processes apart.
 """
 
 import contextlib
-import shutil
+import os
 import tempfile
-import time
 from pathlib import Path
 
 from filelock import FileLock
 
-_LOCK = "owner.lock"
-# A new folder exists for a moment before its lock is held.
-_YOUTH_SECONDS = 60
+from ai_lsp.system.mirror import delete
+from ai_lsp.system.platforms import is_folder
 
 
 class Scratch:
-    def __init__(self, prefix: str) -> None:
-        for folder in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
-            _remove_if_abandoned(folder)
-        self.path = Path(tempfile.mkdtemp(prefix=prefix)).resolve()
-        self._lock = FileLock(self.path / _LOCK, thread_local=False)
-        self._lock.acquire()
+    """A new folder in `parent`, or else in the system's temporary folder."""
+
+    def __init__(self, prefix: str, parent: Path | None = None) -> None:
+        parent = (parent or Path(tempfile.gettempdir())).resolve()
+        parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for folder in filter(is_folder, list(parent.glob(f"{prefix}*"))):
+            with contextlib.suppress(OSError):  # Its lock is held, or it is another user's.
+                _discard(folder, _lock(folder))
+        self.path = parent / f"{prefix}{os.urandom(6).hex()}"
+        self._lock = _lock(self.path)
+        self.path.mkdir(mode=0o700)
 
     def remove(self) -> None:
-        self._lock.release()
-        shutil.rmtree(self.path, ignore_errors=True)
+        _discard(self.path, self._lock)
 
 
-def _remove_if_abandoned(folder: Path) -> None:
-    with contextlib.suppress(OSError):  # Its lock is held, or it is another user's.
-        if not folder.is_symlink() and time.time() - folder.stat().st_mtime > _YOUTH_SECONDS:
-            with FileLock(folder / _LOCK, timeout=0):
-                pass  # Windows cannot remove a file that is open.
-            shutil.rmtree(folder, ignore_errors=True)
+def _lock(folder: Path) -> FileLock:
+    lock = FileLock(f"{folder}.lock", thread_local=False)
+    lock.acquire(blocking=False)
+    return lock
+
+
+def _discard(folder: Path, lock: FileLock) -> None:
+    with contextlib.suppress(OSError):  # What is still in use falls to a later process.
+        delete(folder)
+    lock.release()
+    with contextlib.suppress(OSError):
+        Path(lock.lock_file).unlink()

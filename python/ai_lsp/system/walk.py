@@ -6,8 +6,6 @@ environments, hidden tool folders and links to folders are never entered.
 
 import math
 import os
-import stat
-import sys
 import time
 from collections import deque
 from collections.abc import Callable
@@ -19,6 +17,7 @@ from pathspec import GitIgnoreSpec
 
 from ai_lsp.domain.errors import InputError
 from ai_lsp.system import git
+from ai_lsp.system.platforms import is_folder
 
 MAX_ENTRIES = 100_000
 _MAX_IGNORED_ENTRIES = 5_000
@@ -216,7 +215,7 @@ class _Folder:
 
     def add(self, entry: os.DirEntry[str], wanted: Callable[[Path], bool]) -> None:
         self.size += 1
-        if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
+        if entry.is_dir(follow_symlinks=False) and is_folder(entry):
             if entry.name not in _BARRED:
                 is_ignored = self.ignores(entry.path + "/")
                 (self.ignored_folders if is_ignored else self.folders).append(entry.path)
@@ -236,13 +235,6 @@ def _git_index(root: Path) -> Path:
     """In a submodule or a linked work tree, `.git` is a file that names the real folder."""
     folder = os.fsdecode(_content(root / ".git")).removeprefix("gitdir:").strip()
     return root / (folder or ".git") / "index"
-
-
-def _is_junction(entry: os.DirEntry[str]) -> bool:
-    """Windows has a second kind of link to a folder, which passes for a folder."""
-    if sys.platform != "win32":
-        return False
-    return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
 
 
 def _rule(folder: str, content: bytes) -> tuple[str, GitIgnoreSpec]:

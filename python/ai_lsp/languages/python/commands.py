@@ -1,7 +1,6 @@
 """The mypy, ty and Pyright that a project configures and installs, on their command lines."""
 
 import json
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.server import Launch
 from ai_lsp.system.folders import name_for
+from ai_lsp.system.platforms import EXE, SCRIPTS
 
 _MYPY_FLAGS = (
     *("--show-column-numbers", "--show-error-end", "--show-error-codes", "--hide-error-context"),
@@ -111,7 +111,7 @@ class Ty(_PythonCommand):
     @staticmethod
     def find(root: Path, interpreter: Path) -> Path | None:
         prefix, _ = site_folders(interpreter)
-        program = _installed("Scripts/ty.exe" if os.name == "nt" else "bin/ty", [prefix])
+        program = _installed(f"{SCRIPTS}/ty{EXE}", [prefix])
         return program if has_other_ty(interpreter) else None
 
     def launch(self, copy: KeptCopy, files: ProjectFiles) -> Launch:

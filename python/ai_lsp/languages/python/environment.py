@@ -14,7 +14,8 @@ from pathlib import Path
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project_files import ProjectFiles
-from ai_lsp.lsp.temp_workspace import TempWorkspace, link
+from ai_lsp.lsp.temp_workspace import TempWorkspace
+from ai_lsp.system.platforms import link
 from ai_lsp.system.processes import child_environment
 from ai_lsp.system.programs import Programs
 

@@ -14,10 +14,11 @@ from ai_lsp.languages.python.environment import find_interpreter, site_folders
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.mirror import Mirror
+from ai_lsp.system.platforms import EXE
 from ai_lsp.system.processes import child_environment
 from ai_lsp.system.programs import Programs
 
-PROGRAM_NAME = "python.exe" if sys.platform == "win32" else "python"
+PROGRAM_NAME = f"python{EXE}"
 _ASK_FOR_SITES = (
     "import json, site; print(json.dumps([site.getusersitepackages(), *site.getsitepackages()]))"
 )

@@ -23,8 +23,8 @@ from ai_lsp.languages.python.interpreter import (
 )
 from ai_lsp.languages.toolchain import Environment, inner_projects, text_of
 from ai_lsp.settings.schema import Settings
-from ai_lsp.system.mirror import Mirror, link
-from ai_lsp.system.platforms import SCRIPTS
+from ai_lsp.system.mirror import Mirror
+from ai_lsp.system.platforms import SCRIPTS, link
 
 _REDIRECTION = re.compile(r".*\.(pth|egg-link)|_.*(editable|finder).*\.py")
 _PYTHON_SCRIPT = re.compile(rb"#![^\n]*python|#!/bin/sh\n'''exec'")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ai_lsp.lsp.discovery import Tool, expand, moment, output_of, path_with
 from ai_lsp.lsp.install import NotInstalledError
-from ai_lsp.lsp.temp_workspace import link
 from ai_lsp.system.folders import data_folder, name_for
+from ai_lsp.system.platforms import link
 from ai_lsp.system.programs import Programs
 
 _CARGO_FOLDERS = ("$CARGO_HOME/bin", "~/.cargo/bin")

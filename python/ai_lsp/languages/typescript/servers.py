@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,6 +17,7 @@ from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
 from ai_lsp.lsp.server import Channel, Diagnostics, Launch, NewFiles, Server, on_node
+from ai_lsp.system.platforms import EXE
 from ai_lsp.system.processes import end, spawn
 
 _PACKAGES = Path(__file__).with_name("packages")
@@ -120,8 +120,7 @@ class TypeScript(ScriptServer):
 
     async def launch(self, installer: Installer, view: PathMapper) -> Launch:
         modules = await installer.modules(TYPESCRIPT)
-        name = "tsc.exe" if sys.platform == "win32" else "tsc"
-        if not (program := next(modules.glob(f"@typescript/*/lib/{name}"), None)):
+        if not (program := next(modules.glob(f"@typescript/*/lib/tsc{EXE}"), None)):
             raise CheckerError(f"{modules} holds no TypeScript for this machine. Delete it.")
         preferences = {
             "disableAutomaticTypeAcquisition": True,

@@ -4,12 +4,9 @@ The original is only ever read. The copy's history lies beside it, out of every 
 """
 
 import contextlib
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from ai_lsp.changes.contents import change_between
 from ai_lsp.changes.renames import with_renames
@@ -19,7 +16,8 @@ from ai_lsp.languages.toolchain import Environment, Toolchain, toolchains
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.folders import data_folder
 from ai_lsp.system.git import top_level
-from ai_lsp.system.mirror import Mirror, delete, is_folder
+from ai_lsp.system.mirror import Mirror
+from ai_lsp.system.scratch import Scratch
 from ai_lsp.task.copy.history import History
 from ai_lsp.task.copy.inventory import take_inventory
 
@@ -32,7 +30,7 @@ class WorkCopy:
         """Copies the project, which blocks. `settings` name the interpreter and excluded files."""
         original = root.resolve()
         original_top = top_level(original)
-        storage = _Storage()
+        storage = Scratch("task-", data_folder() / "copies")
         try:
             return cls(original, original_top, storage, settings or Settings())
         except BaseException as error:
@@ -42,10 +40,10 @@ class WorkCopy:
             raise
 
     def __init__(
-        self, original: Path, original_top: Path, storage: "_Storage", settings: Settings
+        self, original: Path, original_top: Path, storage: Scratch, settings: Settings
     ) -> None:
         self.original, self.original_top, self._storage = original, original_top, storage
-        self.folder = storage.folder
+        self.folder = storage.path
         self.top = self.folder / "work" / (original_top.name or "project")
         self.root = self.top / original.relative_to(original_top)
         self.root.mkdir(parents=True)
@@ -154,39 +152,3 @@ def _change_without_text(path: Path, content: bytes | None) -> FileChange:
     created = change_between(path, None, content)
     assert created
     return replace(created, before=created.after)
-
-
-class _Storage:
-    """The folder of one copy. It is locked while in use, so that abandoned ones can be swept."""
-
-    def __init__(self) -> None:
-        copies = data_folder().resolve() / "copies"
-        copies.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _sweep(copies)
-        self.folder = copies / os.urandom(6).hex()
-        self._lock = _lock_of(self.folder)
-        self._lock.acquire()
-        self.folder.mkdir()
-
-    def remove(self) -> None:
-        _discard(self.folder, self._lock)
-
-
-def _sweep(copies: Path) -> None:
-    for folder in filter(is_folder, list(copies.iterdir())):
-        lock = _lock_of(folder)
-        with contextlib.suppress(Timeout):
-            lock.acquire(blocking=False)
-            _discard(folder, lock)
-
-
-def _lock_of(folder: Path) -> FileLock:
-    return FileLock(folder.with_suffix(".lock"), thread_local=False)
-
-
-def _discard(folder: Path, lock: FileLock) -> None:
-    with contextlib.suppress(OSError):  # What is still in use falls to a later sweep.
-        delete(folder)
-    lock.release()
-    with contextlib.suppress(OSError):
-        Path(lock.lock_file).unlink()

@@ -9,7 +9,7 @@ from pathlib import Path
 from ai_lsp import languages
 from ai_lsp.languages.toolchain import Home, gathered, own_python
 from ai_lsp.settings.schema import TaskPermissions
-from ai_lsp.system.mirror import link
+from ai_lsp.system.platforms import link
 from ai_lsp.system.programs import Programs
 from ai_lsp.task.copy import WorkCopy
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ai_lsp.languages.toolchain import gathered
 from ai_lsp.settings.schema import TaskPermissions
-from ai_lsp.system.mirror import delete, is_folder
+from ai_lsp.system.mirror import delete
+from ai_lsp.system.platforms import is_folder
 from ai_lsp.task.commands import RefusedCommand
 from ai_lsp.task.copy import WorkCopy
 from ai_lsp.task.sandbox import allowlist, environment
