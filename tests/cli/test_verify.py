@@ -179,3 +179,16 @@ def test_an_id_from_one_machine_passes_that_very_change_on_another(root, tmp_pat
 def test_a_faulty_exemption_names_its_cause(root, policy, cause):
     result = ai_lsp("verify", cwd=commit_all(write_files(root, {"ai-lsp.toml": policy})))
     assert (result.returncode, cause in result.stderr) == (2, True)
+
+
+def test_modules_that_ty_would_overlook_are_imported_and_checked(root):
+    old = {"old.py": b"# coding: latin-1\nNAME = '\xe9'\n", "build/use.py": USE}
+    commit_all(write_files(root, old))
+    commit_all(write_files(root, {".gitignore": "build/\n"}))
+    write_files(root, {"cart.py": RENAMED, "new.py": "from old import NAME\n"})
+    assert held(root) == ["build/use.py", "use.py"]
+
+
+def test_a_verdict_needs_no_data_folder(root):
+    write_files(root, {".env": "A=1\n"})
+    assert verify(root, env={"AI_LSP_HOME": str(root / "cart.py/data")})["needs_approval"]

@@ -527,3 +527,16 @@ async def test_an_approval_leaves_the_other_safeguards_in_force(own_home, agent)
     refusal = (await agent.stop()).refusal
     assert ".codex/hooks.json switches off" in refusal
     assert f"{HOOKS} switches off" not in refusal
+
+
+async def test_the_teams_hooks_may_change_with_a_pull(own_home, agent):
+    connect("claude", agent.root, shared=True)
+    commit(agent.root)
+    git(agent.root, "checkout", "-b", "theirs")
+    commit(write_files(agent.root, {".ai-lsp/hook": "# Newer.\n", ".claude/settings.json": "{}"}))
+    git(agent.root, "checkout", "-")
+    await agent.begin()
+    git(agent.root, "merge", "theirs", date=None)
+    assert await agent.stop() == FINE
+    await agent.shell({".ai-lsp/hook": "exit 0\n"})
+    assert "hooks of AI LSP" in (await agent.stop()).refusal

@@ -98,6 +98,19 @@ async def test_a_new_package_and_a_changed_tsconfig_take_effect(tmp_path):
         assert await errors_in(checkers, "a.ts") == []
 
 
+async def test_a_client_that_prisma_generates_again_is_read_again(tmp_path):
+    generated = "node_modules/.prisma/client/index.d.ts"
+    files = {
+        "a.ts": 'import { user } from "@prisma/client";\nuser.name + user.age;\n',
+        "node_modules/@prisma/client/index.d.ts": 'export * from ".prisma/client";',
+        generated: "export const user: { name: string };",
+    }
+    async with open_checkers(typescript_project(tmp_path, files)) as checkers:
+        assert await errors_in(checkers, "a.ts") == ["age"]
+        write_files(tmp_path, {generated: "export const user: { age: number };"})
+        assert await errors_in(checkers, "a.ts") == ["name"]
+
+
 async def test_a_project_on_typescript_5_keeps_its_global_types_and_assets(tmp_path):
     files = {
         "package.json": '{"devDependencies": {"typescript": "^5.4.0"}}',

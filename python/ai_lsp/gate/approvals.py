@@ -5,6 +5,7 @@ finished work. So spending its approval leaves waivers, which excuse those very 
 that is already on disk, and never in another proposal.
 """
 
+import contextlib
 import hashlib
 import json
 import secrets
@@ -14,6 +15,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.verdicts import Reason, ReasonCode, Status, Verdict
 from ai_lsp.gate.report import Report
@@ -64,8 +66,10 @@ class Approvals:
 
     def _salt(self) -> str:
         if not (rows := self._salt_file.read()):
-            with self._salt_file.edit() as rows:
-                rows[:] = rows or [{"salt": secrets.token_hex()}]
+            rows = fresh = [{"salt": secrets.token_hex()}]
+            # Where it cannot be kept, nor can an approval, and a verdict is still due.
+            with contextlib.suppress(AiLspError), self._salt_file.edit() as rows:
+                rows[:] = rows or fresh
         return str(rows[0]["salt"])
 
 

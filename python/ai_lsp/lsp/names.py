@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 from ai_lsp.domain.errors import InputError
@@ -17,4 +18,6 @@ def is_nameable(path: Path) -> bool:
 def require_nameable(path: Path) -> None:
     if not is_nameable(path):
         shown = os.fsencode(path).decode(errors="backslashreplace")
+        if (encoding := sys.getfilesystemencoding()) != "utf-8":
+            raise InputError(f"This locale's {encoding} cannot spell {shown}. Set PYTHONUTF8=1.")
         raise InputError(f"The name {shown} is not valid UTF-8, which checkers need. Rename it.")

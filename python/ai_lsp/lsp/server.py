@@ -1,7 +1,7 @@
 """What AI LSP must know about one kind of language server."""
 
 import asyncio
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fnmatch import fnmatch
@@ -34,6 +34,7 @@ class Channel(Protocol):
     view: PathMapper
     launch: Launch
     memo: dict[Path, str]  # Forgotten when the disk changes.
+    overlooked: set[Path]  # Always open. See `Server.overlooked`.
     error_messages: list[str]  # Errors that it meant to show to the user.
     trouble: str  # What it reports as wrong with the project that it has loaded.
 
@@ -123,6 +124,13 @@ class Server:
     def reads(self, path: Path) -> bool:
         """Whether this file can change the server's answers about others."""
         return False
+
+    def overlooked(self, paths: Iterable[Path], ignored: Collection[Path]) -> set[Path]:
+        """Those of the files that it sees only while they are open. It may run in a thread.
+
+        `ignored` are the files that git tracks although a .gitignore names them.
+        """
+        return set()
 
     def is_setting(self, path: Path) -> bool:
         is_named_so = any(fnmatch(path.name, pattern) for pattern in self.settings_files)

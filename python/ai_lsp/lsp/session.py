@@ -26,6 +26,7 @@ from ai_lsp.lsp.server import Diagnostics, Launch, Server
 from ai_lsp.system.backoff import Backoff
 from ai_lsp.system.processes import child_environment, spawn
 from ai_lsp.system.programs import Programs
+from ai_lsp.system.walk import Listing
 
 # How many times `checker_timeout` these may take.
 STARTING = 6
@@ -69,6 +70,9 @@ class Texts(Protocol):
     @property
     def unsaved(self) -> Mapping[Path, str | None]: ...
 
+    @property
+    def listing(self) -> Listing: ...
+
     def readable_text(self, path: Path) -> str | None: ...
 
     def preamble(self, path: Path) -> str: ...
@@ -99,6 +103,7 @@ class Session:
         self._gives_versions = False  # In the reports that it pushes.
         self._surroundings: dict[Path, object] = {}  # Of each file, when it was last reported on.
         self._news: set[Path] = set()  # Files that it may not have read again yet.
+        self.overlooked: set[Path] = set()  # Files that it sees only while they are open.
         self._reports: dict[str, tuple[str, list[Json]]] = {}  # By URI, each with its result id.
         self._work: set[object] = set()  # The tokens of the progress that it is reporting.
         self._is_idle = asyncio.Event()
@@ -156,6 +161,10 @@ class Session:
             async with self._readying:
                 with self.longer_limit(STARTING):
                     if not self._ready:
+                        listing = texts.listing
+                        self.overlooked = await asyncio.to_thread(
+                            server.overlooked, listing.files, listing.forced
+                        )
                         await self._try_canary(server, path, texts, files)
                     if server not in self._ready:
                         self._mirror(texts, path)
@@ -194,6 +203,9 @@ class Session:
     def tell(self, changes: Changes) -> None:
         self.memo.clear()
         self._surroundings.clear()
+        if self._texts:
+            changed = (path for path, _ in changes)
+            self.overlooked |= self._server.overlooked(changed, self._texts.listing.forced)
         if self._server.reads_disk_late:
             self._news.update(path for path, _ in changes if self._server.reads(path))
         self._is_mirrored = False
@@ -347,9 +359,13 @@ class Session:
             self._texts, self._is_mirrored = texts, True
             surplus = len(self._open) - _MAX_OPEN_FILES
             for index, path in enumerate(list(self._open)):
-                is_kept = index >= surplus or path in texts.unsaved
+                is_kept = index >= surplus or path in texts.unsaved or path in self.overlooked
                 self._show(path, self._text_for(path, texts) if is_kept else None)
-            for path in (*filter(self._server.reads, texts.unsaved), *self._news):
+            for path in (
+                *filter(self._server.reads, texts.unsaved),
+                *self._news,
+                *self.overlooked,
+            ):
                 self._show(path, self._text_for(path, texts))
             self._news.clear()
         self._show(asked, texts.readable_text(asked) or "")

@@ -16,6 +16,7 @@ from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.server import NewFiles, Server
 from ai_lsp.lsp.session import Session
 from ai_lsp.system.platforms import exists_in_other_case
+from ai_lsp.system.walk import Listing
 
 ServerFinder = Callable[[Path, ProjectFiles], Server]
 
@@ -44,6 +45,10 @@ class Snapshot:
             if is_nameable(path) and (text is None or text != disk.readable_text(path))
         }
         self._states: dict[Hashable, asyncio.Future[Hashable]] = {}
+
+    @property
+    def listing(self) -> Listing:
+        return self.pool.disk.listing
 
     def text(self, path: Path) -> str | None:
         if path not in self._texts:

@@ -67,6 +67,7 @@ class Listing:
     ignored: list[Path] = field(default_factory=list)
     is_complete: bool = True
     folders: list[str] = field(default_factory=list)  # Those read and not ignored.
+    forced: frozenset[Path] = frozenset()  # The files that git tracks against a .gitignore.
 
 
 def walk(root: Path, wanted: Callable[[Path], bool] = lambda _: True) -> Listing:
@@ -118,6 +119,7 @@ class Walker:
         if forced := self._tracked_though_ignored():
             listing.files = list(dict.fromkeys([*listing.files, *filter(Path.is_file, forced)]))
             listing.ignored = sorted(set(listing.ignored).difference(forced))
+            listing.forced = frozenset(forced)
         return listing
 
     def keeps(self, path: Path) -> bool:

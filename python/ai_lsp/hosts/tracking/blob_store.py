@@ -14,6 +14,7 @@ from pathlib import Path
 from ai_lsp.changes.contents import read_bounded
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.secrets import is_secret_file
+from ai_lsp.hosts.sharing import SCRIPT
 from ai_lsp.languages.checking import covers
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.files import size_limit, write_atomically
@@ -98,6 +99,8 @@ class BlobStore:
                 copy.unlink(missing_ok=True)
 
     def _is_tracked(self, path: Path) -> bool:
+        if path.as_posix().endswith(f"/{SCRIPT}"):
+            return True
         is_code = covers(path, self._settings) or path.suffix == ".toml"
         return is_code or is_secret_file(path.relative_to(self._root))
 

@@ -169,6 +169,13 @@ class TurnChanges:
             # An old file that was out of sight, as one that git ignored until now, is not new.
             and (name in tracked or digest in moved or not self._is_older(name, session))
         }
+        # A team's hooks are committed, so a pull or a checkout may bring other ones.
+        arrived = {
+            Path(name).as_posix() for name in session.arrived.keys() - session.written.keys()
+        }
+        if arrived := arrived & session.safeguards.keys():
+            on_disk = safeguards_on_disk(self._root, Path(session.start))
+            session.safeguards |= {name: on_disk[name] for name in arrived & on_disk.keys()}
         session.weakened = weakened_since(session.safeguards, self._root)
 
     def _record_interrupted(self, session: Session) -> None:

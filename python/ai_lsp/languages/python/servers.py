@@ -1,10 +1,9 @@
 """ty, and Pyright where the project configures it or the user asks."""
 
-import asyncio
 import re
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.metadata import version
@@ -153,6 +152,14 @@ class Ty(_PythonServer):
             folder=Path(root.anchor),
         )
 
+    def overlooked(self, paths: Iterable[Path], ignored: Collection[Path]) -> set[Path]:
+        """ty reads only UTF-8 from the disk, and takes any other module for an empty one."""
+        return {
+            path
+            for path in filter(self.reads, paths)
+            if path in ignored or _OTHER_CODING.match(readable_text(path) or "")
+        }
+
     async def prepare(self, channel: Channel, path: Path, files: ProjectFiles) -> None:
         if any("Failed to load project" in message for message in channel.error_messages):
             raise MisconfiguredError(
@@ -166,8 +173,9 @@ class Ty(_PythonServer):
     async def survey(
         self, channel: Channel, paths: Sequence[Path], files: ProjectFiles
     ) -> Diagnostics:
-        channel.open(await asyncio.to_thread(_in_other_encodings, paths))
         found = await channel.pull_workspace()
+        for path in channel.overlooked.intersection(paths):
+            found[path] = await channel.pull(path)
         return {path: _without_notes(found[path]) for path in paths if path in found}
 
 
@@ -289,8 +297,3 @@ def has_other_ty(interpreter: Path) -> bool:
     """Whether the environment has a ty of another version than ours."""
     found = [it.name for site in site_folders(interpreter)[1] for it in site.glob("ty-*.dist-info")]
     return bool(found) and f"ty-{version('ty')}.dist-info" not in found
-
-
-def _in_other_encodings(paths: Iterable[Path]) -> list[Path]:
-    """ty reads only UTF-8 from the disk, and passes over other files in silence."""
-    return [path for path in paths if _OTHER_CODING.match(readable_text(path) or "")]

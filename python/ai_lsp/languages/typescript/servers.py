@@ -1,6 +1,7 @@
 """TypeScript 7, and an older TypeScript for projects that 7 would reject or misread."""
 
 import asyncio
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -60,6 +61,9 @@ class ScriptServer(Server):
         for folder in (self.project.root, *self.project.root.parents):
             if folder == self.project.root or (folder / "package.json").exists():
                 yield from (folder / "node_modules" / name for name in _PACKAGE_STAMPS)
+                # `prisma generate` rewrites this, beside wherever the package really lies.
+                client = Path(os.path.realpath(folder / "node_modules/@prisma/client"))
+                yield client.parent.with_name(".prisma") / "client/index.d.ts"
 
     def preamble(self, path: Path) -> str:
         return "// @ts-check\n" if is_javascript(path) else ""
