@@ -65,12 +65,11 @@ class Approvals:
         return hashlib.sha256(salted.encode()).hexdigest()[:_ID_LENGTH]
 
     def _salt(self) -> str:
-        if not (rows := self._salt_file.read()):
-            rows = fresh = [{"salt": secrets.token_hex()}]
+        if not self._salt_file.read():
             # Where it cannot be kept, nor can an approval, and a verdict is still due.
             with contextlib.suppress(AiLspError), self._salt_file.edit() as rows:
-                rows[:] = rows or fresh
-        return str(rows[0]["salt"])
+                rows[:] = rows or [{"salt": secrets.token_hex()}]
+        return next((str(row["salt"]) for row in self._salt_file.read()), secrets.token_hex())
 
 
 def let_through(report: Report, waived: Sequence[Finding] = (), objection: str = "") -> Report:
