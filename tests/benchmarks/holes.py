@@ -162,7 +162,7 @@ class _Source:
     def _note_uses_in_markup(self):
         """The names that the script declares, where the markup's code uses them."""
         declared = set(re.findall(r"\b(?:const|let|function) (\w+)", self.text))
-        for word in re.finditer(r"(?<![\w.$-])\w+\b(?![:=-])", self.text):
+        for word in re.finditer(r"(?<![\w.$-])(?<!as )\w+\b(?![:=-]| =[^=]|\) =>)", self.text):
             stack = self.open_at(word.start()) if word[0] in declared else ()
             if stack and stack[-1].kind is Kind.BRACKET and not self.block_at(word.start()):
                 self.places[Damage.NAME].append(word.span())

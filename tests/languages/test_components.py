@@ -1,16 +1,19 @@
 """Vue and Svelte before the gate, with their makers' tools. A start is dear, so tests share one."""
 
+import shutil
 from typing import NamedTuple
 
 import pytest
 import pytest_asyncio
 
+from ai_lsp.domain.edits import edited
 from ai_lsp.domain.verdicts import Status
 from ai_lsp.gate.gate import Gate
 from ai_lsp.gate.report import Stage
 from tests.support.components import component_project
 from tests.support.gate import held_at, judge, places
 from tests.support.ghost import assert_holds, assert_passes
+from tests.support.next_edits import check
 from tests.support.projects import open_checkers, write_files
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -155,6 +158,36 @@ async def test_ghost_text_may_be_unfinished_but_not_wrong(shop):
     await assert_holds(shop.checkers, shop.cart, in_script, "items.shove(", "shove")
     wrong = shop.framework.unfinished[0].replace("items", "itms")
     await assert_holds(shop.checkers, shop.cart, in_markup, wrong, "itms")
+
+
+@pytest.mark.parametrize(
+    ("module", "function", "parameters", "arguments"),
+    [
+        ("price", "«total¦sum»", "n: number", "1"),
+        ("price", "total", "«n: 1, unit: 'kg'¦unit: 'kg', n: 1»", "⟨1, 'kg'¦'kg', 1⟩"),
+        ("«price¦cost»", "total", "n: number", "1"),
+    ],
+    ids=["rename", "parameters", "move"],
+)
+async def test_next_edits_reach_the_markup(shop, module, function, parameters, arguments):
+    cart = shop.framework.cart.replace("total(1)", f"total({arguments})").replace("./Ba", "../Ba")
+    cart = cart.replace("total", function).replace("price", module).replace("«", "⟨")
+    files = {
+        f"{module}.ts": f"export function {function}({parameters}) {{}}\n",
+        f"Cart.{shop.framework.name}": cart.replace("»", "⟩"),
+    }
+    try:
+        await check(shop.checkers, shop.root / "src/next", files)
+    finally:
+        shutil.rmtree(shop.root / "src/next")
+
+
+async def test_the_checkers_quick_fix_is_offered(shop):
+    path = shop.root / shop.cart
+    text = shop.framework.cart.replace('"tea"', "totl")
+    async with shop.checkers.trial({path: text}) as trial:
+        fixes = await trial.quick_fixes((await trial.findings(path))[0])
+    assert text.replace("totl", "total") in [edited(text, fix) for fix in fixes]
 
 
 async def test_probes_answer_in_a_component(shop):

@@ -18,7 +18,8 @@ from ai_lsp.hosts.adapters.registry import HOSTS
 from ai_lsp.hosts.connect import connect, outdated_connections
 from ai_lsp.hosts.edits import preview
 from ai_lsp.languages.python.ipython import script_as_python
-from tests.support.gate import judge
+from tests.support.command import ai_lsp
+from tests.support.gate import commit_all, judge
 from tests.support.projects import open_checkers, python_project, write_files
 
 CART = "def price(item: int) -> int:\n    return item\n"
@@ -112,6 +113,18 @@ async def test_suppressions_broken_json_and_other_kernels(gate):
     assert "not valid JSON" in (await verdict(BOOK[:-1])).findings[0].message
     assert "list of `cells`" in (await verdict('{"cells": [7]}')).findings[0].message
     assert (await verdict(notebook("x <- 1", language="R"))).status is Status.UNCHECKED
+
+
+def test_next_edits_are_written_into_the_cells_and_ci_is_told_the_cell(tmp_path):
+    saved = BOOK.replace("\n", "\r\n")
+    commit_all(python_project(tmp_path, {"cart.py": CART, "book.ipynb": saved}))
+    write_files(tmp_path, {"cart.py": CART.replace("price", "cost")})
+    annotations = ai_lsp("verify", "--format=github", cwd=tmp_path).stdout
+    assert re.search(r"file=book.ipynb,line=1\b.*::Cell 2, line 1: ", annotations)
+    edits = json.loads(ai_lsp("next", "--json", "--apply", cwd=tmp_path).stdout)["edits"]
+    assert [(it["cell"], it["line"], it["column"]) for it in edits] == [(2, 1, 18), (3, 2, 1)]
+    assert (tmp_path / "book.ipynb").read_bytes().decode() == saved.replace("price", "cost")
+    assert json.loads(ai_lsp("next", "--json", cwd=tmp_path).stdout)["edits"] == []
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """What a checker says about code."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 from pathlib import Path
 from typing import Self
@@ -111,6 +111,13 @@ class Finding:
     owner: str = ""  # The type or module that lacks the member.
     given: str = ""  # The type that does not fit.
     wanted: str = ""
+
+    def in_saved_file(self) -> "Finding":
+        """For those who go by a file's lines: in a notebook, the message names the place."""
+        if not (place := self.place).cell:
+            return self
+        message = f"Cell {place.cell}, line {place.shown_line}: {self.message}"
+        return replace(self, place=Place.of_file(place.path), message=message)
 
     @property
     def is_syntax(self) -> bool:

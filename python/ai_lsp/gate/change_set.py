@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from ai_lsp.changes.difference import Difference
+from ai_lsp.changes.notebooks import as_script
 from ai_lsp.changes.paths import confined
 from ai_lsp.checkers import Checkers
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.findings import Finding
-from ai_lsp.domain.notebooks import is_notebook, script_of
 from ai_lsp.domain.positions import with_lf
 from ai_lsp.gate.approvals import Approvals
 from ai_lsp.gate.file_kinds import FileKind, kind_of
@@ -99,18 +99,7 @@ def _as_code(change: FileChange) -> FileChange:
     """The change as checkers know it: a script by its first line, a notebook by its cells."""
     note_text(change.old_path, change.before)
     note_text(change.path, change.after)
-    before, after, unreadable = change.before, change.after, change.unreadable
-    try:
-        if before is not None and is_notebook(change.old_path):
-            before = script_of(before, change.old_path.name)
-    except InputError:
-        before = ""
-    try:
-        if after is not None and is_notebook(change.path) and not unreadable:
-            after = script_of(after, change.path.name)
-    except InputError as error:
-        unreadable = str(error)
-    return replace(change, before=before, after=after, unreadable=unreadable)
+    return as_script(change)
 
 
 def _is_on_disk(change: FileChange) -> bool:

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from ai_lsp.domain.edits import TextEdit
-from ai_lsp.languages.base import Language
-from ai_lsp.languages.registry import language_of
+from ai_lsp.languages.registry import language_of, languages
 from ai_lsp.syntax.parts import Part
 
 
@@ -49,11 +48,12 @@ class Editing:
 
 
 def editing_of(path: Path) -> Editing:
-    return _editing(language_of(path))
+    return _editing(language_of(path).family)
 
 
 @cache
-def _editing(language: Language) -> Editing:
+def _editing(family: str) -> Editing:
+    language = next(each for each in languages() if each.name == family)
     module = language.module("editing")
     editing: Editing = module.EDITING if module else Editing()
     return editing

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ai_lsp.changes.notebooks import as_script, is_of_script
 from ai_lsp.checkers import Checkers
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import CheckerError
@@ -34,6 +35,7 @@ async def find_breakage(
     checkers: Checkers, changes: Sequence[FileChange], scope: Scope
 ) -> Breakage:
     """Raises `CheckerError` if a file that the change may have broken cannot be checked."""
+    changes = [each if is_of_script(each) else as_script(each) for each in changes]
     kinds = [(change, kind_of(change, checkers.root, checkers.covers)) for change in changes]
     differences = [difference_of(change) for change, kind in kinds if kind is FileKind.CHECKED]
     others = [change for change, kind in kinds if kind is FileKind.UNCHECKED]

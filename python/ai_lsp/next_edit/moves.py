@@ -20,7 +20,7 @@ async def follow_moves(work: Work) -> list[Suggestion]:
     by_language = defaultdict[object, dict[Path, Path]](dict)
     for path, difference in work.differences.items():
         if old_path := difference.change.moved_from:
-            by_language[language_of(path)][old_path] = path
+            by_language[language_of(path).family][old_path] = path
     suggestions = []
     for moves in by_language.values():
         if editing_of(next(iter(moves))).follows_moves:

@@ -108,7 +108,7 @@ def _at_error(work: Work, example: Example, error: Finding) -> Iterator[TextEdit
 def _by_pattern(examples: Sequence[Example]) -> list[list[Example]]:
     groups = defaultdict[Hashable, list[Example]](list)
     for example in examples:
-        groups[language_of(example.path), example.pattern].append(example)
+        groups[language_of(example.path).family, example.pattern].append(example)
     return list(groups.values())
 
 

@@ -17,9 +17,10 @@ def edits_as_json(suggestions: Sequence[Suggestion], root: Path) -> dict[str, ob
     edits = [
         {
             "path": display_path(each.path, root),
-            "line": place.line,
+            **({"cell": place.cell} if place.cell else {}),
+            "line": place.shown_line,
             "column": place.column,
-            "end_line": place.end_line,
+            "end_line": place.end_line - place.lines_above_cell,
             "end_column": place.end_column,
             "text": edit.text,
             "reason": each.reason,
@@ -49,6 +50,6 @@ def _describe(suggestion: Suggestion, root: Path) -> str:
     old, new = LINE_END.split(suggestion.text), LINE_END.split(suggestion.result)
     rows = [row for row in unified_diff(old, new, n=0, lineterm="") if row[0] != "@"][2:]
     place = suggestion.places[0]
-    title = f"{display_path(place.path, root)}:{place.line}:{place.column}: {suggestion.reason}"
+    title = f"{display_path(place.path, root)}:{place.label}:{place.column}: {suggestion.reason}"
     title += "" if suggestion.is_repair else " (It mends no error, so it is left to you.)"
     return "\n".join([title, *(f"  {row[0]} {row[1:]}" for row in rows)])

@@ -132,8 +132,8 @@ class Work:
 
     def files_with(self, word: str, like: Path) -> list[Path]:
         """The files in the language of `like` that have this text. It may read them all."""
-        language = language_of(like)
-        alike = (path for path in self._source_files if language_of(path) is language)
+        family = language_of(like).family
+        alike = (path for path in self._source_files if language_of(path).family == family)
         return [path for path in alike if word in self.new.peek(path)]
 
     @cached_property

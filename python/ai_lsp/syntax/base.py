@@ -61,6 +61,10 @@ class Syntax:
         """The text's tree, or None without a grammar."""
         return Tree(text, self.grammar) if self.grammar else None
 
+    def parse_all(self, text: str) -> Tree | None:
+        """The same, with any code that stands in markup too, which may not parse cleanly."""
+        return self.parse(text)
+
     def errors(self, text: str) -> list[tuple[int, int]]:
         """The spans that the grammar, if there is one, finds malformed."""
         tree = self.parse(text)

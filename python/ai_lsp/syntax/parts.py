@@ -89,7 +89,7 @@ class Part:
 @lru_cache(maxsize=64)
 def parts_of(text: str, syntax: Syntax) -> Part:
     """The whole text. Without a grammar, its children are its tokens."""
-    tree = syntax.parse(text)
+    tree = syntax.parse_all(text)
     root = Part(text, (0, len(text)), None, tree.root if tree else None)
     root._tree = tree
     return root

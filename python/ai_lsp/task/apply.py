@@ -13,6 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from ai_lsp.changes.notebooks import as_saved
 from ai_lsp.changes.paths import inside
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError, InputError
@@ -48,7 +49,7 @@ class _Write:
 
 def apply_changes(changes: Sequence[FileChange], root: Path) -> None:
     """Writes the changes, or raises `ApplyError`. Each file keeps its encoding, BOM and mode."""
-    writes = [write for change in changes for write in _writes(change, root)]
+    writes = [write for change in changes for write in _writes(as_saved(change), root)]
     folders = {folder for write in writes for folder in write.path.parents if not folder.exists()}
     record = undo_folder() / f"{name_for(root)}.json"
     try:

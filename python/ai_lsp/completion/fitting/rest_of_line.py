@@ -7,7 +7,7 @@ from itertools import islice
 from ai_lsp.completion.fitting.damage import damage, least_damaging, parses
 from ai_lsp.completion.fitting.site import Site
 from ai_lsp.domain.completion import Suggestion
-from ai_lsp.syntax.lexing import Kind, Stack, Step, steps
+from ai_lsp.syntax.lexing import Kind, Stack, Step, closers, steps
 
 _PUNCTUATION = re.compile(r"[\s)\]}>/\"'`;,:]*")
 _SYMBOLS = re.compile(r"\W*")
@@ -41,7 +41,7 @@ def readings_of(site: Site, text: str) -> list[Suggestion]:
     likely, possible = [], []
     for length in range(embedded_length(suffix, text), 0, -1):
         covered = suffix[:length]
-        if _is_echo(text, covered, suffix):
+        if _is_echo(text, covered, suffix) or _closes_within_markup(site, text, covered):
             likely.append(Suggestion(text.rstrip() if covered == suffix else text, length))
         elif text.endswith(covered) or _SYMBOLS.fullmatch(covered):
             possible.append(Suggestion(text, length))
@@ -64,6 +64,16 @@ def _is_echo(text: str, covered: str, suffix: str) -> bool:
     splits_word = (covered[-1] + suffix[len(covered)]).isalnum()
     is_substantial = re.search(r"\w{3}", covered) is not None
     return at_end and (is_substantial or covered[-1] in ",;") and not splits_word
+
+
+def _closes_within_markup(site: Site, text: str, covered: str) -> bool:
+    """Whether the reply writes these closers itself. After a tag, the old ones would be text."""
+    if not site.lexicon.element:
+        return False
+    left = site.open_after(text)
+    closed = (it for it in site.open if it not in left and it.kind not in (Kind.TAG, Kind.ELEMENT))
+    is_in_text = left[-1].kind is Kind.ELEMENT if left else site.lexicon.is_markup
+    return is_in_text and covered.replace(" ", "") == closers(tuple(closed))
 
 
 def _without_rival_operand(site: Site, text: str) -> str:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ai_lsp.changes.difference import Difference, Hunk
+from ai_lsp.changes.notebooks import as_script
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Finding, Place, Severity, Symbol
 from ai_lsp.domain.phrases import count
@@ -40,7 +41,7 @@ class Annotation:
 
 def annotations(report: Report, changes: Sequence[FileChange], root: Path) -> list[Annotation]:
     """What holds the change. Those on changed lines come first, since a service shows only few."""
-    differences = {change.path: Difference(change) for change in changes}
+    differences = {change.path: Difference(as_script(change)) for change in changes}
     edits = [
         _Edit(difference, hunk, report.probes)
         for difference in differences.values()
@@ -68,7 +69,8 @@ def annotations(report: Report, changes: Sequence[FileChange], root: Path) -> li
         identity = json.dumps([path, finding.checker, finding.code, message])
         seen[identity] += 1
         fingerprint = hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:32]
-        result.append(Annotation(finding, path, fingerprint, causes.get(finding, ())))
+        broken = causes.get(finding, ())
+        result.append(Annotation(finding.in_saved_file(), path, fingerprint, broken))
     return result
 
 
@@ -102,7 +104,7 @@ class _Edit:
             len(self._owners & words) + bool(lines),
             len(self._words & words),
             self._path == place.path,
-            language_of(self._path) is language_of(place.path),
+            language_of(self._path).family == language_of(place.path).family,
         )
 
     def place_for(self, finding: Finding) -> Place:
@@ -129,7 +131,7 @@ def _cause(place: Place, broken: Sequence[Finding], root: Path) -> Finding:
     lines = [f"This change seems to break {count(broken, 'place')} outside the diff:"]
     for each in broken[:_MAX_LISTED]:
         headline = each.message.partition("\n")[0]
-        lines.append(f"{display_path(each.place.path, root)}:{each.place.line}: {headline}")
+        lines.append(f"{display_path(each.place.path, root)}:{each.place.label}: {headline}")
     if len(broken) > _MAX_LISTED:
         lines.append(f"... and {len(broken) - _MAX_LISTED} more")
     is_error = any(each.severity is Severity.ERROR for each in broken)

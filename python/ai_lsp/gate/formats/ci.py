@@ -123,7 +123,7 @@ def _lines(report: Report, root: Path) -> Iterator[str]:
 
     def line(label: str, finding: Finding) -> str:
         place, rule = finding.place, f"{finding.checker} {finding.code}".strip()
-        at = f"{display_path(place.path, root)}:{place.line}:{place.column}"
+        at = f"{display_path(place.path, root)}:{place.label}:{place.column}"
         return f"{label}: {at}: {' '.join(finding.message.split())} [{rule}]"
 
     yield f"{report.verdict.status}: {report.verdict.reason}"

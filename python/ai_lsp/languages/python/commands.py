@@ -124,6 +124,8 @@ class Ty(_PythonCommand):
         if output.status > bool(found):
             raise output.failure("ty")
         for each in found:
+            if ".ipynb" in each["file"]:  # It reads them unasked, and they stay with our server.
+                continue
             place = output.place(each["file"], (int(each["line"]), int(each["column"])))
             raw = Finding(place, Severity(each["severity"]), "ty", each["code"], each["message"])
             yield classify(raw, *diagnostics.TY)

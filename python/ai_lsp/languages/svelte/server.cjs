@@ -13,6 +13,7 @@ const { getPackageInfo, setIsTrusted } = part("importPackage");
 const { LSConfigManager } = part("ls-config");
 const { LSAndTSDocResolver, SveltePlugin, TypeScriptPlugin } = part("plugins");
 const { DocumentSnapshot } = part("plugins/typescript/DocumentSnapshot");
+const { forAllServices } = part("plugins/typescript/service");
 const { isInGeneratedCode } = part("plugins/typescript/features/utils");
 
 const isComponent = (path) => path.endsWith(".svelte");
@@ -82,6 +83,7 @@ serve(async ({ root, isTrusted }) => {
   const snapshots = resolver.globalSnapshotsManager;
   // TypeScript takes a version that it has seen for the same text, even after a file was gone.
   let version = 1;
+  let wasAsked = false;
 
   function reload(path) {
     const uri = URI.file(path).toString();
@@ -96,6 +98,7 @@ serve(async ({ root, isTrusted }) => {
   }
 
   function documentOf(path) {
+    wasAsked = true;
     const uri = URI.file(path).toString();
     if (isComponent(path))
       return documents.isOpenedInClient(uri) ? documents.get(uri) : reload(path);
@@ -105,6 +108,9 @@ serve(async ({ root, isTrusted }) => {
 
   async function changed(path, cameOrWent) {
     if (!isComponent(path) && !SCRIPT.test(path)) return;
+    // A question that loads a file leaves the project marked as changed, and it would miss this.
+    if (wasAsked) await forAllServices((each) => each.getService());
+    wasAsked = false;
     if (!system.fileExists(path)) await resolver.deleteSnapshot(path);
     else if (snapshots.get(path) || documents.get(URI.file(path).toString())) {
       const document = reload(path);
@@ -151,6 +157,7 @@ serve(async ({ root, isTrusted }) => {
     codeActions: ask("getCodeActions", "range", "context"),
     async editsForMove(from, to) {
       const [oldUri, newUri] = [from, to].map((path) => URI.file(path).toString());
+      wasAsked = true;
       const edit = await types.updateImports({ oldUri, newUri });
       for (const { textDocument } of edit.documentChanges) {
         if (textDocument.uri === newUri) textDocument.uri = oldUri;

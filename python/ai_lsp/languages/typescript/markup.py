@@ -1,12 +1,14 @@
 """The syntax of a component: markup, with TypeScript or JavaScript in its scripts."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ai_lsp.languages.typescript.imports import ScriptImports
 from ai_lsp.languages.typescript.syntax import TYPESCRIPT, TypeScriptSyntax
 from ai_lsp.syntax.base import Syntax
-from ai_lsp.syntax.lexicon import Construct, Kind
+from ai_lsp.syntax.lexicon import Construct, Kind, Lexicon
+from ai_lsp.syntax.lexing import steps
 from ai_lsp.syntax.tree import Tree
 
 _REST_OF_TAG = r"""\b(?:"[^"\n]*"|[^>\n])*"""
@@ -18,12 +20,22 @@ _COMMENT = Construct(Kind.COMMENT, "<!--", "-->")
 _VOID_ELEMENTS = "area base br col embed hr img input link meta source track wbr"
 
 _SCRIPT_EDGE = re.compile(r"""<!--.*?-->|<script\b(?:"[^"]*"|[^>])*>|</script>""", re.DOTALL)
+_KEYWORD = re.compile(r"^(?:if|each|await|key|@\w+|:else if)\b")  # Of a block in Svelte.
 _NOT_LINE_END = re.compile(r"[^\r\n]")
 
 
 class _Component(TypeScriptSyntax):
     def parse(self, text: str) -> Tree | None:
         return super().parse(_scripts_only(text))
+
+    def parse_all(self, text: str) -> Tree | None:
+        code = list(_scripts_only(text))
+        for start, end in _expressions(text, self.lexicon):
+            expression = _KEYWORD.sub(lambda word: " " * len(word[0]), text[start:end])
+            is_in_quotes = text[start - 1] == '"'  # Only there can it be an object.
+            code[start - 1 : end + 1] = f"({expression})" if is_in_quotes else f"{{{expression}}}"
+            code[start - 2] = ";" if is_in_quotes else code[start - 2]
+        return super().parse("".join(code))
 
 
 class _ComponentImports(ScriptImports):
@@ -48,6 +60,16 @@ def component_syntax(
     )
     imports = _ComponentImports(**vars(TYPESCRIPT.imports))
     return replace(_Component(**vars(TYPESCRIPT)), lexicon=lexicon, imports=imports)
+
+
+def _expressions(text: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
+    """Where code stands in the markup, without its delimiters."""
+    current = None
+    for step in steps(text, lexicon):
+        outermost = next((each for each in step.open if each.kind is Kind.BRACKET), None)
+        if current and outermost != current and current.construct not in _BLOCKS:
+            yield current.offset + len(current.opener), step.start
+        current = outermost
 
 
 def _scripts_only(text: str) -> str:

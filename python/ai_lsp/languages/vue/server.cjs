@@ -1,6 +1,7 @@
 // Checks a Vue project, scripts included, with the libraries behind vue-tsc and Vue's extension.
 
 const { dirname } = require("node:path").posix;
+const { isDeepStrictEqual } = require("node:util");
 const shared = require("../typescript/component-server.cjs");
 
 const { LOOSE_OPTIONS, URI, installed, serve, system, toDiagnostic, ts } = shared;
@@ -175,7 +176,13 @@ serve(({ root, configs, isTrusted }) => {
     },
     configOf: (path) => projectOf(path).config,
     diagnostics: (path) => projectOf(path).diagnostics(path),
-    codeActions: ask("getCodeActions", "range", "context"),
+    async codeActions(path, { range, context }) {
+      // Volar has fixes only for diagnostics that bear its own marks.
+      const { service } = projectOf(path);
+      const found = await service.getDiagnostics(URI.file(path));
+      const diagnostics = found.filter((each) => isDeepStrictEqual(each.range, range));
+      return service.getCodeActions(URI.file(path), range, { ...context, diagnostics });
+    },
     editsForMove: (from, to) =>
       projectOf(from).service.getFileRenameEdits(URI.file(from), URI.file(to)),
     questions: {
