@@ -11,34 +11,10 @@ from tests.support.packages import install
 from tests.support.projects import write_files
 
 CASES = list(map(json.loads, Path(__file__).with_name("cases.jsonl").read_bytes().splitlines()))
-AWAITED = {
-    "compiled-module",
-    "deno",
-    "flow-js",
-    "injected-builtin",
-    "mocked-method",
-    "pep723",
-    "protobuf-generated",
-    "pydantic-alias-generator",
-    "pytest-pythonpath",
-    "sibling-through-dist",
-    "sqlmodel-column",
-    "sys-path",
-    "inherited-init",
-    "django-field-rename",
-    "django-near-miss",
-    "uninstalled-sibling",
-    "stub-without-module",
-    "side-effect-import",
-    "idle-suppression",
-    "broken-go",
-}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_verdict(case, tmp_path):
-    if case["id"] in AWAITED:
-        pytest.xfail("not yet right")
     commit_all(write_files(tmp_path, case["files"]))
     install(tmp_path, case["install"])
     for name, text in case["change"].items():

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from ai_lsp.languages.test_layout import is_test_file
 from ai_lsp.settings.schema import Settings
 from ai_lsp.task.assignment import Assignment, Mode
-from ai_lsp.task.testing.layout import is_test_file
 from ai_lsp.task.testing.plan import TestPlan, detect
 from ai_lsp.task.testing.results import TestRun
 from tests.support.copies import copy_of, repository, sandbox_on

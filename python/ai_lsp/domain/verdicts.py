@@ -31,6 +31,7 @@ class ReasonCode(StrEnum):
     APPROVED = auto()
     PARTLY_CHECKED = auto()
     NOT_CHECKED = auto()
+    UNVERIFIED_PACKAGE = auto()
     OTHER = auto()
 
 

@@ -16,7 +16,7 @@ from ai_lsp.domain.edits import FileChange, overlays_of
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Finding, Severity
 from ai_lsp.gate.dependents import reached_files
-from ai_lsp.gate.grading import Grade, Graded, grade
+from ai_lsp.gate.grading import Grade, Graded, Grader
 from ai_lsp.gate.new_findings import Comparison, compare, is_new_code
 from ai_lsp.gate.own_checkers import TOO_SLOW, Ruling, commands_for, overruled, rule
 from ai_lsp.languages.checking import built_in, checking_for
@@ -39,9 +39,12 @@ class Scope:
     seconds: float | None = None  # What whole projects may take, before they count as unreached.
     in_background: bool = False  # It gives way to every other question.
     by_own_checkers: bool = False  # Whole projects are judged by the programs that they install.
+    finds_forward: bool = False  # It asks which errors only name what is yet to be written.
+    grades_old_errors: bool = False  # Those of the changed files.
 
 
 WHOLE_PROJECTS = Scope(whole_up_to=math.inf)
+FINISHED = Scope(whole_up_to=math.inf, by_own_checkers=True)
 
 
 @dataclass
@@ -52,6 +55,7 @@ class Assessment:
     after: dict[Path, list[Finding]] = field(default_factory=dict)
     new: list[Finding] = field(default_factory=list)
     grades: dict[Finding, Graded] = field(default_factory=dict)
+    forward: set[Finding] = field(default_factory=set)
     # With its cause, each file whose checker failed on it because of the change, or may have.
     failures: dict[Path, str] = field(default_factory=dict)
     # With its cause, each other project that could not be checked, through no fault of the change.
@@ -85,9 +89,11 @@ async def assess(
     changes = [each.change for each in differences]
     settings = settings_changes([*changes, *others])
     old_settings, new_settings = overlays_of(settings)
+    languages = built_in().values() if scope.whole_up_to else ()
+    stand_ins = [each for it in languages for each in it.stand_ins(changes, checkers.root)]
     # Compiled code may include any file.
     included = [each for each in others if scope.by_own_checkers and not each.unreadable]
-    old_texts, new_texts = overlays_of([*changes, *included])
+    old_texts, new_texts = overlays_of([*stand_ins, *changes, *included])
     assessment = Assessment()
     for _ in range(_ATTEMPTS if changes or settings else 0):
         options = {"background": scope.in_background, "own_checkers": scope.by_own_checkers}
@@ -96,8 +102,8 @@ async def assess(
             checkers.trial(old_texts, settings_files=old_settings, fresh=False, **options) as old,
         ):
             revision = checkers.revision
-            run = _Run(old, new, differences, settings, trusts_checker)
-            assessment = await run.assess(scope)
+            run = _Run(old, new, differences, settings, scope, trusts_checker)
+            assessment = await run.assess()
         if run.old_settings_are_broken and old_settings != new_settings:
             old_settings = new_settings  # The mended ones are all that there is to go by.
         elif not assessment.new or await checkers.refresh() == revision:
@@ -109,7 +115,8 @@ async def assess_file(trial: Trial, path: Path) -> Assessment:
     """The file as it is, as if all of it were new."""
     try:
         findings = await trial.findings(path)
-        graded = await grade(_errors(findings), trial, {}, trusts_checker=True)
+        grader = Grader(trial, trial, {})
+        graded = [await grader.grade(error, trusts_checker=True) for error in _errors(findings)]
     except CheckerError as error:
         return Assessment(failures={path: str(error)})
     grades = {each.finding: each for each in graded}
@@ -139,11 +146,12 @@ class _Run:
         new: Trial,
         differences: Sequence[Difference],
         settings: Sequence[FileChange],
+        scope: Scope,
         trusts_checker: bool,
     ) -> None:
         self.old_settings_are_broken = False
         self._old, self._new, self._settings = old, new, settings
-        self._trusts_checker = trusts_checker
+        self._scope, self._trusts_checker = scope, trusts_checker
         self._differences = {each.change.path: each for each in differences}
         self._changes = [each.change for each in differences]
         self._old_names = {c.path: c.old_path for c in self._changes if c.before is not None}
@@ -152,7 +160,8 @@ class _Run:
         self._own_findings: dict[Finding, Project] = {}
         self._slots = asyncio.Semaphore(_SERVERS_AT_ONCE)
 
-    async def assess(self, scope: Scope) -> Assessment:
+    async def assess(self) -> Assessment:
+        scope = self._scope
         deadline = scope.seconds and asyncio.get_running_loop().time() + scope.seconds
         work = await self._plan(scope)
         asking = asyncio.ensure_future(self._ask_own_checkers(deadline))
@@ -335,25 +344,27 @@ class _Run:
         That does not hold where the checker now sees further: in a file that the change mends, or
         under other settings.
         """
-        result = self._result
-        kept = (result.after.get(path, ()) for path in self._differences if self._trusts_checker)
-        errors = _errors(dict.fromkeys([*comparison.new, *(each for it in kept for each in it)]))
-        groups = defaultdict[tuple[Path, bool, Project | None], list[Finding]](list)
-        for error in errors:
+        result, new = self._result, set(comparison.new)
+        grades_old = self._trusts_checker or self._scope.grades_old_errors
+        kept = (
+            each for path in self._differences if grades_old for each in result.after.get(path, ())
+        )
+        earlier = {path: text or "" for path, text in overlays_of(self._changes)[0].items()}
+        grader = Grader(self._new, self._old, earlier, self._own_findings)
+        for error in _errors(dict.fromkeys([*comparison.new, *kept])):
             path = error.place.path
             difference = self._differences.get(path)
             is_written = difference is not None and is_new_code(error, difference)
             is_broken = not (is_written or path in comparison.mended or self._settings)
-            groups[path, is_broken or self._trusts_checker, self._own_findings.get(error)].append(
-                error
-            )
-        earlier = {path: text or "" for path, text in overlays_of(self._changes)[0].items()}
-        for (path, is_trusted, project), group in groups.items():
+            is_trusted = self._trusts_checker or (is_broken and error in new)
+            if path in result.failures:
+                continue
             try:
-                graded = await grade(
-                    group, self._new, earlier, trusts_checker=is_trusted, project=project
-                )
-                result.grades |= {each.finding: each for each in graded}
+                graded = await grader.grade(error, trusts_checker=is_trusted, is_new=error in new)
+                result.grades[error] = graded
+                may_be_forward = is_written and graded.grade is Grade.COUNTS
+                if may_be_forward and self._scope.finds_forward and await grader.is_forward(error):
+                    result.forward.add(error)
             except CheckerError as failure:
                 result.failures[path] = str(failure)
         result.new = [each for each in result.new if each.place.path not in result.failures]

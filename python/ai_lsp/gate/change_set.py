@@ -15,7 +15,10 @@ from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.positions import with_lf
 from ai_lsp.gate.approvals import Approvals
+from ai_lsp.gate.assess import Assessment, Scope, assess
 from ai_lsp.gate.file_kinds import FileKind, kind_of
+from ai_lsp.gate.grading import Grade, Graded
+from ai_lsp.gate.grammar import new_syntax_errors
 from ai_lsp.languages.registry import note_text
 from ai_lsp.lsp.disk import cached_text
 from ai_lsp.system.files import size_limit, too_large, why_python_refuses
@@ -23,27 +26,48 @@ from ai_lsp.system.workspace import display_path
 
 
 class ChangeSet:
-    def __init__(self, changes: Sequence[FileChange], checkers: Checkers, approvals: Approvals):
-        self.root, self._approvals = checkers.root, approvals
+    def __init__(
+        self,
+        changes: Sequence[FileChange],
+        checkers: Checkers,
+        approvals: Approvals,
+        *,
+        is_by_hand: bool = False,
+    ):
+        self.root, self._checkers, self._approvals = checkers.root, checkers, approvals
         self.files: list[tuple[Difference, FileKind]] = []
         for asked in changes:
             if asked.before is not None or asked.after is not None:
                 change = _as_code(_as_read(asked))
-                kind = kind_of(change, self.root, checkers.covers)
+                kind = kind_of(change, self.root, checkers.covers, is_by_hand)
                 self.files.append((Difference(confined(change, self.root)), kind))
         self._changes = {difference.change.path: difference.change for difference, _ in self.files}
         self.paths = tuple(self._changes)
-        # The files that only a grammar can read here, each with the cause.
+        # The files that only a grammar reads, each with the cause if its language has a checker.
         self.syntax_only = {
-            each.change.path: cause
-            for each in self.treated(FileKind.UNCHECKED)
-            if not each.change.unreadable and (cause := checkers.why_unavailable(each.change.path))
+            each.change.path: checkers.why_unavailable(each.change.path)
+            for each in self.treated(FileKind.SYNTAX)
         }
         self.waived: list[Finding] = []
         self._secrets = {each.change.path for each in self.treated(FileKind.SECRET)}
 
-    def treated(self, wanted: FileKind) -> list[Difference]:
-        return [difference for difference, kind in self.files if kind is wanted]
+    def treated(self, *wanted: FileKind) -> list[Difference]:
+        return [difference for difference, kind in self.files if kind in wanted]
+
+    async def assess(self, scope: Scope, *, trusts_checker: bool = False) -> Assessment:
+        """What the checkers, or else the grammars, say about it."""
+        others = [each.change for each in self.treated(FileKind.UNCHECKED, FileKind.SYNTAX)]
+        shown = self.treated(FileKind.CHECKED, FileKind.GENERATED)
+        result = await assess(
+            self._checkers, shown, scope, others=others, trusts_checker=trusts_checker
+        )
+        generated = {each.change.path for each in self.treated(FileKind.GENERATED)}
+        result.new = [finding for finding in result.new if finding.place.path not in generated]
+        result.failures = {p: why for p, why in result.failures.items() if p not in generated}
+        for error in new_syntax_errors(self.treated(FileKind.SYNTAX)):
+            result.new.append(error)
+            result.grades[error] = Graded(error, Grade.COUNTS)
+        return result
 
     @cached_property
     def id(self) -> str:

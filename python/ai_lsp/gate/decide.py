@@ -37,7 +37,8 @@ def decide(
     decision = Decision(errors=len(errors), warnings=len(warnings))
     if stage is not Stage.FINISHED:
         decision.debts = [error for error in errors if not _is_own(error, changed)]
-        errors = [error for error in errors if _is_own(error, changed)]
+    decision.debts += [it for it in errors if it in assessment.forward and it not in decision.debts]
+    errors = [error for error in errors if error not in decision.debts]
     if any(error.is_syntax for error in errors):
         reason = Reason("The change breaks the syntax.", ReasonCode.SYNTAX_ERROR)
         decision.hold(reason, sorted(errors, key=lambda error: not error.is_syntax))

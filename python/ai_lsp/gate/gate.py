@@ -1,24 +1,25 @@
 """Takes a change through the probes, the checkers, the policy, the guards and the approvals."""
 
 import asyncio
+import itertools
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from ai_lsp.changes.difference import Difference
 from ai_lsp.changes.paths import inside
 from ai_lsp.checkers import Checkers
 from ai_lsp.domain.edits import FileChange, overlays_of
 from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.notebooks import is_notebook
-from ai_lsp.domain.verdicts import Reason, ReasonCode
 from ai_lsp.gate.approvals import Approvals, let_through
 from ai_lsp.gate.assess import (
+    FINISHED,
     WHOLE_PROJECTS,
     Assessment,
     Scope,
-    assess,
     assess_file,
     settings_changes,
 )
@@ -27,12 +28,15 @@ from ai_lsp.gate.decide import Decision, decide, decide_on_file
 from ai_lsp.gate.dependents import projects_of
 from ai_lsp.gate.file_kinds import FileKind
 from ai_lsp.gate.guards import REASONS, objections
+from ai_lsp.gate.idle_suppressions import idle_suppressions
+from ai_lsp.gate.mentions import unread_mentions
 from ai_lsp.gate.merges import added_to_both
 from ai_lsp.gate.probes import ProbeCache, Prober
 from ai_lsp.gate.redaction import Redactor
 from ai_lsp.gate.report import Probes, Report, Stage
-from ai_lsp.gate.summary import summarize
-from ai_lsp.gate.syntax_only import new_syntax_errors
+from ai_lsp.gate.summary import Gaps, summarize
+from ai_lsp.languages.checking import built_in, is_data
+from ai_lsp.languages.test_layout import is_test_file
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.files import read_text
 from ai_lsp.system.privacy import why_private
@@ -64,6 +68,7 @@ class Gate:
         accepts: Callable[[Finding], bool] = lambda objection: False,
         since_other_parents: Sequence[Sequence[FileChange]] = (),
         seconds: float | None = None,
+        tests_may_lead: bool = False,
     ) -> Report:
         """The change may be proposed or already written. A checker's failure gives HOLD.
 
@@ -71,36 +76,37 @@ class Gate:
         a PASS, leaves a person's approval unspent. Objections that the caller `accepts`, since a
         person has reviewed them elsewhere, are only listed. Projects that a finished change reaches
         and that take over `seconds` are named as unchecked. A merge answers only for what its
-        changes `since_other_parents` bring too.
+        changes `since_other_parents` bring too. If `tests_may_lead`, a finished change of tests
+        alone may name code that is yet to be written.
         """
         settings = settings or self.settings
-        case = ChangeSet(changes, self.checkers, self._approvals)
-        waivers = self._approvals.waivers()
-        checked = case.treated(FileKind.CHECKED)
-        others = [each.change for each in case.treated(FileKind.UNCHECKED)]
+        is_step, is_strict = stage is not Stage.FINISHED, settings.policy == "strict"
+        case = ChangeSet(changes, self.checkers, self._approvals, is_by_hand=is_step)
+        waivers, checked = self._approvals.waivers(), case.treated(FileKind.CHECKED)
         probes = await self._probe_side(case, stage, is_old=True)
         scopes = {
             Stage.BEFORE_STEP: Scope(),
             Stage.STEP: Scope(_callers(probes), whole_up_to=_FEW_FILES),
-            Stage.FINISHED: replace(WHOLE_PROJECTS, seconds=seconds, by_own_checkers=True),
+            Stage.FINISHED: replace(FINISHED, seconds=seconds),
         }
-        is_strict = settings.policy == "strict"
-        assessment = await assess(
-            self.checkers, checked, scopes[stage], others=others, trusts_checker=is_strict
-        )
+        may_refer_forward = is_step or (tests_may_lead and self._has_only_tests(checked))
+        scope = replace(scopes[stage], finds_forward=may_refer_forward and not is_strict)
+        assessment = await case.assess(scope, trusts_checker=is_strict)
         probes += await self._probe_side(case, stage, is_old=False)
-        found = objections(case.files, self.root)
+        idle = await idle_suppressions(self.checkers, case, assessment, scope, is_strict)
+        found = [each for each in objections(case.files, self.root) if each.place not in idle]
         for each in since_other_parents:
             other = ChangeSet(each, self.checkers, self._approvals)
-            found = await added_to_both(other, self.checkers, assessment, found)
+            found = await added_to_both(other, assessment, found)
         assessment.new = case.unwaived(assessment.new, waivers)
-        decision = decide(assessment, checked, stage, settings)
-        malformed = new_syntax_errors(each for each in others if each.path in case.syntax_only)
-        _hold_for_syntax(decision, case.unwaived(malformed, waivers))
+        decision = decide(
+            assessment, case.treated(FileKind.CHECKED, FileKind.SYNTAX), stage, settings
+        )
         found = case.unwaived(found, waivers)
         decision.accepted = [finding for finding in found if accepts(finding)]
         _add(decision, [finding for finding in found if not accepts(finding)])
-        report = summarize(case, assessment, decision, probes, settings)
+        gaps = Gaps() if decision.reasons else await self._gaps(case, probes, stage)
+        report = summarize(case, assessment, decision, probes, settings, gaps)
         is_approved = report.verdict.held and self._is_approved(case, decision, spends_approval)
         if is_approved or (case.waived and not report.verdict.held):
             report = let_through(report, case.waived)
@@ -109,16 +115,17 @@ class Gate:
     async def errors_brought(self, changes: Sequence[FileChange]) -> list[Finding]:
         """The errors that would hold the change if it were finished. It delays no other call."""
         case = ChangeSet(changes, self.checkers, self._approvals)
-        checked = case.treated(FileKind.CHECKED)
-        others = [each.change for each in case.treated(FileKind.UNCHECKED)]
-        scope = replace(WHOLE_PROJECTS, in_background=True)
-        assessment = await assess(self.checkers, checked, scope, others=others)
+        assessment = await case.assess(replace(WHOLE_PROJECTS, in_background=True))
         new = case.unwaived(assessment.new, self._approvals.waivers())
         return list(Redactor(self.root, self.settings.exclude).findings(assessment.counted(new)))
 
     async def warm_up(self) -> None:
         """Has each language's largest project checked. It downloads and delays nothing."""
-        async with self.checkers.trial({}, background=True) as trial:
+        for own_checkers in (False, True):  # For steps first, and then for the finished change.
+            await self._survey_largest_projects(own_checkers)
+
+    async def _survey_largest_projects(self, own_checkers: bool) -> None:
+        async with self.checkers.trial({}, background=True, own_checkers=own_checkers) as trial:
             for projects in (await asyncio.to_thread(projects_of, trial)).values():
                 paths = max(projects.values(), key=len)
                 with suppress(CheckerError):
@@ -141,8 +148,8 @@ class Gate:
                     probes = [await Prober(self.probe_cache, trial).at(case.paths[0], None)]
             decision = decide_on_file(assessment, case.paths[0], settings)
         elif case.syntax_only:
-            _hold_for_syntax(decision, new_syntax_errors([case.files[0][0].change]))
-        report = summarize(case, assessment, decision, probes, settings, is_change=False)
+            decision = decide(await case.assess(Scope()), [], Stage.FINISHED, settings)
+        report = summarize(case, assessment, decision, probes, settings, Gaps(), is_change=False)
         return Redactor(self.root, settings.exclude).report(report)
 
     async def probe(self, path: Path, offset: int | None) -> Probes:
@@ -165,9 +172,29 @@ class Gate:
         side = 0 if is_old else 1
         texts = overlays_of([each.change for each in checked])[side]
         files = overlays_of(settings_changes(each.change for each, _ in case.files))[side]
-        async with self.checkers.trial(texts, settings_files=files, fresh=is_old) as trial:
+        options = {"fresh": is_old, "own_checkers": stage is Stage.FINISHED}
+        async with self.checkers.trial(texts, settings_files=files, **options) as trial:
             prober = Prober(self.probe_cache, trial, _REFERENCE_SECONDS[stage])
             return await prober.all_touched(probed)
+
+    def _has_only_tests(self, differences: Sequence[Difference]) -> bool:
+        paths = (each.change.path for each in differences if not is_data(each.change.path))
+        return all(is_test_file(path.relative_to(self.root)) for path in paths)
+
+    async def _gaps(self, case: ChangeSet, probes: Sequence[Probes], stage: Stage) -> Gaps:
+        gaps = Gaps()
+        async with self.checkers.trial({}, fresh=False) as trial:
+            for checking, (difference, _) in itertools.product(built_in().values(), case.files):
+                with suppress(CheckerError):
+                    gaps.packages.update(
+                        checking.uninstalled_packages(difference.change, trial.files)
+                    )
+        if stage is Stage.FINISHED:
+            asked = (case.treated(FileKind.CHECKED), probes, self.root, self.checkers.covers)
+            found = await asyncio.to_thread(unread_mentions, *asked)
+            exclude = self.settings.exclude
+            gaps.mentions = [it for it in found if not why_private(it, self.root, exclude, "")]
+        return gaps
 
     async def _text(self, path: Path) -> str:
         real = inside(path, self.root)
@@ -185,12 +212,6 @@ def _callers(probes: Sequence[Probes]) -> list[Path]:
     uses = (use for each in probes for symbol in each.contracts for use in symbol.references)
     probed = {each.path for each in probes}
     return list(dict.fromkeys(use.path for use in uses if use.path not in probed))[:_MAX_CALLERS]
-
-
-def _hold_for_syntax(decision: Decision, errors: Sequence[Finding]) -> None:
-    if errors:
-        decision.errors += len(errors)
-        decision.hold(Reason("The syntax is broken.", ReasonCode.SYNTAX_ERROR), errors)
 
 
 def _add(decision: Decision, found: Sequence[Finding]) -> None:

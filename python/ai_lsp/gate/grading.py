@@ -1,16 +1,22 @@
 """Which of a checker's errors count. Checkers are often wrong about dynamic code."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Confidence, Finding, Kind
 from ai_lsp.languages.checking import checking_in_project
 from ai_lsp.languages.evidence import Evidence
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.trial import Trial
+
+_MAX_PRECEDENT_FILES = 8
+_WORD = re.compile(r"[\w$]+")
+_METHOD_OF_SELF = re.compile(r"(?<=Self)@\w+")
 
 
 class Grade(Enum):
@@ -21,37 +27,69 @@ class Grade(Enum):
 
 @dataclass(frozen=True)
 class Graded:
-    """With CANNOT_KNOW, `remedy` says what the checker lacks and how to mend that."""
+    """With CANNOT_KNOW, `remedy` says what the checker lacks."""
 
     finding: Finding
     grade: Grade
     remedy: str = ""
 
 
-async def grade(
-    errors: Sequence[Finding],
-    trial: Trial,
-    before: Mapping[Path, str],
-    *,
-    trusts_checker: bool,
-    project: Project | None = None,
-) -> list[Graded]:
-    """Grades errors found in `trial`. `before` has each changed file's earlier text, or "".
+class Grader:
+    """Grades errors found in the trial `new`. `before` has each changed file's text in `old`.
 
-    With `trusts_checker`, as in a project that configures it, no error needs evidence. `project`
-    is for errors that come from a command line, and not from a server.
+    `projects` is for the errors that come from a command line, and not from a server.
     """
-    graded = []
-    evidence: dict[Path, Evidence] = {}
-    for error in errors:
-        if (path := error.place.path) not in evidence:
-            checking = checking_in_project(path, trial.files)
+
+    def __init__(
+        self,
+        new: Trial,
+        old: Trial,
+        before: Mapping[Path, str],
+        projects: Mapping[Finding, Project] | None = None,
+    ) -> None:
+        self._new, self._old, self._before, self._projects = new, old, before, projects or {}
+        self._evidence: dict[tuple[Path, Project], Evidence] = {}
+
+    async def grade(self, error: Finding, *, trusts_checker: bool, is_new: bool = True) -> Graded:
+        """With `trusts_checker`, as in a project that configures it, no error needs evidence."""
+        evidence = await self._evidence_for(error)
+        if remedy := evidence.missing_dependency(error):
+            return Graded(error, Grade.CANNOT_KNOW, remedy)
+        if trusts_checker or evidence.project.is_enforced or error.is_syntax:
+            return Graded(error, Grade.COUNTS)
+        counts = await _is_borne_out(error, evidence) or await evidence.is_misspelt_member(error)
+        if counts and is_new:
+            counts = not await self._has_precedent(error, evidence)
+        return Graded(error, Grade.COUNTS if counts else Grade.NOTE)
+
+    async def is_forward(self, error: Finding) -> bool:
+        """Whether the error only names something of the workspace that is yet to be written."""
+        evidence = await self._evidence_for(error)
+        if not error.name or not await asyncio.to_thread(evidence.may_be_written_later, error):
+            return False
+        return not await evidence.near_miss(error)
+
+    async def _evidence_for(self, error: Finding) -> Evidence:
+        path = error.place.path
+        project = self._projects.get(error) or await self._new.project(path)
+        if (path, project) not in self._evidence:
+            checking = checking_in_project(path, self._new.files)
             evidence_type = checking.evidence_type if checking else Evidence
-            evidence[path] = evidence_type(
-                trial, path, project or await trial.project(path), before
-            )
-        graded.append(await _grade(error, errors, evidence[path], trusts_checker))
-    return graded
+            self._evidence[path, project] = evidence_type(self._new, path, project, self._before)
+        return self._evidence[path, project]
+
+    async def _has_precedent(self, error: Finding, evidence: Evidence) -> bool:
+        """Whether the project lives with the same finding about the same name."""
+        if not (name := _subject(error)):
+            return False
+        for path in await asyncio.to_thread(evidence.files_with, name, _MAX_PRECEDENT_FILES):
+            try:
+                found = await self._old.remembered_findings(path)
+            except CheckerError:
+                continue
+            if any(_is_alike(error, other) for other in found):
+                return True
+        return False
 
 
 def missing_modules(findings: Iterable[Finding]) -> list[str]:
@@ -59,16 +97,28 @@ def missing_modules(findings: Iterable[Finding]) -> list[str]:
     return list(dict.fromkeys(each.name for each in findings if each.kind is Kind.MISSING_IMPORT))
 
 
-async def _grade(
-    error: Finding, errors: Sequence[Finding], evidence: Evidence, trusts_checker: bool
-) -> Graded:
-    if remedy := evidence.missing_dependency(error):
-        return Graded(error, Grade.CANNOT_KNOW, remedy)
-    if trusts_checker or evidence.project.is_enforced or error.confidence is Confidence.CERTAIN:
-        return Graded(error, Grade.COUNTS)
+async def _is_borne_out(error: Finding, evidence: Evidence) -> bool:
     if error.confidence is Confidence.DOUBTFUL:
-        return Graded(error, Grade.NOTE)
+        return False
     # Evidence may take reading the whole workspace.
-    is_confirmed = await asyncio.to_thread(evidence.confirms, error)
-    counts = is_confirmed and not await evidence.refutes(error, errors)
-    return Graded(error, Grade.COUNTS if counts else Grade.NOTE)
+    if error.confidence is Confidence.NEEDS_EVIDENCE and not await asyncio.to_thread(
+        evidence.confirms, error
+    ):
+        return False
+    return not await evidence.refutes(error)
+
+
+def _subject(error: Finding) -> str:
+    """The name that an error is about: the unknown one, or else the first at its place."""
+    word = _WORD.search(error.place.text)
+    return error.name if error.is_unknown_name else word[0] if word else ""
+
+
+def _is_alike(error: Finding, other: Finding) -> bool:
+    def likeness(finding: Finding) -> tuple[str, str, str]:
+        return finding.code, _METHOD_OF_SELF.sub("", finding.message), _subject(finding)
+
+    # In another file, `self` is another class.
+    is_own_member = bool(_METHOD_OF_SELF.search(error.message))
+    is_in_reach = not is_own_member or error.place.path == other.place.path
+    return is_in_reach and likeness(error) == likeness(other)

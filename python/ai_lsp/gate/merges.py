@@ -2,25 +2,21 @@
 
 from collections.abc import Sequence
 
-from ai_lsp.checkers import Checkers
 from ai_lsp.domain.findings import Finding
-from ai_lsp.gate.assess import WHOLE_PROJECTS, Assessment, assess
+from ai_lsp.gate.assess import FINISHED, Assessment
 from ai_lsp.gate.change_set import ChangeSet
-from ai_lsp.gate.file_kinds import FileKind
 from ai_lsp.gate.guards import objections
 
 
 async def added_to_both(
-    other: ChangeSet, checkers: Checkers, assessment: Assessment, objected: Sequence[Finding]
+    other: ChangeSet, assessment: Assessment, objected: Sequence[Finding]
 ) -> list[Finding]:
     """Narrows `assessment` to what is also new since the other parent, and returns such objections.
 
     An error counts if it does from either side: one parent's new call is the other's broken code.
     """
     if assessment.new:
-        unchecked = [each.change for each in other.treated(FileKind.UNCHECKED)]
-        checked = other.treated(FileKind.CHECKED)
-        theirs = await assess(checkers, checked, WHOLE_PROJECTS, others=unchecked)
+        theirs = await other.assess(FINISHED)
         also_new = set(theirs.new)
         assessment.new = [finding for finding in assessment.new if finding in also_new]
         assessment.grades |= {error: theirs.grades[error] for error in theirs.counted(theirs.new)}

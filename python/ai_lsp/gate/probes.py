@@ -3,18 +3,19 @@
 import asyncio
 import hashlib
 import json
+import math
 import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from ai_lsp.changes.difference import Difference
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Place, Symbol
-from ai_lsp.domain.positions import Lines
+from ai_lsp.domain.positions import Lines, indent_of
 from ai_lsp.gate.report import Probes, SymbolInfo
 from ai_lsp.languages.checking import is_data
 from ai_lsp.lsp.trial import Trial
@@ -26,6 +27,14 @@ _MAX_SYMBOLS = 40
 # What is declared inside these is local, so no other code can depend on it.
 _OPAQUE_KINDS = ("function", "method", "constructor", "variable", "constant", "property", "field")
 _WORD = re.compile(r"[\w$]+")
+
+
+class _Stretch(NamedTuple):
+    """What an edit replaces. An insertion is no part of a symbol that has its `indent`."""
+
+    start: int
+    end: int
+    indent: float
 
 
 class ProbeCache:
@@ -104,31 +113,36 @@ class Prober:
         return SymbolInfo(name, place, text, tuple(uses))
 
 
-def _stretches(difference: Difference) -> list[tuple[int, int]]:
-    """What the edit replaces. An indented insertion belongs to the code above it."""
+def _stretches(difference: Difference) -> list[_Stretch]:
+    """An indented insertion belongs to the code above it."""
     stretches = []
     for hunk in difference.hunks:
         start, end = map(difference.before.start, (hunk.old.start, hunk.old.stop))
-        if not hunk.old and difference.after.content(hunk.new.start)[:1].isspace():
+        added = (difference.after.content(line) for line in hunk.new if not hunk.old)
+        indent = next((indent_of(line) for line in added if line.strip()), math.inf)
+        if 0 < indent < math.inf:
             start = len(difference.before.text[:start].rstrip()) - 1
-        stretches.append((start, end))
+        stretches.append(_Stretch(start, end, indent or math.inf))
     return stretches
 
 
 def _touched(
-    symbols: Sequence[Symbol], stretches: Sequence[tuple[int, int]], owner: str = ""
+    symbols: Sequence[Symbol], stretches: Sequence[_Stretch], owner: str = ""
 ) -> Iterator[Symbol]:
     """The innermost symbols that other code can name, and a class whose own line changes."""
     for symbol in symbols:
+        margin = indent_of(symbol.place.source_line)
         within = [
-            (start, end) for start, end in stretches if start < symbol.end and symbol.start < end
+            each
+            for each in stretches
+            if each.start < symbol.end and symbol.start < each.end and each.indent > margin
         ]
         if not within:
             continue
         name = owner + symbol.name
         members = () if symbol.kind in _OPAQUE_KINDS else symbol.children
         inner = list(_touched(members, within, f"{name}."))
-        if not inner or any(start <= symbol.place.start < end for start, end in within):
+        if not inner or any(each.start <= symbol.place.start < each.end for each in within):
             yield replace(symbol, name=name)
         yield from inner
 

@@ -1,6 +1,7 @@
 """Turns a decision into a report, and says how far a PASS can be trusted."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ai_lsp.domain.phrases import count, listed
@@ -16,24 +17,33 @@ from ai_lsp.settings.schema import Settings
 from ai_lsp.system.workspace import display_path
 
 
+@dataclass
+class Gaps:
+    """What no checker has seen of a change that passes."""
+
+    mentions: list[Path] = field(default_factory=list)  # Files that use a changed name.
+    packages: set[str] = field(default_factory=set)  # Newly declared, and not installed.
+
+
 def summarize(
     case: ChangeSet,
     assessment: Assessment,
     decision: Decision,
     probes: Sequence[Probes],
     settings: Settings,
+    gaps: Gaps,
     *,
     is_change: bool = True,
 ) -> Report:
     mentioned = {*decision.findings, *decision.debts}
     unknowable = {finding for finding, graded in assessment.grades.items() if graded.remedy}
     return Report(
-        _verdict(case, assessment, decision, is_change),
+        _verdict(case, assessment, decision, gaps, is_change),
         settings.policy,
         Criterion(settings.max_errors, settings.max_warnings, decision.errors, decision.warnings),
         change_id=case.id if is_change and case.files else "",
         paths=case.paths,
-        files=_statuses(case, assessment),
+        files=dict.fromkeys(gaps.mentions, FileStatus.UNCHECKED) | _statuses(case, assessment),
         debts=tuple(decision.debts),
         notes=tuple(f for f in assessment.new if f not in mentioned and f not in unknowable),
         accepted=tuple(decision.accepted),
@@ -61,7 +71,7 @@ def _statuses(case: ChangeSet, assessment: Assessment) -> dict[Path, FileStatus]
 
 
 def _verdict(
-    case: ChangeSet, assessment: Assessment, decision: Decision, is_change: bool
+    case: ChangeSet, assessment: Assessment, decision: Decision, gaps: Gaps, is_change: bool
 ) -> Verdict:
     if decision.reasons:
         return Verdict(Status.HOLD, tuple(decision.reasons), tuple(decision.findings))
@@ -69,16 +79,17 @@ def _verdict(
         return Verdict(Status.PASS, (Reason("Nothing has changed.", ReasonCode.NO_CHANGE),))
     if not case.treated(FileKind.CHECKED):
         approved = Reason("A person approved this file.", ReasonCode.APPROVED)
-        return Verdict(Status.UNCHECKED, (*_unchecked(case),) or (approved,))
+        return Verdict(Status.UNCHECKED, (*_unchecked(case, gaps),) or (approved,))
     outcome = _outcome(case, assessment, decision) if is_change else _state(decision)
-    gaps = (Reason(gap, ReasonCode.PARTLY_CHECKED) for gap in _gaps(case, assessment))
-    return Verdict(Status.PASS, (outcome, *gaps, *_unchecked(case)))
+    partly = (Reason(it, ReasonCode.PARTLY_CHECKED) for it in _partly_checked(case, assessment))
+    return Verdict(Status.PASS, (outcome, *partly, *_unchecked(case, gaps)))
 
 
 def _outcome(case: ChangeSet, assessment: Assessment, decision: Decision) -> Reason:
     if decision.debts:
         debts = count(decision.debts, "error")
-        return Reason(f"The edit is sound, but leaves {debts} to mend elsewhere.", ReasonCode.DEBTS)
+        where = ": it names what is yet to be written" if assessment.forward else " elsewhere"
+        return Reason(f"The edit is sound, but leaves {debts} to mend{where}.", ReasonCode.DEBTS)
     scope = count(case.treated(FileKind.CHECKED), "changed file")
     if assessment.unchanged_checked:
         scope += f" and {count(assessment.unchanged_checked, 'other file')}"
@@ -93,7 +104,7 @@ def _state(decision: Decision) -> Reason:
     return Reason(f"The file has {errors} and {warnings}.", ReasonCode.WITHIN_LIMITS)
 
 
-def _gaps(case: ChangeSet, assessment: Assessment) -> Iterator[str]:
+def _partly_checked(case: ChangeSet, assessment: Assessment) -> Iterator[str]:
     """What the checkers could not see."""
     if projects := [display_path(root, case.root) for root in assessment.unreached]:
         cause = next(iter(assessment.unreached.values()))
@@ -110,7 +121,7 @@ def _gaps(case: ChangeSet, assessment: Assessment) -> Iterator[str]:
     elif missing := [f"`{name}`" for name in missing_modules(findings)]:
         yield (
             f"It was only partly checked: the checker cannot find {listed(missing)}. "
-            "Install the project's packages where it looks for them."
+            "`ai-lsp doctor` says where it looks."
         )
 
 
@@ -121,13 +132,25 @@ def _by_sentence(sentences: Mapping[Path, str], root: Path) -> Iterator[tuple[st
         yield sentence, listed([display_path(path, root) for path in paths])
 
 
-def _unchecked(case: ChangeSet) -> Iterator[Reason]:
+def _unchecked(case: ChangeSet, gaps: Gaps) -> Iterator[Reason]:
+    def names(paths: Iterable[Path]) -> str:
+        return listed([display_path(path, case.root) for path in paths])
+
+    code = ReasonCode.NOT_CHECKED
     changes = [each.change for each in case.treated(FileKind.UNCHECKED)]
     for sentence, files in _by_sentence(case.syntax_only, case.root):
-        yield Reason(f"Only the syntax of {files} was checked. {sentence}", ReasonCode.NOT_CHECKED)
-    if names := [
-        display_path(c.path, case.root) for c in changes if c.path not in case.syntax_only
-    ]:
-        yield Reason(f"No checker has read {listed(names)}.", ReasonCode.NOT_CHECKED)
+        yield Reason(f"Only the syntax of {files} was checked. {sentence}".strip(), code)
+    if changes:
+        yield Reason(f"No checker has read {names(change.path for change in changes)}.", code)
+    if generated := [each.change.path for each in case.treated(FileKind.GENERATED)]:
+        yield Reason(f"Passed over as generated or minified: {names(generated)}.", code)
+    if mentions := [path for path in gaps.mentions if path not in case.paths]:
+        yield Reason(f"A changed name is also in {names(mentions)}, which no checker reads.", code)
+    if packages := [f"`{name}`" for name in sorted(gaps.packages)]:
+        yield Reason(
+            f"Unverified: the change declares {listed(packages)}, which nobody has installed. "
+            "Models invent the names of packages, so a person should look each one up.",
+            ReasonCode.UNVERIFIED_PACKAGE,
+        )
     if cause := next((change.unreadable for change in changes if change.unreadable), None):
         yield Reason(cause, ReasonCode.NOT_CHECKED)

@@ -1,7 +1,7 @@
 """Finds the suppressions that a change adds. One that moves with its code is not added."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -42,6 +42,18 @@ def added_suppressions(differences: Sequence[Difference]) -> list[Suppression]:
     for is_same in (_is_unchanged, _is_edited):
         new = [each for each in new if not _take(old, each, is_same)]
     return new
+
+
+def without(suppressions: Iterable[Suppression], text: str) -> str:
+    """The text with their directives blanked out, and everything else in its place."""
+    for each in suppressions:
+        start, end, filler = (
+            each.place.start,
+            each.place.end,
+            " " if each.form == "decorator" else "_",
+        )
+        text = text[:start] + filler * (end - start) + text[end:]
+    return text
 
 
 def _kind(directive: str) -> str:

@@ -11,10 +11,11 @@ from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.secrets import is_secret_file
-from ai_lsp.domain.verdicts import Status
+from ai_lsp.domain.verdicts import ReasonCode, Status
+from ai_lsp.gate.file_kinds import is_prose
 from ai_lsp.gate.formats.text import describe, describe_findings
 from ai_lsp.gate.journal import Journal
-from ai_lsp.gate.report import Report, Stage
+from ai_lsp.gate.report import FileStatus, Report, Stage
 from ai_lsp.gate.warm import WarmGate
 from ai_lsp.hosts import safeguards
 from ai_lsp.hosts.adapters.registry import HOSTS
@@ -34,6 +35,8 @@ MAX_REFUSED_STOPS = 3
 
 _MAX_CHARACTERS = 9000  # Claude Code moves a longer text out of the model's sight.
 _LAST_REFUSAL = "\nIf you cannot mend it, tell the user what is still broken."
+_TESTS_LEAD = "AI LSP: this turn wrote only tests. They fail until this code is written:"
+_CAVEATS = (ReasonCode.PARTLY_CHECKED, ReasonCode.NOT_CHECKED, ReasonCode.UNVERIFIED_PACKAGE)
 _STOP_ALLOWED = (
     f"AI LSP let the agent stop after {MAX_REFUSED_STOPS} refusals. This is still broken:"
 )
@@ -166,7 +169,7 @@ class HookHandler:
         if report.verdict.held:
             return Answer(advice=f"AI LSP: this edit is already on disk.\n{self._describe(report)}")
         has_callers = any(c.references for probes in report.probes for c in probes.contracts)
-        if report.debts or has_callers or report.is_approved:
+        if report.debts or has_callers or report.is_approved or _caveats(report):
             repairs = await note_on_repairs(self._root, self._warm, settings, report.debts)
             return Answer(advice=f"AI LSP: {self._describe(report, brief=True)}{repairs}")
         return Answer()
@@ -185,30 +188,37 @@ class HookHandler:
     async def _stop(self, call: HookCall, session: Session) -> Answer:
         self._look_ahead.end_turn(session.key)
         try:
-            problems = await self._unfinished_work(call, session)
+            report = await self._judge_turn(call, session)
+            problems = self._describe(report) if report and report.verdict.held else ""
         except AiLspError as error:
-            problems = f"HOLD: It cannot be checked. {error}"
+            report, problems = None, f"HOLD: It cannot be checked. {error}"
         if problems and session.refused_stops < MAX_REFUSED_STOPS:
             session.refused_stops += 1
             is_last = session.refused_stops == MAX_REFUSED_STOPS
             return Answer(refusal=f"{REFUSED_STOP}\n{problems}{_LAST_REFUSAL if is_last else ''}")
         notices = [f"{_STOP_ALLOWED}\n{problems}"] if problems else []
+        if report and report.debts and not problems:
+            notices.append(f"{_TESTS_LEAD}\n{describe_findings(report.debts, self._root)}")
+        if report and (caveats := _caveats(report)):
+            notices.append(f"AI LSP: {report.verdict.status}. {' '.join(caveats)}")
         if others := sorted(set(session.by_others) - session.written.keys()):
             more = f" and {len(others) - _MAX_NAMED} more" if len(others) > _MAX_NAMED else ""
             notices.append(f"{_BY_OTHERS} {', '.join(others[:_MAX_NAMED])}{more}.")
         await self._in_thread(self._turn.end_turn, session)
         return Answer(notice="\n".join(notices))
 
-    async def _unfinished_work(self, call: HookCall, session: Session) -> str:
-        """Describes why the turn's whole change is held; empty if it is not."""
+    async def _judge_turn(self, call: HookCall, session: Session) -> Report | None:
+        """The report on the turn's whole change, if it made any."""
         changes = await self._in_thread(self._turn.changes, session)
         objections = safeguards.objections_since(session.safeguards, self._root)
         if not changes and not objections:
-            return ""
+            return None
         settings = await self._in_thread(self._turn.settings, session, changes)
-        report = await self._judge.judge(changes, Stage.FINISHED, settings, objections)
+        report = await self._judge.judge(
+            changes, Stage.FINISHED, settings, objections, ends_turn=True
+        )
         self._journal.record(report, HOSTS[call.host].title, changes, settings.exclude)
-        return self._describe(report) if report.verdict.held else ""
+        return report
 
     def _blind_writes(
         self, call: HookCall, session: Session, changes: list[FileChange], settings: Settings
@@ -257,3 +267,11 @@ class HookHandler:
 
         # A thread cannot be cancelled, so it keeps the lock until it ends.
         return await asyncio.shield(run())
+
+
+def _caveats(report: Report) -> list[str]:
+    """What a change that passed left unread. Prose alone is not worth a word."""
+    unread = (path for path, status in report.files.items() if status is not FileStatus.CHECKED)
+    codes = set(_CAVEATS) - ({ReasonCode.NOT_CHECKED} if all(map(is_prose, unread)) else set())
+    reasons = zip(report.verdict.reasons, report.verdict.codes, strict=True)
+    return [reason for reason, code in reasons if code in codes]

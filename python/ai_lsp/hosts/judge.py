@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ai_lsp.changes.paths import inside
@@ -29,6 +30,7 @@ class Judge:
         objections: Sequence[str] = (),
         *,
         spends_approval: bool = True,
+        ends_turn: bool = False,
     ) -> Report:
         """Judges the changes, and holds them for any of `objections` unless a person approved.
 
@@ -37,9 +39,15 @@ class Judge:
         within = [part for change in changes if (part := self._part_within(change))]
         outside = [change for change in changes if relative_name(change.path, self._root) is None]
         async with self._warm.under(settings) as gate:
-            report = await gate.judge(
-                within, stage, settings, spends_approval=False, seconds=_WHOLE_SECONDS
+            judge = partial(
+                gate.judge,
+                within,
+                stage,
+                settings,
+                seconds=_WHOLE_SECONDS,
+                tests_may_lead=ends_turn,
             )
+            report = await judge(spends_approval=False)
             if outside:
                 report = _with_outside(report, outside, is_alone=not within)
             if not report.change_id and (outside or objections):
@@ -50,7 +58,7 @@ class Judge:
                 return _with_objections(report, objections)
             if spends_approval:
                 # The gate spends it only if it objects itself, and then leaves its waivers.
-                final = await gate.judge(within, stage, settings, seconds=_WHOLE_SECONDS)
+                final = await judge()
                 self._approvals.spend(report.change_id, ())
                 report = final if final.verdict.held else report
             if objections and not report.verdict.held:

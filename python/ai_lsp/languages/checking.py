@@ -1,7 +1,7 @@
 """What the gate asks of a language that has a checker, and which language takes which file."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -90,6 +90,14 @@ class Checking:
     ) -> Sequence[Path]:
         """Those of a project's files that a finished change has checked. It runs in a thread."""
         return sources
+
+    def stand_ins(self, changes: Sequence[FileChange], root: Path) -> Iterable[FileChange]:
+        """Other texts for unchanged files that would hide from the checker what a change breaks."""
+        return ()
+
+    def uninstalled_packages(self, change: FileChange, files: ProjectFiles) -> Iterable[str]:
+        """Those that a change to any file declares, and that are not installed."""
+        return ()
 
     def changes_settings(self, change: FileChange) -> bool:
         """Whether the checker works differently after this change to a file of settings."""

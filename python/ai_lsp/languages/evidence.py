@@ -1,12 +1,15 @@
 """What the rest of a workspace says for or against an error. Each language adds what it knows."""
 
+import asyncio
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import ClassVar
 
-from ai_lsp.domain.findings import Finding
+from ai_lsp.domain.findings import Finding, Kind
+from ai_lsp.domain.slips import nearest
 from ai_lsp.languages.registry import language_of
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.trial import Trial
@@ -21,7 +24,7 @@ class Evidence:
     """About the errors of one file. The defaults believe the checker.
 
     It searches the code as it was `before` the change, so that no invention vouches for itself.
-    Only `refutes` may ask the checker: the rest runs in a thread.
+    Only coroutines may ask the checker: the rest may run in a thread.
     """
 
     def __init__(
@@ -31,16 +34,66 @@ class Evidence:
         self.text = trial.text(path) or ""
 
     def missing_dependency(self, error: Finding) -> str:
-        """What the checker lacks to know this, and how to mend that. Empty if it lacks nothing."""
+        """A sentence about what the checker lacks to know this. Empty if it lacks nothing."""
         return ""
 
     def confirms(self, error: Finding) -> bool:
         """Whether an error that needs evidence has it."""
         return True
 
-    async def refutes(self, error: Finding, errors: Sequence[Finding]) -> bool:
-        """Whether another question to the checker undoes a confirmed error, one of `errors`."""
+    async def refutes(self, error: Finding) -> bool:
+        """Whether another question to the checker undoes an error that is certain or confirmed."""
         return False
+
+    def may_be_written_later(self, error: Finding) -> bool:
+        """Whether the unknown name would be the workspace's own, and not a library's."""
+        if error.kind is Kind.MISSING_MEMBER and (owner := outermost(self.owner_of(error))):
+            declaration = re.compile(rf"\b(class|interface|type|enum|struct|trait) +{owner}\b")
+            return any(declaration.search(self.trial.peek(path)) for path in self._nearest_files)
+        return error.kind is Kind.UNDEFINED_NAME
+
+    def owner_of(self, error: Finding) -> str:
+        """The type that lacks a member."""
+        return error.owner
+
+    async def near_miss(self, error: Finding) -> str:
+        """A real name that is one slip away from the unknown one, or empty."""
+        place = error.place
+        if error.kind is Kind.MISSING_IMPORT:
+            stem = re.split(r"[./]", re.sub(r"\.[cm]?[jt]sx?$", "", error.name))[-1]
+            return nearest(stem, {it for path in self._nearest_files for it in _names_in(path)})
+        start = self.text.rfind(error.name, place.start, place.end)
+        names = await self.trial.members(self.path, start if start >= 0 else place.start)
+        if error.kind is not Kind.UNDEFINED_NAME:
+            return nearest(error.name, names)
+        if await asyncio.to_thread(self.is_importable, error.name):
+            return ""
+        # Outside a type's members, `user` and `User` are a value and its class.
+        return nearest(error.name, (name for name in names if name[:1] == error.name[0]))
+
+    def is_importable(self, name: str) -> bool:
+        """Whether a name that is undefined here is a real one elsewhere."""
+        return self.has(name, r"\b(import|class|def|function|const|func|fn)\b.*{}")
+
+    async def is_misspelt_member(self, error: Finding) -> bool:
+        """A slip counts even where members come and go, unless the code knows the name."""
+        if error.kind is not Kind.MISSING_MEMBER or not error.name:
+            return False
+        given = rf"""{re.escape(error.name)}(\s*=(?!=)|["']|:\s)"""
+        if re.search(given, self.text):
+            return False
+        is_known = await asyncio.to_thread(self.has, error.name)
+        return not is_known and bool(await self.near_miss(error))
+
+    def files_with(self, word: str, limit: int) -> list[Path]:
+        """The nearest files that had the word before the change, this one first."""
+        whole = re.compile(rf"(?<![\w$]){re.escape(word)}(?![\w$])")
+        texts = (
+            (path, self._earlier(path)) for path in dict.fromkeys([self.path, *self._nearest_files])
+        )
+        return list(
+            islice((path for path, text in texts if word in text and whole.search(text)), limit)
+        )
 
     def has(self, word: str, pattern: str = "{}") -> bool:
         return next(self.search(word, pattern), None) is not None
@@ -50,9 +103,11 @@ class Evidence:
         whole = rf"(?<![\w$]){re.escape(word)}(?![\w$])"
         compiled = re.compile(pattern.replace("{}", whole), re.MULTILINE)
         for path in self._nearest_files:
-            text = self.before[path] if path in self.before else self.trial.peek(path)
-            if word in text:
+            if word in (text := self._earlier(path)):
                 yield from compiled.finditer(text)
+
+    def _earlier(self, path: Path) -> str:
+        return self.before[path] if path in self.before else self.trial.peek(path)
 
     @cached_property
     def _nearest_files(self) -> list[Path]:
@@ -143,6 +198,16 @@ class DynamicEvidence(Evidence):
         listed = re.sub(r"\[.*?\]+|\w+=", "", declaration["bases"] or "")
         bases = {outermost(base.strip()) for base in listed.split(",") if base.strip()}
         return all(self._is_static_name(base, seen) for base in bases - self.neutral_bases)
+
+
+def not_installed(package: str) -> str:
+    """It advises nothing, since a model may have invented the package and declared it."""
+    return package and f"`{package}` is declared but not installed."
+
+
+def _names_in(path: Path) -> tuple[str, str]:
+    """The names by which an import may mean the file."""
+    return path.name.partition(".")[0], path.parent.name
 
 
 def outermost(type_text: str) -> str:

@@ -15,3 +15,5 @@ class Project:
     is_enforced: bool = False
     # A tsconfig or jsconfig covers the file, with checking on.
     is_type_checked: bool = False
+    # The project has a tsconfig, which does not cover the file.
+    is_left_out: bool = False

@@ -1,7 +1,7 @@
 """What AI LSP must know about one kind of language server."""
 
 import asyncio
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fnmatch import fnmatch
@@ -170,6 +170,12 @@ class Server:
         channel.open(paths)
         found = await asyncio.gather(*(self.diagnostics(channel, path, files) for path in paths))
         return dict(zip(paths, found, strict=True))
+
+    def added_findings(
+        self, path: Path, text: Callable[[Path], str], sources: Callable[[], Sequence[Path]]
+    ) -> list[Finding]:
+        """What we know to be wrong in a file, and the server cannot."""
+        return []
 
     def classify(
         self, finding: Finding, diagnostic: Json, project: Project, text: str

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -212,7 +213,7 @@ class Trial:
         diagnostics = await server.diagnostics(session, path, self.files)
         session.backoff.succeeded()
         self.blind_spots[path] = server.blind_spot(diagnostics, session)
-        findings, project = [], None
+        findings, project = server.added_findings(path, self.peek, self.source_files), None
         for diagnostic in diagnostics:
             severity = replies.SEVERITIES.get(diagnostic.get("severity") or 1)
             if not severity or diagnostic["range"]["end"]["line"] < document.added_lines:
@@ -245,7 +246,16 @@ class Trial:
                 found |= await Server.survey(server, session, unnamed, self.files)
                 return {path: _digest(found.get(path, ()), session, path) for path in paths}
 
-        return await self._with_session(paths[0], ask, is_long=True)
+        def with_added(digests: dict[Path, Hashable]) -> dict[Path, Hashable]:
+            server, sources = self.server(paths[0]), cache(self.source_files)
+            for path in paths:
+                if added := server.added_findings(path, self.peek, sources):
+                    digests[path] = (digests[path], *added)
+            return digests
+
+        return await asyncio.to_thread(
+            with_added, await self._with_session(paths[0], ask, is_long=True)
+        )
 
     async def _show_unnamed_users(self, path: Path, offset: int) -> None:
         """Opens the notebooks and scripts that mention a name, which no server finds by itself."""

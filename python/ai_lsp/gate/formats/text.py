@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ai_lsp.domain.findings import Finding, Place, Symbol
+from ai_lsp.domain.findings import Finding, Kind, Place, Symbol
 from ai_lsp.domain.phrases import count, listed
 from ai_lsp.domain.reports import describe_finding
 from ai_lsp.domain.verdicts import ReasonCode
@@ -17,15 +17,13 @@ _MAX_NAMED = 30
 _MAX_NOTES = 3
 _MAX_MESSAGE = 400
 _MAX_LINE = 160
-_MAX_FILES = 3
 _MAX_CONTRACTS = 4
 _MAX_CALLERS = 6
-_MAX_SYMBOLS = 12
 _MAX_OUTLINE = 200
 
 
 def describe(report: Report, root: Path, *, brief: bool = False, next_step: str = "") -> str:
-    """`brief` leaves out the source lines, the notes and the outlines.
+    """`brief` leaves out the source lines and the notes.
 
     `next_step` replaces the usual advice.
     """
@@ -36,7 +34,7 @@ def describe(report: Report, root: Path, *, brief: bool = False, next_step: str 
         _titled("Debts, to mend before the work is done:", _findings(report.debts, root, quoted)),
         _titled("Accepted as reviewed:", _findings(report.accepted, root, 0)),
         [] if brief else _titled("Not counted:", _findings(report.notes, root, 0, _MAX_NOTES)),
-        list(_probes(report.probes, root, brief)),
+        list(_probes(report.probes, root)),
         [next_step] if next_step else list(_next_step(report)),
     ]
     return ("\n" if brief else "\n\n").join("\n".join(lines) for lines in sections if lines)
@@ -89,14 +87,11 @@ def _without_echoes(findings: Sequence[Finding]) -> Iterator[Finding]:
             stumbled.add(line)
 
 
-def _probes(probes: Sequence[Probes], root: Path, brief: bool) -> Iterator[str]:
+def _probes(probes: Sequence[Probes], root: Path) -> Iterator[str]:
     contracts = [contract for each in probes for contract in each.contracts]
     contracts.sort(key=lambda contract: not contract.references)
     for contract in contracts[:_MAX_CONTRACTS]:
         yield from _contract(contract, root)
-    for each in () if brief else probes[:_MAX_FILES]:
-        if names := [_cut(symbol.name, 40) for symbol in each.outline]:
-            yield f"Outline of {display_path(each.path, root)}: {listed(names, _MAX_SYMBOLS)}"
 
 
 def _contract(contract: SymbolInfo, root: Path) -> Iterator[str]:
@@ -110,6 +105,11 @@ def _contract(contract: SymbolInfo, root: Path) -> Iterator[str]:
 def _next_step(report: Report) -> Iterator[str]:
     if not report.verdict.held:
         return
+    if any(_is_of_package(each) for each in report.verdict.findings):
+        yield (
+            "To use a real package, first declare it in the project's manifest, such as "
+            "pyproject.toml, requirements.txt or package.json. Write a module of your own first."
+        )
     command = f"`ai-lsp approve {report.change_id}`"
     if report.needs_approval and report.change_id:
         yield f"Next: leave that out, or ask a person to run {command} and then repeat it."
@@ -119,6 +119,11 @@ def _next_step(report: Report) -> Iterator[str]:
         yield f"Next: mend these and try again. If they are wrong, a person can run {command}."
     elif not report.needs_approval:
         yield "Next: mend these and try again."
+
+
+def _is_of_package(finding: Finding) -> bool:
+    is_relative = finding.name.startswith(".") or f" .{finding.name}" in finding.place.source_line
+    return finding.kind is Kind.MISSING_IMPORT and not is_relative
 
 
 def _outline(symbols: Sequence[Symbol], indent: str) -> Iterator[str]:

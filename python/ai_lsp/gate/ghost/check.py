@@ -13,7 +13,7 @@ from ai_lsp.gate.ghost.blame import Blame, blame
 from ai_lsp.gate.ghost.continuations import continuations
 from ai_lsp.gate.ghost.grammar import own_syntax_errors
 from ai_lsp.gate.ghost.suppressions import Unsuppressed
-from ai_lsp.gate.grading import Grade, grade, missing_modules
+from ai_lsp.gate.grading import Grade, Grader, missing_modules
 from ai_lsp.languages.checking import is_data
 from ai_lsp.languages.registry import syntax_for
 
@@ -56,17 +56,20 @@ async def _judged(
     checkers: Checkers, context: CompletionContext, bare: Unsuppressed, path: Path
 ) -> Verdict:
     insertion = bare.insertion
-    async with checkers.trial({path: insertion.text}, urgent=True) as trial:
+    is_strict = checkers.settings.policy == "strict"
+    async with (
+        checkers.trial({path: insertion.text}, urgent=True) as trial,
+        checkers.trial({path: context.text}, urgent=True, fresh=False) as old,
+    ):
         findings = [finding for finding in await trial.findings(path) if not bare.excuses(finding)]
         project = await trial.project(path)
         blind_spot = trial.blind_spots.get(path) or trial.server(path).misses
         suspects = blame(findings, insertion)
-        graded = await grade(
-            suspects.own + suspects.if_new,
-            trial,
-            {path: context.text},
-            trusts_checker=checkers.settings.policy == "strict",
-        )
+        grader = Grader(trial, old, {path: context.text})
+        graded = [
+            await grader.grade(error, trusts_checker=is_strict, is_new=error in suspects.own)
+            for error in suspects.own + suspects.if_new
+        ]
     counted = {each.finding for each in graded if each.grade is Grade.COUNTS}
     suspects = Blame(
         [error for error in suspects.own if error in counted],

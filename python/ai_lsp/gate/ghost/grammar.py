@@ -1,4 +1,4 @@
-"""The check for a language without a checker: its grammar. It gives HOLD or UNCHECKED."""
+"""Which of a grammar's errors a suggestion has caused, in a language without a checker."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +7,7 @@ from ai_lsp.changes.difference import introduced
 from ai_lsp.domain.completion import CompletionContext, Suggestion
 from ai_lsp.domain.findings import Finding
 from ai_lsp.gate.ghost.blame import Insertion
-from ai_lsp.gate.syntax_only import syntax_errors
+from ai_lsp.gate.grammar import syntax_errors
 from ai_lsp.languages.registry import syntax_for
 
 

@@ -12,7 +12,7 @@ from ai_lsp.changes.difference import Difference
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Finding, Kind
 from ai_lsp.gate.ghost.blame import Insertion
-from ai_lsp.gate.suppressions import Suppression, added_suppressions
+from ai_lsp.gate.suppressions import Suppression, added_suppressions, without
 from ai_lsp.languages.checking import built_in_for
 from ai_lsp.languages.evidence import ASSIGNMENT
 
@@ -30,12 +30,11 @@ class Unsuppressed:
         checking = built_in_for(path)
         if not checking or not (known := checking.suppressions):
             return cls(insertion)
-        text, lines = insertion.text, set()
+        text, lines = insertion.text, set[int]()
         if any(clue in text[insertion.first_line_start : insertion.end] for clue in known.clues):
-            for each in _written_by(insertion, path):
-                place = each.place
-                text = text[: place.start] + "_" * (place.end - place.start) + text[place.end :]
-                lines.add(place.line + 1 if each.form == "below" else place.line)
+            written = _written_by(insertion, path)
+            text = without(written, text)
+            lines = {each.place.line + (each.form == "below") for each in written}
         return cls(replace(insertion, text=text), frozenset(lines), known.global_types)
 
     def excuses(self, error: Finding) -> bool:

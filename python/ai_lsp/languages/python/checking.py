@@ -1,5 +1,6 @@
 """How Python is checked."""
 
+import glob
 import re
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
@@ -11,12 +12,15 @@ from ai_lsp.languages.checking import Checking, Read, Suppressions
 from ai_lsp.languages.leniency import Table
 from ai_lsp.languages.python import servers, settings
 from ai_lsp.languages.python.commands import commands
+from ai_lsp.languages.python.distributions import declared_in, installed
 from ai_lsp.languages.python.evidence import PythonEvidence
 from ai_lsp.lsp.command import Command
 from ai_lsp.lsp.install import CheckerState, state_of
+from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.server import Server
 from ai_lsp.lsp.trial import Trial
+from ai_lsp.system.files import saved
 
 _SUPPRESSION = re.compile(
     r"""\#\s*(?P<line>(type|ty|pyright)\s*:\s*ignore)\b(\s*\[(?P<rules>[^\]\n]*)\])?
@@ -66,6 +70,24 @@ class PythonChecking(Checking):
             for path in paths
             if files.root in path.parents and not files.has(path.parent, "__init__.py")
         }
+
+    def stand_ins(self, changes: Sequence[FileChange], root: Path) -> Iterator[FileChange]:
+        """A stub cannot be imported once its module is gone, unless a compiled one has come."""
+        for change in changes:
+            module, is_gone = change.old_path, change.after is None or change.moved_from
+            if is_gone and module.suffix == ".py":
+                beside = {it.suffix for it in module.parent.glob(f"{glob.escape(module.stem)}.*")}
+                if beside - {".py"} == {".pyi"}:
+                    stub = module.with_suffix(".pyi")
+                    yield FileChange(stub, saved(stub), None)
+
+    def uninstalled_packages(self, change: FileChange, files: ProjectFiles) -> set[str]:
+        old, new = (declared_in(change.path, text or "") for text in (change.before, change.after))
+        if not new - old:
+            return set()
+        root = self.project_root(change.path, files)
+        present = installed(Project(root, "", servers.interpreter_of(root, files)))
+        return {name.replace("_", "-") for name in new - old - present}
 
     def changes_settings(self, change: FileChange) -> bool:
         if change.path.name != "pyproject.toml":

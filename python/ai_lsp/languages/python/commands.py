@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ai_lsp.domain.findings import Finding, Severity
 from ai_lsp.languages.leniency import Table
-from ai_lsp.languages.python import diagnostics
+from ai_lsp.languages.python import diagnostics, django
 from ai_lsp.languages.python.environment import interpreter_for, site_folders
 from ai_lsp.languages.python.scope import Scope, scope_of
 from ai_lsp.languages.python.servers import UNSET, has_other_ty, interpreter_of
@@ -67,6 +67,9 @@ class _PythonCommand(Command):
         """Notebooks and scripts with no extension stay with our server."""
         return path.suffix in (".py", ".pyi") and self.scope.covers(path)
 
+    def skips(self, finding: Finding, text: str) -> bool:
+        return finding.checker == django.CHECKER
+
     def _python(self, copy: KeptCopy) -> str:
         assert self.project.interpreter
         return str(interpreter_for(copy, self.project.interpreter))
@@ -103,7 +106,7 @@ class Mypy(_PythonCommand):
                 kinds = {each.type for each in parameters.children} if parameters else set()
                 if kinds.isdisjoint(_ANNOTATED_PARAMETERS):
                     return True
-        return False
+        return super().skips(finding, text)
 
 
 @dataclass(frozen=True)

@@ -9,20 +9,8 @@ from pathlib import Path
 from ai_lsp.lsp.project import Project
 from ai_lsp.system.files import saved
 
-
-def absent_distribution(module: str, project: Project) -> str | None:
-    """The declared Python distribution that would provide `module`, if it is not installed."""
-    top = _normal(module.partition(".")[0])
-    if not top:
-        return None
-    wanted = {top, *_DISTRIBUTIONS.get(top, "").split()}
-    for name in sorted(_declared_distributions(project.root) - _installed_distributions(project)):
-        bare = re.sub(r"^(python_|py_?|django_?)|(_?py(thon)?\d*|_binary)$", "", name)
-        if wanted & {name, bare, name.replace("_", ""), name.partition("_")[0]}:
-            return name.replace("_", "-")
-    return None
-
-
+_INLINE = re.compile(r"^# /// script\s*$(.*?)^# ///\s*$", re.MULTILINE | re.DOTALL)
+_MANIFESTS = ("setup.py", "pyproject.toml", "Pipfile")
 _LISTS = (
     "*requirements*.txt",
     "*requirements*.in",
@@ -53,14 +41,40 @@ _DISTRIBUTIONS = {
 }
 
 
-def _declared_distributions(root: Path) -> set[str]:
-    names = _REQUIREMENT_STRING.findall(_text(root / "setup.py"))
-    for pattern in _LISTS:
-        for file in root.glob(pattern):
-            names += _REQUIREMENT_LINE.findall(_text(file))
-    for manifest in ("pyproject.toml", "Pipfile"):
-        names += _requirements(_parsed(_text(root / manifest)), is_listing=False)
-    return set(map(_normal, names))
+def absent_distribution(module: str, project: Project, script: str = "") -> str | None:
+    """The declared distribution that would provide `module`, if it is not installed.
+
+    A `script` may declare its own.
+    """
+    top = normal(module.partition(".")[0])
+    if not top:
+        return None
+    wanted = {top, *_DISTRIBUTIONS.get(top, "").split()}
+    declared = declared_by(project.root) | declared_in(Path("script.py"), script)
+    for name in sorted(declared - installed(project)):
+        bare = re.sub(r"^(python_|py_?|django_?)|(_?py(thon)?\d*|_binary)$", "", name)
+        if wanted & {name, bare, name.replace("_", ""), name.partition("_")[0]}:
+            return name.replace("_", "-")
+    return None
+
+
+def declared_by(root: Path) -> set[str]:
+    paths = (path for pattern in (*_MANIFESTS, *_LISTS) for path in root.glob(pattern))
+    return {name for path in paths for name in declared_in(path, saved(path) or "")}
+
+
+def declared_in(path: Path, text: str) -> set[str]:
+    """By a manifest, a list of requirements or a script's inline metadata."""
+    if path.name == "setup.py":
+        names = _REQUIREMENT_STRING.findall(text)
+    elif path.name in _MANIFESTS:
+        names = list(_requirements(parsed(text), is_listing=False))
+    elif any(map(path.match, _LISTS)):
+        names = _REQUIREMENT_LINE.findall(text)
+    else:
+        block = re.sub(r"(?m)^# ?", "", "".join(_INLINE.findall(text)))
+        names = list(_requirements(parsed(block), is_listing=False))
+    return set(map(normal, names)) - {"python"}
 
 
 def _requirements(value: object, is_listing: bool) -> Iterator[str]:
@@ -76,28 +90,24 @@ def _requirements(value: object, is_listing: bool) -> Iterator[str]:
         yield from (re.split(r"[^\w.-]", entry)[0] for entry in value if isinstance(entry, str))
 
 
-def _installed_distributions(project: Project) -> set[str]:
+def installed(project: Project) -> set[str]:
     if project.interpreter is None:
         return set()
     return {
-        _normal(record.name.partition("-")[0])
+        normal(record.name.partition("-")[0])
         for prefix in project.interpreter.parents[:2]
         for packages in ("lib/python*/site-packages", "Lib/site-packages")
         for record in prefix.glob(f"{packages}/*.dist-info")
     }
 
 
-def _normal(name: str) -> str:
+def normal(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
 
 
 @lru_cache(maxsize=8)  # Each missing import of a file asks about the same manifest.
-def _parsed(text: str) -> dict[str, object]:
+def parsed(text: str) -> dict[str, object]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError):
         return {}
-
-
-def _text(path: Path) -> str:
-    return saved(path) or ""

@@ -2,19 +2,31 @@
 
 import ast
 import builtins
+import os
 import re
 import sys
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
+from pathlib import Path
 from uuid import UUID
 
-from ai_lsp.domain.findings import Finding, Kind
-from ai_lsp.languages.evidence import DynamicEvidence, is_union
+from ai_lsp.domain.findings import Confidence, Finding, Kind
+from ai_lsp.languages.evidence import DynamicEvidence, is_union, not_installed
+from ai_lsp.languages.python.constructors import takes_other_arguments
 from ai_lsp.languages.python.distributions import absent_distribution
+from ai_lsp.languages.python.modules import is_compiled, makes_at_run_time, module_files
+from ai_lsp.languages.test_layout import is_test_file
 
 _OPTIONAL_IMPORT = re.compile(
     r"(try|suppress\(.*(Import|NotFound)Error.*\)):.*(\n\s*(from|import) .*)+$"
+)
+_OPEN_IMPORT = re.compile(r"^[ \t]*from +([\w.]+) +import *(\([^)]*|[^\n;]*)\Z", re.MULTILINE)
+_ADDS_TO_PATH = re.compile(r"\bsys\.path\b|\baddsitedir\b|\bsyspath_prepend\b")
+_CALLEE = re.compile(r"(\w+)\((?=(?:[^()]|\([^()]*\))*\Z)")
+_FIELD_OF_CLASS = re.compile(r"\b([A-Z]\w*)\.[a-z]\w*\.\w+\Z")
+_MOCK_MEMBER = re.compile(
+    r"assert_(called|awaited|any|has|not)\w*|(call|await)_(args|count)\w*|called|\w+_calls"
+    r"|return_value|side_effect|\w+_mock"
 )
 # The author has answered another checker already.
 _EXCUSED = re.compile(r"# *(type|pyright|ty): *ignore")
@@ -85,17 +97,37 @@ class PythonEvidence(DynamicEvidence):
         if error.kind is Kind.UNDEFINED_NAME:
             modules = _STAR_IMPORT.findall(self.text)
         for module in modules:
-            if name := absent_distribution(module, self.project):
-                return (
-                    f"`{name}` is declared but not installed. "
-                    "Install it, or choose the interpreter that has it."
-                )
-        return ""
+            if name := absent_distribution(module, self.project, self.text):
+                return not_installed(name)
+        return "" if self.project.checker == "mypy" else self._unseen_module(error)
+
+    def may_be_written_later(self, error: Finding) -> bool:
+        is_test = is_test_file(Path(os.path.relpath(self.path, self.project.root)))
+        if error.kind is Kind.BAD_ARGUMENT:  # A test may use a parameter before it is added.
+            callee = _CALLEE.findall(self.text, max(0, error.place.start - 300), error.place.start)
+            return is_test and any(self.has(name, "(def|class) {}") for name in callee[-1:])
+        module = error.name if error.kind is Kind.MISSING_IMPORT else self._owning_module(error)
+        if not module:
+            return super().may_be_written_later(error)
+        top = module.partition(".")[0]
+        if not top or self.text[: error.place.start].endswith("."):
+            return True
+        # A test is named after the module that it awaits. Any other unknown one is a package.
+        is_awaited = is_test and self.path.stem in (f"test_{top}", f"{top}_test")
+        return is_awaited or self._is_in_workspace(top)
+
+    def owner_of(self, error: Finding) -> str:
+        return _owner(error.owner, self.text, error.place.start)
+
+    def is_importable(self, name: str) -> bool:
+        return name in sys.stdlib_module_names or super().is_importable(name)
 
     def confirms(self, error: Finding) -> bool:
         match error.kind:
             case Kind.MISSING_MEMBER:
-                return self.is_invented(error, _owner(error.owner, self.text, error.place.start))
+                return not self._is_stand_in(error) and self.is_invented(
+                    error, self.owner_of(error)
+                )
             case Kind.MISMATCH:
                 return self._is_mismatch(error)
             case Kind.MISSING_IMPORT:
@@ -103,7 +135,9 @@ class PythonEvidence(DynamicEvidence):
                 return not _OPTIONAL_IMPORT.search(self.text, max(0, end - 400), end)
         return True
 
-    async def refutes(self, error: Finding, errors: Sequence[Finding]) -> bool:
+    async def refutes(self, error: Finding) -> bool:
+        if error.kind is Kind.BAD_ARGUMENT and error.confidence is Confidence.CERTAIN:
+            return await takes_other_arguments(error, self.trial)
         if error.kind is Kind.BAD_ARGUMENT:  # It matches no overload.
             return not await self._has_unknown_keyword(error)
         operand = _OPERAND.match(self.text, error.place.start)
@@ -132,6 +166,56 @@ class PythonEvidence(DynamicEvidence):
 
     def may_gain(self, name: str) -> bool:
         return self.has(name)
+
+    def _owning_module(self, error: Finding) -> str:
+        """The module that lacks a member; empty if a class lacks it. A dot is a relative one."""
+        if error.kind is not Kind.MISSING_MEMBER:
+            return ""
+        if imported := _OPEN_IMPORT.search(
+            self.text[: error.place.start], error.place.start - 2000
+        ):
+            return imported[1]
+        is_of_module = re.search(r"^Module |<module |of module", error.message)
+        return error.owner if is_of_module else ""
+
+    def _is_in_workspace(self, top: str) -> bool:
+        if top in sys.stdlib_module_names or module_files(top, self.project, in_project=False):
+            return False
+        root = self.trial.files.root
+        paths = (path for path in self._nearest_files if path.is_relative_to(root))
+        return any(top in path.relative_to(root).with_suffix("").parts for path in paths)
+
+    def _unseen_module(self, error: Finding) -> str:
+        """Why Python will find a module, or its member, that the checker does not."""
+        owner = self._owning_module(error)
+        module = (
+            error.name if error.kind is Kind.MISSING_IMPORT else owner and f"{owner}.{error.name}"
+        )
+        if not module:
+            return ""
+        if is_compiled(module, self.project, self.path) or is_compiled(
+            owner, self.project, self.path
+        ):
+            return f"`{module}` is compiled, and has no stubs."
+        if owner and makes_at_run_time(owner, error.name, self.project):
+            return f"`{owner}` makes its members when it runs."
+        if error.kind is Kind.MISSING_IMPORT and self._extends_path():
+            ends = (f"**/{module.replace('.', '/')}{end}" for end in (".py", "/__init__.py"))
+            if any(path.match(end) for end in ends for path in self._nearest_files):
+                return f"`{module}` is on a path that the code adds when it runs."
+        return ""
+
+    def _extends_path(self) -> bool:
+        folders = (it for it in self.path.parents if it.is_relative_to(self.project.root))
+        first = (folder / name for folder in folders for name in ("conftest.py", "__init__.py"))
+        return any(_ADDS_TO_PATH.search(self.trial.peek(path)) for path in (self.path, *first))
+
+    def _is_stand_in(self, error: Finding) -> bool:
+        """Whether the value is not what its type says: a mock, or a field read on its class."""
+        if _MOCK_MEMBER.fullmatch(error.name) and re.search(r"(?i)patch|mock", self.text):
+            return True
+        read = _FIELD_OF_CLASS.search(self.text[: error.place.end], max(0, error.place.end - 200))
+        return bool(read and self.has(read[1], "class {}") and not self.is_static(read[1]))
 
     def _is_mismatch(self, error: Finding) -> bool:
         place, name = error.place, error.name

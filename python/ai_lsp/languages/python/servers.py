@@ -3,7 +3,7 @@
 import re
 import sys
 import tempfile
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.metadata import version
@@ -13,7 +13,9 @@ from typing import ClassVar
 from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.notebooks import is_notebook
 from ai_lsp.languages.python import diagnostics, ipython
+from ai_lsp.languages.python.django import unknown_fields
 from ai_lsp.languages.python.environment import find_interpreter, interpreter_for, site_folders
+from ai_lsp.languages.python.modules import PYTEST_FILES, extra_paths
 from ai_lsp.languages.python.scope import scope_of
 from ai_lsp.languages.python.settings import SETTINGS_FILES, configured_tools
 from ai_lsp.languages.python.unreachable import undefined_in_unreachable
@@ -59,7 +61,7 @@ def server_for(path: Path, files: ProjectFiles) -> Server:
         # Pyright calls a file on its `ignore` list clean, and nothing overrides that.
         ty, pyright = files.once(_own_settings, folder)
         if pyright and "ignore" in pyright and matches(path, folder, list_of(pyright["ignore"])):
-            return Ty(replace(server.project, checker="ty", is_enforced=ty is not None))
+            return Ty(replace(server.project, checker="ty", is_enforced=ty is not None), files.root)
     return server
 
 
@@ -78,13 +80,19 @@ def ty_program() -> str:
 
 @dataclass(frozen=True)
 class _PythonServer(Server):
-    settings_files = SETTINGS_FILES
+    workspace: Path
+
+    settings_files = (*SETTINGS_FILES, *PYTEST_FILES)
     tables: ClassVar[Sequence[Sequence[Rule]]]
 
     @property
     def _interpreter(self) -> Path:
         assert self.project.interpreter
         return self.project.interpreter
+
+    async def _extra_paths(self, view: PathMapper) -> list[str]:
+        folders = await asyncio.to_thread(extra_paths, self.project, self.workspace)
+        return [str(view.locate(it)) for it in folders if view.locate(it).is_dir()]
 
     def language(self, path: Path) -> str:
         return "python"
@@ -99,6 +107,11 @@ class _PythonServer(Server):
 
     def content(self, path: Path, preamble: str, text: str) -> str:
         return ipython.script_as_python(text) if is_notebook(path) else text
+
+    def added_findings(
+        self, path: Path, text: Callable[[Path], str], sources: Callable[[], Sequence[Path]]
+    ) -> list[Finding]:
+        return unknown_fields(path, text, sources)
 
     def reads(self, path: Path) -> bool:
         return language_id(path) in ("python", "jupyter")
@@ -134,10 +147,13 @@ class Ty(_PythonServer):
         environment: Json = {"python": str(interpreter_for(view, self._interpreter))}
         if not self.project.is_enforced:
             environment["python-platform"] = "all"  # Or code for another system is never checked.
+        environment["extra-paths"] = await self._extra_paths(view)
         if not (root / "pyproject.toml").exists() and not (root / "ty.toml").exists():
             # ty may take a project further up for this one.
             sources = (folder for folder in (root / "src", root) if folder.is_dir())
-            environment["extra-paths"] = [str(f) for f in sources if f.name not in _PACKAGE_FOLDERS]
+            environment["extra-paths"] += [
+                str(f) for f in sources if f.name not in _PACKAGE_FOLDERS
+            ]
         overrides = {"environment": environment, "src": _every_file_in(root)}
         options = {
             "configuration": overrides,
@@ -186,6 +202,7 @@ class Pyright(_PythonServer):
 
     async def launch(self, installer: Installer, view: PathMapper) -> Launch:
         analysis = {"autoImportCompletions": False, "autoSearchPaths": True, "logLevel": "Error"}
+        analysis["extraPaths"] = await self._extra_paths(view)
         python = {"pythonPath": str(interpreter_for(view, self._interpreter)), "analysis": analysis}
         launch = on_node(
             installer,
@@ -207,10 +224,12 @@ def _server_in(folder: Path, files: ProjectFiles) -> Server:
     choice, interpreter = files.settings.python_checker, files.once(interpreter_of, folder)
     is_pyright_project = pyright is not None and ty is None
     if choice == "pyright" or (choice == "auto" and is_pyright_project and not _is_large(folder)):
-        return Pyright(Project(folder, "pyright", interpreter, is_enforced=pyright is not None))
+        return Pyright(
+            Project(folder, "pyright", interpreter, is_enforced=pyright is not None), files.root
+        )
     # The project stands by the errors of the ty that it installs, and not by those of ours.
     is_enforced = ty is not None and not has_other_ty(interpreter)
-    return Ty(Project(folder, "ty", interpreter, is_enforced=is_enforced))
+    return Ty(Project(folder, "ty", interpreter, is_enforced=is_enforced), files.root)
 
 
 @lru_cache(maxsize=256)  # Both sides of a change must get the same checker.
@@ -220,7 +239,9 @@ def _is_large(folder: Path) -> bool:
 
 def _without_notes(found: list[Json]) -> list[Json]:
     """Cuts what ty adds after an empty line, such as every folder that it searched."""
-    return [entry | {"message": entry["message"].partition("\n\n")[0]} for entry in found]
+    # What it says of suppressions is about its own version, which the project did not choose.
+    kept = (entry for entry in found if "ignore-comment" not in str(entry.get("code")))
+    return [entry | {"message": entry["message"].partition("\n\n")[0]} for entry in kept]
 
 
 def _unwrapped(span: Json, document: Document) -> Json:

@@ -7,8 +7,10 @@ from pathlib import Path
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.languages.checking import Checking, Read, Suppressions
 from ai_lsp.languages.leniency import Table
-from ai_lsp.languages.typescript import servers, settings, tsconfig
-from ai_lsp.languages.typescript.evidence import ScriptEvidence
+from ai_lsp.languages.registry import syntax_of
+from ai_lsp.languages.typescript import builds, servers, settings, tsconfig
+from ai_lsp.languages.typescript.diagnostics import is_javascript
+from ai_lsp.languages.typescript.evidence import ScriptEvidence, declared_in
 from ai_lsp.lsp.config_files import list_of, parse_settings, table_at
 from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
 from ai_lsp.lsp.server import Server
@@ -22,6 +24,7 @@ SUPPRESSIONS = Suppressions(
     _SUPPRESSION, clues=("@ts-",), global_types=("Window", "Navigator", "typeof globalThis")
 )
 _SPECIFIER = re.compile(r"""\b(?:from|import|require|path *=)\s*\(?\s*["']([^"'\s]+)["']""")
+_FLOW = re.compile(r"^[ \t]*(//|/?\*+) *@(no)?flow\b", re.MULTILINE)
 _PACKAGE_NAME = re.compile(r"(@[^/]+/)?[^/]*")
 # The keys of a package.json that say how modules are found and read.
 _RESOLUTION = ("type", "exports", "imports", "main", "types", "typings", "typesVersions")
@@ -36,6 +39,26 @@ class ScriptChecking(Checking):
 
     def server_for(self, path: Path, files: ProjectFiles) -> Server:
         return servers.server_for(path, files)
+
+    def can_check(self, path: Path, text: str) -> bool:
+        """Flow's annotations are syntax errors to TypeScript."""
+        if not is_javascript(path):
+            return True
+        is_in_flow_project = any((folder / ".flowconfig").exists() for folder in path.parents)
+        return not (
+            _FLOW.search(text, 0, 2000) or (is_in_flow_project and syntax_of(path).errors(text))
+        )
+
+    def stand_ins(self, changes: Sequence[FileChange], root: Path) -> Iterator[FileChange]:
+        return builds.redirections(changes, root)
+
+    def uninstalled_packages(self, change: FileChange, files: ProjectFiles) -> Iterator[str]:
+        if change.path.name == "package.json":
+            old, new = (
+                declared_in(text or "{}", change.path) for text in (change.before, change.after)
+            )
+            folder = change.path.parent
+            yield from (it for it in new - old if not tsconfig.installed_package(it, folder, files))
 
     def project_root(self, path: Path, files: ProjectFiles) -> Path:
         config = files.once(tsconfig.nearest, path.parent)

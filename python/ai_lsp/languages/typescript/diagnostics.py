@@ -28,7 +28,7 @@ _STRICTNESS = frozenset(
     | {*range(7005, 7027), *range(7031, 7035), *range(7051, 7056), *range(18046, 18050)}
 )
 # Types for Node, a test runner, the JSX runtime or an asset, which loose code does without.
-_MISSING_TYPES = frozenset({2580, 2581, 2582, 2591, 2592, 2593, 2867, 2868, 2875, 2882})
+_MISSING_TYPES = frozenset({2580, 2581, 2582, 2591, 2592, 2593, 2867, 2868, 2875})
 NODE_GLOBALS = "__dirname|__filename|global|exports|(set|clear)Immediate"
 TEST_GLOBALS = "expect|jest|vi|cy|Cypress|context|(before|after)(Each|All)?"
 _TEST_FILE = re.compile(r"[._/-](tests?|specs?|cy)[._/-]")
@@ -75,7 +75,7 @@ AWAITS = (
     ),
 )
 # No tsconfig says how strict to be, or which library and JSX the code is written for.
-_DOUBTFUL_WITHOUT_CONFIG = re.compile(r"7\d{3}|2550|2686|17004")
+_DOUBTFUL_WITHOUT_CONFIG = re.compile(r"7\d{3}|2550|2686|5097|17004")
 # A missing export, a missing `this.`, and what throws wherever it runs.
 _CERTAIN_IN_JAVASCRIPT = re.compile(f"{_MISSING_EXPORT}|2461|266[23]|1308|2448|2451|2588|17009")
 
@@ -83,9 +83,16 @@ _CERTAIN_IN_JAVASCRIPT = re.compile(f"{_MISSING_EXPORT}|2461|266[23]|1308|2448|2
 def classified(finding: Finding, project: Project) -> Finding | None:
     """The finding with its kind, or None if it is about a choice that loose code never made."""
     finding = classify(finding, KINDS, AWAITS)
+    if finding.code == "2882" and not project.is_type_checked and not is_own_code(finding.message):
+        return None
     if not project.is_type_checked and not _applies_to_loose_code(finding):
         return None
     return replace(finding, confidence=_confidence(finding, project))
+
+
+def is_own_code(message: str) -> bool:
+    """Whether an import for side effects alone names a script, and not an asset or a package."""
+    return bool(re.search(r"'\.\.?/([^']*/)?[^'/.?]+(\.[cm]?[jt]sx?)?'", message))
 
 
 def is_javascript(path: Path) -> bool:
@@ -97,7 +104,7 @@ def _confidence(finding: Finding, project: Project) -> Confidence:
         return Confidence.NEEDS_EVIDENCE
     if finding.is_syntax or project.is_type_checked:
         return Confidence.CERTAIN
-    if not is_javascript(finding.place.path):
+    if not is_javascript(finding.place.path) and not project.is_left_out:
         is_doubtful = _DOUBTFUL_WITHOUT_CONFIG.fullmatch(finding.code)
         return Confidence.DOUBTFUL if is_doubtful else Confidence.CERTAIN
     if _CERTAIN_IN_JAVASCRIPT.fullmatch(finding.code):

@@ -1,15 +1,15 @@
 """The evidence for and against errors in TypeScript and JavaScript."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from ai_lsp.domain.findings import Finding, Kind
-from ai_lsp.languages.evidence import DynamicEvidence
+from ai_lsp.languages.evidence import DynamicEvidence, not_installed
 from ai_lsp.languages.typescript import tsconfig
-from ai_lsp.languages.typescript.diagnostics import NODE_GLOBALS, TEST_GLOBALS, is_javascript
-from ai_lsp.lsp.config_files import table_at
-from ai_lsp.lsp.project_files import ProjectFiles
+from ai_lsp.languages.typescript.diagnostics import NODE_GLOBALS, TEST_GLOBALS
+from ai_lsp.lsp.config_files import parse_settings, table_at
+from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
 
 _ASSET = re.compile(
     r"\.(s?[ac]ss|less|styl|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|mp[34]|webm|wav|wasm|html"
@@ -25,6 +25,7 @@ _HOST_GLOBAL = re.compile(
     r"|chrome|browser|Deno|Bun|jQuery|\$"
 )
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+_DENO_FILES = ("deno.json", "deno.jsonc", "import_map.json")
 _GLOBAL = r"(window|globalThis|global|self)\.{}\s*=(?!=)|/\*\s*globals?\s[^*]*{}"
 _BUILT_IN_TYPES = frozenset(
     {"string", "number", "boolean", "bigint", "Array", "Map", "Set", "WeakMap", "Promise", "Date"}
@@ -71,14 +72,13 @@ class ScriptEvidence(DynamicEvidence):
             return not is_in_comment and not self.has(error.name, _GLOBAL)
         return True
 
-    async def refutes(self, error: Finding, errors: Sequence[Finding]) -> bool:
-        """A name that a script already uses undeclared may come from another script tag."""
-        if error.kind is not Kind.UNDEFINED_NAME or not is_javascript(self.path):
-            return False
-        return error.name in self.before.get(self.path, "") and any(
-            other.message == error.message and other not in errors
-            for other in await self.trial.findings(self.path)
-        )
+    def may_be_written_later(self, error: Finding) -> bool:
+        is_export = error.kind is Kind.MISSING_MEMBER and "Property" not in error.message
+        if error.kind is not Kind.MISSING_IMPORT and not is_export:
+            return super().may_be_written_later(error)
+        module = error.owner if is_export else error.name
+        is_own = module.startswith(".") or _ALIAS.match(module) or Path(module).is_absolute()
+        return bool(is_own) and "node_modules" not in module
 
     def is_asset(self, module: str) -> bool:
         return bool(_ASSET.search(module))
@@ -88,6 +88,8 @@ class ScriptEvidence(DynamicEvidence):
             return f"`{module}` is an asset. Declare its module in a .d.ts file to have it checked."
         if not self.project.is_type_checked and _ALIAS.match(module):
             return f"`{module}` looks like a bundler's alias. List it under `paths` in a jsconfig."
+        if _is_denos(module, self.path, self.trial.files):
+            return f"`{module}` is Deno's to find."
         absent = absent_packages(self.path, self.trial.files)
         return _not_installed(name for name in absent if _provides(name, module))
 
@@ -109,9 +111,26 @@ def absent_packages(path: Path, files: ProjectFiles) -> set[str]:
     return {name for name in declared if not tsconfig.installed_package(name, path.parent, files)}
 
 
+def declared_in(text: str, path: Path) -> set[str]:
+    """The packages that a package.json takes from a registry."""
+    try:
+        manifest = parse_settings(text, path)
+    except MisconfiguredError:
+        return set()
+    entries = (each for section in _DEPENDENCIES for each in table_at(manifest, section).items())
+    return {name for name, wanted in entries if not str(wanted).startswith("workspace:")}
+
+
+def _is_denos(module: str, path: Path, files: ProjectFiles) -> bool:
+    configs = (folder / name for folder in path.parents for name in _DENO_FILES)
+    names = (it for file in configs for it in table_at(tsconfig.manifest(file, files), "imports"))
+    return module.startswith(("jsr:", "npm:")) or any(
+        _provides(it.rstrip("/"), module) for it in names
+    )
+
+
 def _not_installed(packages: Iterable[str]) -> str:
-    name = min(packages, default="")
-    return name and f"`{name}` is declared but not installed. Install the project's packages."
+    return not_installed(min(packages, default=""))
 
 
 def _provides(package: str, module: str) -> bool:

@@ -3,7 +3,8 @@
 import asyncio
 import os
 import re
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Finding
 from ai_lsp.languages.registry import extension_of, language_id
 from ai_lsp.languages.typescript import diagnostics, tsconfig
-from ai_lsp.languages.typescript.diagnostics import is_javascript
+from ai_lsp.languages.typescript.diagnostics import is_javascript, is_own_code
 from ai_lsp.lsp.connection import Json
 from ai_lsp.lsp.install import Installer, Package
 from ai_lsp.lsp.paths import PathMapper
@@ -40,18 +41,33 @@ _BAD_OPTION = re.compile(r"error TS(?:5024|6046): (.*)")
 
 def server_for(path: Path, files: ProjectFiles) -> Server:
     folder = files.nearest(path, lambda above: files.has(above, *tsconfig.NAMES, "package.json"))
-    return files.once(_server_in, folder)
+    server = files.once(_server_in, folder)
+    if not files.uses_own_checkers or not server.configs:
+        return server
+    configs = (files.once(tsconfig.read, file) for file in server.configs)
+    is_checked = not is_javascript(path) or any(each.options.get("checkJs") for each in configs)
+    return (is_checked and files.once(_own_server_in, folder)) or server
 
 
 @dataclass(frozen=True)
 class ScriptServer(Server):
     configs: tuple[Path, ...] = ()
+    workspace: Path | None = None  # One process holds all of a workspace's projects.
+    own_program: Path | None = None  # Of the TypeScript that the project has installed.
 
     settings_files = _SETTINGS_FILES
 
     @property
     def title(self) -> str:
         return "TypeScript"
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace or self.project.root
+
+    @property
+    def process(self) -> Hashable:
+        return super().process, self.own_program
 
     def reads(self, path: Path) -> bool:
         return language_id(path) in LANGUAGES
@@ -92,7 +108,7 @@ class ScriptServer(Server):
     def described(self, name: str, path: Path, channel: Channel, files: ProjectFiles) -> Project:
         """The project of a file that the config of this name covers."""
         if not name.endswith(".json"):
-            return self.project
+            return replace(self.project, is_left_out=bool(self.configs))
         config = files.once(tsconfig.read, channel.view.original(Path(name)))
         is_on = bool(config.options.get("checkJs")) or not is_javascript(path)
         is_checked = is_on and not config.lacks_base
@@ -110,7 +126,6 @@ class ScriptServer(Server):
 
 @dataclass(frozen=True)
 class TypeScript(ScriptServer):
-    workspace: Path | None = None  # One process holds all of a workspace's projects.
     # Before version 6, every package in @types was global, and assets needed no types.
     ambient_types: tuple[str, ...] = ()
     imports_assets_freely: bool = False
@@ -118,14 +133,12 @@ class TypeScript(ScriptServer):
     package = TYPESCRIPT
     new_files = NewFiles.IMPORTED
 
-    @property
-    def folder(self) -> Path:
-        return self.workspace or self.project.root
-
     async def launch(self, installer: Installer, view: PathMapper) -> Launch:
-        modules = await installer.modules(TYPESCRIPT)
-        if not (program := next(modules.glob(f"@typescript/*/lib/tsc{EXE}"), None)):
-            raise CheckerError(f"{modules} holds no TypeScript for this machine. Delete it.")
+        program = self.own_program or _native_program(await installer.modules(TYPESCRIPT))
+        if not program:
+            raise CheckerError(
+                f"{TYPESCRIPT.modules} has no TypeScript for this machine. Delete it."
+            )
         preferences = {
             "disableAutomaticTypeAcquisition": True,
             "tsserver": {"automaticTypeAcquisition": {"enabled": False}},
@@ -170,13 +183,12 @@ class TypeScript(ScriptServer):
 
     async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
         excused = _UNTYPED_SIDE_EFFECT if self.imports_assets_freely else None
-        return [entry for entry in await channel.pull(path) if entry.get("code") != excused]
+        found = await channel.pull(path)
+        return [it for it in found if it.get("code") != excused or is_own_code(it["message"])]
 
 
 @dataclass(frozen=True)
 class OlderTypeScript(ScriptServer):
-    own_tsserver: Path | None = None
-
     package = OLDER_TYPESCRIPT
 
     def reload_request(self, changed: Iterable[Path]) -> tuple[str, Json] | None:
@@ -187,7 +199,7 @@ class OlderTypeScript(ScriptServer):
 
     async def launch(self, installer: Installer, view: PathMapper) -> Launch:
         modules = await installer.modules(OLDER_TYPESCRIPT)
-        tsserver = self.own_tsserver or modules / "typescript/lib/tsserver.js"
+        tsserver = self.own_program or modules / "typescript/lib/tsserver.js"
         loose = {"strict": False, "strictNullChecks": False, "target": "ESNext"}
         return on_node(
             installer,
@@ -230,7 +242,7 @@ class OlderTypeScript(ScriptServer):
         return reply["body"]
 
 
-def _server_in(folder: Path, files: ProjectFiles) -> Server:
+def _server_in(folder: Path, files: ProjectFiles) -> ScriptServer:
     project = Project(folder, "typescript")
     file = tsconfig.nearest(folder, files)
     configs = tsconfig.with_references(file, files) if file else []
@@ -242,10 +254,10 @@ def _server_in(folder: Path, files: ProjectFiles) -> Server:
         any("strict" not in options for options in in_use) and file and file.stem == "tsconfig"
     )
     is_misread = configs and major and (major < 5 or (major < 6 and is_lenient))
-    if is_misread or any(config.has_removed_options for config in configs):
-        own = tsconfig.installed_package("typescript/lib/tsserver.js", folder, files)
-        return OlderTypeScript(project, sources, None if files.programs.untrusted else own)
     workspace = files.root if folder.is_relative_to(files.root) else None
+    if is_misread or any(config.has_removed_options for config in configs):
+        own = None if files.programs.untrusted else _own_tsserver(folder, files)
+        return OlderTypeScript(project, sources, workspace, own)
     if configs and major and major >= 6:
         return TypeScript(project, sources, workspace)
     has_chosen_types = in_use and all("types" in options for options in in_use)
@@ -256,6 +268,27 @@ def _server_in(folder: Path, files: ProjectFiles) -> Server:
         ambient_types=() if has_chosen_types else _installed_types(folder, files),
         imports_assets_freely=not any(o.get("noUncheckedSideEffectImports") for o in in_use),
     )
+
+
+def _own_server_in(folder: Path, files: ProjectFiles) -> ScriptServer | None:
+    """The TypeScript that the project has installed, unless it is the same as ours."""
+    ours = files.once(_server_in, folder)
+    if tsserver := _own_tsserver(folder, files):
+        return OlderTypeScript(ours.project, ours.configs, ours.workspace, tsserver)
+    manifest = tsconfig.installed_package("typescript/package.json", folder, files)
+    if not manifest or tsconfig.manifest(manifest, files).get("version") == TYPESCRIPT.version:
+        return None
+    program = _native_program(manifest.resolve().parents[1])
+    return TypeScript(ours.project, ours.configs, ours.workspace, program) if program else None
+
+
+def _own_tsserver(folder: Path, files: ProjectFiles) -> Path | None:
+    found = tsconfig.installed_package("typescript/lib/tsserver.js", folder, files)
+    return found and found.resolve()  # The packages of a workspace may each link to the same.
+
+
+def _native_program(modules: Path) -> Path | None:
+    return next(modules.glob(f"@typescript/*/lib/tsc{EXE}"), None)
 
 
 def _installed_types(folder: Path, files: ProjectFiles) -> tuple[str, ...]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath, PurePosixPath
 
 from ai_lsp.domain.edits import FileChange
+from ai_lsp.languages.test_layout import is_test_file
 from ai_lsp.languages.toolchain import Manifest, any_of, gathered
 from ai_lsp.settings.sources import PROJECT_FILE
 from ai_lsp.task.assignment import Assignment
-from ai_lsp.task.testing.layout import is_test_file
 
 # Case is ignored throughout, as the file systems of macOS and Windows ignore it.
 _GENERATED = any_of(

@@ -7,12 +7,12 @@ from ai_lsp.changes.difference import Difference
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Place
 from ai_lsp.domain.positions import LINE_END
+from ai_lsp.languages import test_layout
 from ai_lsp.languages.toolchain import gathered
 from ai_lsp.system.privacy import why_private
 from ai_lsp.task.assignment import Assignment, Mode
 from ai_lsp.task.hygiene import code, paths
 from ai_lsp.task.hygiene.assertions import lost_assertions
-from ai_lsp.task.testing import layout
 from ai_lsp.task.testing.plan import TestPlan
 from ai_lsp.task.wording import one_line
 
@@ -60,7 +60,7 @@ class Hygiene:
         return None
 
     def is_test(self, path: Path) -> bool:
-        return path.name in _FIXTURES or layout.is_test_file(self._name(path))
+        return path.name in _FIXTURES or test_layout.is_test_file(self._name(path))
 
     @property
     def open_tests(self) -> list[str]:
@@ -130,8 +130,10 @@ class Hygiene:
         if paths.is_manifest(path) or path.name.lower() in _EDITABLE_CONFIGURATION:
             return False
         if self._plan is None:  # A feature may bring a project its first tests.
-            return self._is_repair and layout.is_test_configuration(self._name(path))
-        is_named_test = self.is_test(path) and not layout.is_test_configuration(self._name(path))
+            return self._is_repair and test_layout.is_test_configuration(self._name(path))
+        is_named_test = self.is_test(path) and not test_layout.is_test_configuration(
+            self._name(path)
+        )
         return self._plan.is_test_configuration(self._name(path)) and not is_named_test
 
     def _errors_in(self, path: Path) -> list[Place]:

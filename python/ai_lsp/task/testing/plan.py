@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from ai_lsp.languages import test_layout
 from ai_lsp.languages.toolchain import (
     Command,
     Launch,
@@ -20,7 +21,6 @@ from ai_lsp.task.commands import RefusedCommand, program_name
 from ai_lsp.task.copy import WorkCopy
 from ai_lsp.task.sandbox.environment import named_variables
 from ai_lsp.task.sandbox.runner import Sandbox
-from ai_lsp.task.testing import layout
 from ai_lsp.task.testing.needs import unmet_need
 from ai_lsp.task.testing.results import TestRun, read_reports
 from ai_lsp.task.threads import blocking
@@ -46,7 +46,7 @@ class TestPlan:
         if any(path == each.folder / word for each in commands for word in each.argv):
             return True
         folders = filter(path.is_relative_to, (Path(), *(each.folder for each in commands)))
-        return any(layout.is_test_configuration(path.relative_to(at)) for at in folders)
+        return any(test_layout.is_test_configuration(path.relative_to(at)) for at in folders)
 
     async def run(self, sandbox: Sandbox) -> TestRun:
         """Runs every suite on the start plus the patch, and leaves no trace in the copy."""

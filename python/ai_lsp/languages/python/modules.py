@@ -1,0 +1,82 @@
+"""Where Python finds modules that a checker does not. None of the project's code is run."""
+
+import configparser
+import contextlib
+import glob
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ai_lsp.languages.python.distributions import declared_by, installed, normal, parsed
+from ai_lsp.languages.python.environment import site_folders
+from ai_lsp.lsp.config_files import list_of, table_at
+from ai_lsp.lsp.project import Project
+from ai_lsp.system.files import saved
+from ai_lsp.system.walk import walk
+
+PYTEST_FILES = ("pytest.ini", "tox.ini", "setup.cfg")
+
+_COMPILED = (".so", ".pyd", ".pyx")
+_MAKES_MEMBERS = re.compile(r"\b(globals|vars|locals)\(\)|sys\.modules\[|\bexec\(")
+_HEX_ESCAPE = re.compile(r"\\x([0-9a-f]{2})")
+
+
+def extra_paths(project: Project, workspace: Path) -> list[Path]:
+    """pytest's `pythonpath`, and the sources of siblings that are declared and not installed."""
+    folders = [project.root / entry for entry in _pytest_path(project.root)]
+    if absent := declared_by(project.root) - installed(project):
+        for manifest in walk(workspace, lambda path: path.name == "pyproject.toml").files:
+            settings = parsed(saved(manifest) or "")
+            name = (table_at(settings, "project") or table_at(settings, "tool", "poetry")).get(
+                "name"
+            )
+            if normal(str(name)) in absent and manifest.parent != project.root:
+                folders += [manifest.parent / "src", manifest.parent]
+    return folders
+
+
+def module_files(module: str, project: Project, *, in_project: bool = True) -> list[Path]:
+    """Every file that may be this module, among the installed packages and in the project."""
+    roots = site_folders(project.interpreter)[1] if project.interpreter else []
+    roots += [project.root, project.root / "src"] if in_project else []
+    return [file for root in roots for file in _files(module, root)]
+
+
+def is_compiled(module: str, project: Project, importer: Path) -> bool:
+    """Whether the module is a compiled file, and nothing describes it."""
+    found = module_files(module, project) + _files(module, importer.parent)
+    suffixes = {file.suffix for file in found}
+    return not suffixes.isdisjoint(_COMPILED) and suffixes.isdisjoint((".py", ".pyi"))
+
+
+def makes_at_run_time(module: str, name: str, project: Project) -> bool:
+    """Whether the module writes to its own namespace, and has the name among its data."""
+    files = module_files(module, project)
+    if any(file.suffix == ".pyi" for file in files):
+        return False
+    texts = (saved(file) or "" for file in files if file.suffix == ".py")
+    mention = re.compile(rf"(?i){re.escape(name)}(?![a-z0-9])")
+    return any(
+        mention.search(_HEX_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text))
+        for text in texts
+        if _MAKES_MEMBERS.search(text)
+    )
+
+
+def _files(module: str, root: Path) -> list[Path]:
+    if not (name := glob.escape(module.strip(".").replace(".", "/"))):
+        return []
+    return [*root.glob(f"{name}.*"), *root.glob(f"{name}/__init__.*")]
+
+
+def _pytest_path(root: Path) -> Iterator[str]:
+    table = table_at(parsed(saved(root / "pyproject.toml") or ""), "tool", "pytest")
+    entries = list_of(table_at(table, "ini_options").get("pythonpath") or table.get("pythonpath"))
+    for name in PYTEST_FILES:
+        parser = configparser.RawConfigParser(strict=False)
+        with contextlib.suppress(configparser.Error):
+            parser.read_string(saved(root / name) or "")
+        entries = entries + [
+            parser.get(it, "pythonpath", fallback="") for it in ("pytest", "tool:pytest")
+        ]
+    return (folder for entry in entries for folder in str(entry).split())

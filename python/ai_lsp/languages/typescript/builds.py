@@ -1,0 +1,61 @@
+"""A package's built declarations are stale until its next build, so they lead to its sources."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.system.files import saved
+from ai_lsp.system.walk import walk
+
+_DECLARATION = re.compile(r"\.d\.[cm]?ts$")
+# The first folder of a path in a package.json, or of a tsconfig's output.
+_OUTPUT = re.compile(
+    r'"(?:\./)?([\w-]+)/[^"]*\.(?:d\.)?[cm]?[jt]s"|"(?:out|declaration)Dir": *"(?:\./)?([\w-]+)'
+)
+_DEFAULT_EXPORT = re.compile(r"\bexport default\b|\bas default\b")
+_SOURCES = {".ts": ".js", ".tsx": ".js", ".mts": ".mjs", ".cts": ".cjs"}
+
+
+def redirections(changes: Sequence[FileChange], root: Path) -> Iterator[FileChange]:
+    """For each changed package below the root, its declarations as re-exports of their sources."""
+    changed = {change.path for change in changes}
+    packages = {_package_of(path, root) for path in changed if path.suffix in _SOURCES}
+    for package in filter(None, packages):
+        settings = "".join(
+            saved(package / name) or "" for name in ("package.json", "tsconfig.json")
+        )
+        for output in {"".join(found) for found in _OUTPUT.findall(settings)} - {"src"}:
+            for built in walk(
+                package / output, lambda it: bool(_DECLARATION.search(it.name))
+            ).files:
+                source = _source_of(built.relative_to(package / output), package, output)
+                if (
+                    source
+                    and built not in changed
+                    and "export =" not in (old := saved(built) or "")
+                ):
+                    text = _re_export(source, built, bool(_DEFAULT_EXPORT.search(old)))
+                    yield FileChange(built, text, text)
+
+
+def _package_of(path: Path, root: Path) -> Path | None:
+    inner = (folder for folder in path.parents if root in folder.parents)
+    return next((folder for folder in inner if (folder / "package.json").is_file()), None)
+
+
+def _source_of(built: Path, package: Path, output: str) -> Path | None:
+    """`built` may lie one folder deeper than its source, as in `dist/esm`."""
+    parts = Path(_DECLARATION.sub("", str(built))).parts
+    names = ("/".join(rest) for rest in (parts, parts[1:]) if rest)
+    found = (
+        package / top / f"{name}{end}" for name in names for top in ("src", "") for end in _SOURCES
+    )
+    return next((it for it in found if it.is_file() and package / output not in it.parents), None)
+
+
+def _re_export(source: Path, built: Path, has_default: bool) -> str:
+    target = Path(os.path.relpath(source.with_suffix(_SOURCES[source.suffix]), built.parent))
+    exports = ("*", "{ default }") if has_default else ("*",)
+    return "".join(f'export {each} from "{target.as_posix()}";\n' for each in exports)
