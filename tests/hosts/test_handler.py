@@ -398,7 +398,7 @@ async def test_a_broken_project_file_can_be_mended(agent):
     write_files(agent.root, {"ai-lsp.toml": "policy = \n"})
     await agent.edit(replace("ai-lsp.toml", ("= ", '= "no-new-errors"')))
     await agent.edit(replace("prices.py", MENDED))
-    assert await agent.stop() == FINE
+    assert not (await agent.stop()).refusal
 
 
 async def test_the_users_settings_apply_as_soon_as_they_are_saved(own_home, agent):

@@ -82,7 +82,7 @@ def denial(reply, dialect):
 def test_a_turn_in_each_dialect(dialect, root):
     call(dialect.hook, dialect.payload("prompt", root))
     reason = denial(run_hook(dialect.hook, proposal(root, BROKEN, dialect)), dialect)
-    assert "prices.py:2:21: error: Name `rate_of_tax`" in reason
+    assert "prices.py:2:12: error: Object of type `int` has no attribute `rate_of_tax`" in reason
     assert "used at cart.py:" in reason
     latest = Journal(root).entries()[0]
     assert (latest.status, latest.caller) == ("HOLD", HOSTS[dialect.hook].title)
@@ -100,7 +100,7 @@ def test_a_turn_in_each_dialect(dialect, root):
 
 
 def test_eight_hooks_at_once_start_one_daemon(cold_root):
-    edits = [(BROKEN[0], f"    return missing_{n}") if n % 2 else MENDED for n in range(8)]
+    edits = [(BROKEN[0], f"    return amount.missing_{n}") if n % 2 else MENDED for n in range(8)]
     with ThreadPoolExecutor(8) as pool:
         replies = list(pool.map(lambda edit: run_hook("claude", proposal(cold_root, edit)), edits))
     for n, reply in enumerate(replies):

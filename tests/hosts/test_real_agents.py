@@ -65,7 +65,7 @@ def test_the_gate_stands_between_the_agent_and_the_disk(name, root):
     assert len(turns) == len(script), run["output"]
     assert not any("rate_of_tax" in turn["files"]["prices.py"] for turn in turns)
     assert not any("extra.py" in turn["files"] for turn in turns)
-    assert first_turn_with("Name `rate_of_tax` used when not defined", turns) == 3
+    assert first_turn_with("has no attribute `rate_of_tax`", turns) == 3
     assert MENDED[1] in turns[4]["files"]["prices.py"]
     assert first_turn_with("Name `made_up_name` used when not defined", turns) == 5
     assert first_turn_with("cart.py:3:7: error", turns) == 6

@@ -17,7 +17,7 @@ SHOP = {
     "notes.md": "Keep this.\n",
 }
 BODY = "    return amount * 2"
-BROKEN = (BODY, "    return amount * rate_of_tax")
+BROKEN = (BODY, "    return amount.rate_of_tax")
 MENDED = (BODY, "    return amount * 3")
 NEW_SIGNATURE = ("def total(amount: int) -> int:", "def total(amount: int, fee: int) -> int:")
 NEW_CALL = ("DUE = total(3)", "DUE = total(3, 1)")

@@ -29,7 +29,7 @@ class FileKind(Enum):
 
 
 def kind_of(
-    change: FileChange, root: Path, covers: Callable[[Path], bool], is_by_hand: bool
+    change: FileChange, root: Path, covers: Callable[[Path], bool], is_by_hand: bool = False
 ) -> FileKind:
     """`change` has the names that were asked for, of which a link's may be the secret one.
 

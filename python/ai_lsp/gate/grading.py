@@ -2,17 +2,18 @@
 
 import asyncio
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from ai_lsp.domain.errors import CheckerError
+from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.domain.findings import Confidence, Finding, Kind
 from ai_lsp.languages.checking import checking_in_project
 from ai_lsp.languages.evidence import Evidence
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.trial import Trial
+from ai_lsp.system.git import git
 
 _MAX_PRECEDENT_FILES = 8
 _WORD = re.compile(r"[\w$]+")
@@ -79,7 +80,7 @@ class Grader:
         return self._evidence[path, project]
 
     async def _has_precedent(self, error: Finding, evidence: Evidence) -> bool:
-        """Whether the project lives with the same finding about the same name."""
+        """Whether committed code has the same finding about the same name."""
         if not (name := _subject(error)):
             return False
         for path in await asyncio.to_thread(evidence.files_with, name, _MAX_PRECEDENT_FILES):
@@ -87,7 +88,8 @@ class Grader:
                 found = await self._old.remembered_findings(path)
             except CheckerError:
                 continue
-            if any(_is_alike(error, other) for other in found):
+            alike = [other for other in found if _is_alike(error, other)]
+            if alike and await asyncio.to_thread(_is_any_committed, alike):
                 return True
         return False
 
@@ -106,6 +108,19 @@ async def _is_borne_out(error: Finding, evidence: Evidence) -> bool:
     ):
         return False
     return not await evidence.refutes(error)
+
+
+def _is_any_committed(findings: Sequence[Finding]) -> bool:
+    """Or an error that an agent has just left would excuse its next. Outside git, all are."""
+    path = findings[0].place.path
+    try:
+        git(path.parent, "rev-parse", "HEAD")
+    except InputError:
+        return True
+    content = git(path.parent, "cat-file", "blob", f"HEAD:./{path.name}", may_fail=True)
+    lines = (each.place.source_line.strip().encode("ascii", "replace") for each in findings)
+    # Only its longest plain stretch is the same in every encoding, and in a notebook's JSON.
+    return any(max(re.split(rb'[?"\\]', line), key=len) in content for line in lines)
 
 
 def _subject(error: Finding) -> str:

@@ -63,11 +63,12 @@ class Evidence:
             stem = re.split(r"[./]", re.sub(r"\.[cm]?[jt]sx?$", "", error.name))[-1]
             return nearest(stem, {it for path in self._nearest_files for it in _names_in(path)})
         start = self.text.rfind(error.name, place.start, place.end)
-        names = await self.trial.members(self.path, start if start >= 0 else place.start)
+        start = start if start >= 0 else place.start
         if error.kind is not Kind.UNDEFINED_NAME:
-            return nearest(error.name, names)
+            return nearest(error.name, await self.trial.members(self.path, start))
         if await asyncio.to_thread(self.is_importable, error.name):
             return ""
+        names = await self.trial.members(self.path, start + 1)
         # Outside a type's members, `user` and `User` are a value and its class.
         return nearest(error.name, (name for name in names if name[:1] == error.name[0]))
 

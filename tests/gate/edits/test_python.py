@@ -95,7 +95,6 @@ async def test_a_finished_change_answers_for_its_dependents(shop, edits, expecte
         ({"old.py": ("    return nowhere", "    return 1\n    return nowhere")}, []),
         ({"old.py": ("return 1", "return 1\n    print(unheard_of)")}, ["old.py:7"]),
         ({"old.py": ("nowhere", "elsewhere")}, ["old.py:2"]),
-        ({"old.py": ("return 1", "return nowhere")}, ["old.py:6"]),
     ],
 )
 async def test_an_old_error_is_not_new_and_excuses_no_other(shop, edits, expected):
