@@ -89,7 +89,7 @@ class Grader:
             except CheckerError:
                 continue
             alike = [other for other in found if _is_alike(error, other)]
-            if alike and await asyncio.to_thread(_is_any_committed, alike):
+            if len(alike) and await asyncio.to_thread(_is_any_committed, alike):
                 return True
         return False
 

@@ -1,5 +1,6 @@
 """ty, and Pyright where the project configures it or the user asks."""
 
+import asyncio
 import re
 import sys
 import tempfile
