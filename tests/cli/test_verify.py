@@ -74,6 +74,14 @@ def test_a_file_that_git_assumes_unchanged_is_read_from_the_index(root):
     assert held(root, "--staged") == ["use.py"]
 
 
+def test_a_notebook_is_read_from_the_index(root):
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": USE}], "nbformat": 4})
+    commit_all(write_files(root, {"use.ipynb": notebook}))
+    stage(root, {"cart.py": RENAMED})
+    write_files(root, {"use.ipynb": notebook.replace("price", "cost")})
+    assert held(root, "--staged") == ["use.ipynb", "use.py"]
+
+
 def test_the_staged_tsconfig_applies(tmp_path):
     root = commit_all(typescript_project(tmp_path, {"a.ts": ""}))
     stage(root, {"a.ts": "export const name: string = null;\n"})

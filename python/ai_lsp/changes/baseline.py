@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ai_lsp.changes.contents import change_between, read_bounded
 from ai_lsp.changes.history import resolve, tree_of
+from ai_lsp.changes.notebooks import as_script
 from ai_lsp.changes.renames import with_renames
 from ai_lsp.domain.edits import FileChange, Overlay, overlays_of
 from ai_lsp.domain.errors import InputError
@@ -53,7 +54,7 @@ def staged_texts(root: Path, index: Path | None) -> Overlay:
     for tag, name, entry in _indexed(root, index):
         if tag != "H" and (root / name).exists():
             old[name] = entry
-    return overlays_of(list(_work_tree_changes(root, old, index)))[0]
+    return overlays_of([as_script(each) for each in _work_tree_changes(root, old, index)])[0]
 
 
 def _bounded(changes: Iterable[FileChange], ref: str) -> list[FileChange]:

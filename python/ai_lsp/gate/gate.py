@@ -97,7 +97,7 @@ class Gate:
         found = [each for each in objections(case.files, self.root) if each.place not in idle]
         for each in since_other_parents:
             other = ChangeSet(each, self.checkers, self._approvals)
-            found = await added_to_both(other, assessment, found)
+            found = await added_to_both(other, scope, assessment, found)
         assessment.new = case.unwaived(assessment.new, waivers)
         decision = decide(
             assessment, case.treated(FileKind.CHECKED, FileKind.SYNTAX), stage, settings

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 
 from ai_lsp.domain.findings import Finding
-from ai_lsp.gate.assess import FINISHED, Assessment
+from ai_lsp.gate.assess import Assessment, Scope
 from ai_lsp.gate.change_set import ChangeSet
 from ai_lsp.gate.guards import objections
 
 
 async def added_to_both(
-    other: ChangeSet, assessment: Assessment, objected: Sequence[Finding]
+    other: ChangeSet, scope: Scope, assessment: Assessment, objected: Sequence[Finding]
 ) -> list[Finding]:
     """Narrows `assessment` to what is also new since the other parent, and returns such objections.
 
     An error counts if it does from either side: one parent's new call is the other's broken code.
     """
     if assessment.new:
-        theirs = await other.assess(FINISHED)
+        theirs = await other.assess(scope)
         also_new = set(theirs.new)
         assessment.new = [finding for finding in assessment.new if finding in also_new]
         assessment.grades |= {error: theirs.grades[error] for error in theirs.counted(theirs.new)}

@@ -22,8 +22,8 @@ ACCEPTABLE = NEEDS_APPROVAL | {UNCHECKED}
 # Source files in languages that have no folder of their own.
 _OTHER_SOURCES = {
     *(".astro", ".clj", ".cs", ".cu", ".dart", ".erl", ".ex", ".exs", ".f90", ".fs", ".groovy"),
-    *(".hs", ".ipynb", ".jl", ".kt", ".kts", ".lua", ".m", ".ml", ".mm", ".nim", ".php", ".pl"),
-    *(".ps1", ".pyx", ".r", ".rb", ".scala", ".sol", ".svelte", ".swift", ".vb", ".vue", ".zig"),
+    *(".hs", ".jl", ".kt", ".kts", ".lua", ".m", ".ml", ".mm", ".nim", ".php", ".pl", ".ps1"),
+    *(".pyx", ".r", ".rb", ".scala", ".sol", ".swift", ".vb", ".zig"),
 }
 
 

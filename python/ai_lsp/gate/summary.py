@@ -78,7 +78,7 @@ def _verdict(
     if not case.files:
         return Verdict(Status.PASS, (Reason("Nothing has changed.", ReasonCode.NO_CHANGE),))
     if not case.treated(FileKind.CHECKED):
-        approved = Reason("A person approved this file.", ReasonCode.APPROVED)
+        approved = Reason("Only what a person has allowed has changed.", ReasonCode.APPROVED)
         return Verdict(Status.UNCHECKED, (*_unchecked(case, gaps),) or (approved,))
     outcome = _outcome(case, assessment, decision) if is_change else _state(decision)
     partly = (Reason(it, ReasonCode.PARTLY_CHECKED) for it in _partly_checked(case, assessment))
