@@ -1,6 +1,6 @@
 """A cold run of the GitHub Action's steps, beside the project's own checker.
 
-python -m tests.benchmarks.ci CLONE --base HEAD^ --checker '.venv/bin/mypy --cache-dir=/dev/null src'
+python -m tests.benchmarks.ci CLONE [--base HEAD^] --checker 'mypy --cache-dir=/dev/null src'
 
 The clone has its packages installed. The Action starts with no download, cache or data folder.
 """
