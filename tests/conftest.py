@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.caches import HOME
-from tests.support.links import CAN_LINK
+from tests.support.systems import CAN_LINK
 
 pytest.register_assert_rewrite("tests.support.next_edits")
 

@@ -164,6 +164,8 @@ function buildGit() {
   ];
   run("make", ["-s", `-j${availableParallelism()}`, "git.exe", ...options], { cwd: source });
   cpSync(join(source, "git.exe"), join(GIT, "git.exe"));
+  const templates = join(USER, "share/git-core/templates");
+  cpSync(join(source, "templates/info--exclude"), join(templates, "info/exclude"));
   rmSync(folder, { recursive: true });
 }
 

@@ -57,7 +57,7 @@ def test_a_personal_connection_leaves_the_tree_clean(host, root):
 @pytest.mark.parametrize("remove", [False, True])
 def test_hooks_from_the_first_release_are_moved_or_removed(remove, root):
     host, file = HOSTS["claude"], root / ".claude/settings.json"
-    file.write_text(wiring.add_hooks(host, launcher.hook_command(host), SETTINGS)[0], "utf-8")
+    file.write_bytes(wiring.add_hooks(host, launcher.hook_command(host), SETTINGS)[0].encode())
     connect("claude", root, remove)
     assert status(root) == ""
     assert (root / host.personal_file).exists() is not remove

@@ -14,6 +14,7 @@ from ai_lsp.hosts.adapters.registry import HOSTS
 from ai_lsp.hosts.connect import connect
 from tests.support.hooks import BROKEN, DIALECTS, MENDED, field_at, run_hook, shop, stop_daemon
 from tests.support.isolation import from_conda_forge
+from tests.support.systems import IS_WINE
 
 USERS = ["José Díaz", "Ann O'Neil (work) & co", "a$b `c"]
 
@@ -42,6 +43,8 @@ def test_an_edit_is_judged_through_the_installed_launcher(host, tmp_path, monkey
     monkeypatch.setenv("AI_LSP_HOME", str(tmp_path / USERS[0] / "ai-lsp"))
     root, dialect = shop(tmp_path / USERS[0]), DIALECTS[host]
     connect(host, root)
+    if IS_WINE:  # Its cmd ignores `chcp`, and reads every script in the old code page.
+        launcher.path().write_bytes(launcher.path().read_bytes().decode().encode("oem"))
 
     def refusal(change):
         payload = dialect.payload("before", root, dialect.replace(root / "prices.py", *change))

@@ -23,7 +23,7 @@ async def checkers(tmp_path_factory):
         ("a.json", '{"a": "open\n}', False),
         ("a.json", "{a: 1}", False),
         ("a.json", '{"a": 1} 2', False),
-        ("A.JSON", "// why\n{}", False),
+        ("B.JSON", "// why\n{}", False),
         ("tsconfig.base.json", '// why\n{"a": 1,}', True),
         (".vscode/settings.json", "/* why */ {}", True),
         ("a.jsonc", '// why\n{"a" 1}', False),
@@ -31,7 +31,7 @@ async def checkers(tmp_path_factory):
         ("a.yaml", "a: &unused 1\n", True),
         ("a.yaml", "a: [1, 2\nb: 3\n", False),
         ("a.yaml", "a: 1\n---\nb: 1\n  c: 2\n", False),
-        ("A.YML", "a: 1\na: 2\n", False),
+        ("B.YML", "a: 1\na: 2\n", False),
     ],
 )
 async def test_syntax(checkers, name, text, is_valid):

@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 import tempfile
+from pathlib import Path
 
 import psutil
 import pytest
@@ -15,7 +16,8 @@ from tests.support.projects import errors_in, open_checkers, python_project, wri
 
 def running_ty():
     children = psutil.Process().children()
-    return [child for child in children if child.status() != "zombie" and child.name() == "ty"]
+    living = [child for child in children if child.status() != "zombie"]
+    return [child for child in living if Path(child.cmdline()[0]).stem == "ty"]
 
 
 async def errors_once_restarted(checkers, name):

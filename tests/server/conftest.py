@@ -3,10 +3,10 @@ from contextlib import asynccontextmanager
 import pytest
 
 from ai_lsp.languages.installation import install_checkers
-from tests.support.links import CAN_LINK
 from tests.support.lsp_client import editor
 from tests.support.model_service import ModelService
 from tests.support.projects import python_project, typescript_project
+from tests.support.systems import CAN_LINK
 
 
 @pytest.fixture

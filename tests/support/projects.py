@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ai_lsp.checkers import Checkers
 from ai_lsp.settings.schema import Settings
-from tests.support.links import CAN_LINK
+from tests.support.systems import CAN_LINK
 
 
 def write_files(root, files):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,8 @@ def with_path(folders):
 
 def from_debian(program, package):
     """Only CI installs into the system."""
+    if sys.platform == "win32":
+        pytest.skip("The program is installed from Debian only on Linux.")
     path = Path("/usr/bin", program)
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / "apt.lock"):
