@@ -24,12 +24,12 @@ _LINES_AT_HALF_NEARNESS = 20
 class DraftWeights:
     """What a vote weighs. The defaults are fitted by tests/benchmarks/suggestions/draft.py."""
 
-    per_character: float = 0.0045
-    from_line_start: float = 5.0
-    other_file: float = 0.67
-    nearness: float = 2.5
-    same_above_power: float = 0.8
-    same_below_power: float = 0.7
+    per_character: float = 0.0037
+    from_line_start: float = 5.1
+    other_file: float = 0.91
+    nearness: float = 3.6
+    same_above_power: float = 0.71
+    same_below_power: float = 0.68
     consensus_power: float = 1.5
 
 

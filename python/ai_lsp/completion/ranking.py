@@ -18,7 +18,7 @@ from ai_lsp.domain.completion import Judged, Silence, Suggestion
 MODEL_WEIGHT = 4.0
 SHOW_THRESHOLD = 0.25
 DRAFT_THRESHOLD = 0.4  # For a draft with no probabilities from a model to weigh it against.
-SKIP_MODEL_THRESHOLD = 0.6  # For a draft to be shown without asking the model.
+SKIP_MODEL_THRESHOLD = 0.65  # For a draft to be shown without asking the model.
 
 # Some doubt stays, however much of what the model expected has been ruled out.
 _MIN_MODEL_SHARE = 0.5
