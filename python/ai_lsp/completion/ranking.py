@@ -14,9 +14,10 @@ from ai_lsp.completion.offers import Offer, Origin
 from ai_lsp.completion.review import Checked, SuggestionChecker
 from ai_lsp.domain.completion import Judged, Silence, Suggestion
 
-# These four are fitted by tests/benchmarks/suggestions/thresholds.py.
+# Fitted by tests/benchmarks/suggestions/thresholds.py.
 MODEL_WEIGHT = 4.0
 SHOW_THRESHOLD = 0.25
+# Fitted by tests/benchmarks/suggestions/draft.py.
 DRAFT_THRESHOLD = 0.4  # For a draft with no probabilities from a model to weigh it against.
 SKIP_MODEL_THRESHOLD = 0.65  # For a draft to be shown without asking the model.
 

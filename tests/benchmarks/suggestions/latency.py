@@ -16,6 +16,7 @@ async def measure(client, holes, seconds):
     for hole in holes:
         with workbench.opened(client, hole):
             # The engine has read up to the previous key, as it has while someone types.
+            client.edit(hole.name, hole.before[:-1] + hole.after)
             place = {"uri": client.uri(hole.name), "offset": len(hole.before) - 1}
             await ask(client, "benchmark/use", {"pipeline": "FirstAttempt"})
             await ask(client, "benchmark/warm", place)
