@@ -80,7 +80,10 @@ class Grader:
         return self._evidence[path, project]
 
     async def _has_precedent(self, error: Finding, evidence: Evidence) -> bool:
-        """Whether committed code has the same finding about the same name."""
+        """Whether committed code has the same finding about the same name.
+
+        Outside git, only the file itself can have it.
+        """
         if not (name := _subject(error)):
             return False
         for path in await asyncio.to_thread(evidence.files_with, name, _MAX_PRECEDENT_FILES):
@@ -89,7 +92,10 @@ class Grader:
             except CheckerError:
                 continue
             alike = [other for other in found if _is_alike(error, other)]
-            if len(alike) and await asyncio.to_thread(_is_any_committed, alike):
+            if not alike:
+                continue
+            is_committed = await asyncio.to_thread(_is_any_committed, alike)
+            if is_committed or (is_committed is None and path == error.place.path):
                 return True
         return False
 
@@ -110,13 +116,13 @@ async def _is_borne_out(error: Finding, evidence: Evidence) -> bool:
     return not await evidence.refutes(error)
 
 
-def _is_any_committed(findings: Sequence[Finding]) -> bool:
-    """Or an error that an agent has just left would excuse its next. Outside git, all are."""
+def _is_any_committed(findings: Sequence[Finding]) -> bool | None:
+    """An error that an agent has just left must not excuse its next. None outside git."""
     path = findings[0].place.path
     try:
         git(path.parent, "rev-parse", "HEAD")
     except InputError:
-        return True
+        return None
     content = git(path.parent, "cat-file", "blob", f"HEAD:./{path.name}", may_fail=True)
     lines = (each.place.source_line.strip().encode("ascii", "replace") for each in findings)
     # Only its longest plain stretch is the same in every encoding, and in a notebook's JSON.
