@@ -62,7 +62,7 @@ async def test_probe_check_apply_and_verify(tmp_path):
         assert await verdict(client, "apply_edit", edit("cart.py", NEW_CALL)) == "PASS"
         assert await verdict(client, "verify") == "PASS"
 
-        new_file = {"path": "new/tool.py", "content": "print(nothing)\n"}
+        new_file = {"path": "new/tool.py", "content": "print(str.nothing)\n"}
         assert await verdict(client, "apply_edit", new_file) == "HOLD"
         Approvals(root).grant(Journal(root).entries()[0].id)
         assert await verdict(client, "check_edit", new_file) == "PASS"

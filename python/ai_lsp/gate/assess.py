@@ -7,6 +7,7 @@ import asyncio
 import math
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -367,8 +368,21 @@ class _Run:
                     result.forward.add(error)
             except CheckerError as failure:
                 result.failures[path] = str(failure)
+        await self._add_slips(grader)
         result.new = [each for each in result.new if each.place.path not in result.failures]
         result.after = {p: found for p, found in result.after.items() if p not in result.failures}
+
+    async def _add_slips(self, grader: Grader) -> None:
+        result = self._result
+        counted = {(error.place.path, error.name) for error in result.counted(result.grades)}
+        for path in (self._differences.keys() & result.after.keys()) - result.ruled:
+            lines, hunks = self._differences[path].after, self._differences[path].hunks
+            written = [range(lines.start(it.new.start), lines.start(it.new.stop)) for it in hunks]
+            with suppress(CheckerError):
+                for slip in await grader.slips(path, written, result.after[path]):
+                    if (path, slip.name) not in counted:
+                        result.new.append(slip)
+                        result.grades[slip] = Graded(slip, Grade.COUNTS)
 
 
 def _blind_spots(paths: Iterable[Path], trial: Trial, rulings: Sequence[Ruling]) -> dict[Path, str]:

@@ -70,9 +70,25 @@ class Grader:
             return False
         return not await evidence.near_miss(error)
 
+    async def slips(
+        self, path: Path, written: Sequence[range], found: Iterable[Finding]
+    ) -> list[Finding]:
+        """Misspelt members that the checker, which has `found` these, cannot tell from real ones.
+
+        Where it lacks a package, or the project stands by it, there are none.
+        """
+        evidence = await self._evidence_in(path, await self._new.project(path))
+        if evidence.project.is_enforced or missing_modules(found):
+            return []
+        return await evidence.unreported_slips(written)
+
     async def _evidence_for(self, error: Finding) -> Evidence:
         path = error.place.path
-        project = self._projects.get(error) or await self._new.project(path)
+        return await self._evidence_in(
+            path, self._projects.get(error) or await self._new.project(path)
+        )
+
+    async def _evidence_in(self, path: Path, project: Project) -> Evidence:
         if (path, project) not in self._evidence:
             checking = checking_in_project(path, self._new.files)
             evidence_type = checking.evidence_type if checking else Evidence

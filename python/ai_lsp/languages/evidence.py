@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -49,7 +49,7 @@ class Evidence:
         """Whether the unknown name would be the workspace's own, and not a library's."""
         if error.kind is Kind.MISSING_MEMBER and (owner := outermost(self.owner_of(error))):
             declaration = re.compile(rf"\b(class|interface|type|enum|struct|trait) +{owner}\b")
-            return any(declaration.search(self.trial.peek(path)) for path in self._nearest_files)
+            return any(declaration.search(self.trial.peek(path)) for path in self.nearest_files)
         return error.kind is Kind.UNDEFINED_NAME
 
     def owner_of(self, error: Finding) -> str:
@@ -61,7 +61,7 @@ class Evidence:
         place = error.place
         if error.kind is Kind.MISSING_IMPORT:
             stem = re.split(r"[./]", re.sub(r"\.[cm]?[jt]sx?$", "", error.name))[-1]
-            return nearest(stem, {it for path in self._nearest_files for it in _names_in(path)})
+            return nearest(stem, {it for path in self.nearest_files for it in _names_in(path)})
         start = self.text.rfind(error.name, place.start, place.end)
         start = start if start >= 0 else place.start
         if error.kind is not Kind.UNDEFINED_NAME:
@@ -86,11 +86,15 @@ class Evidence:
         is_known = await asyncio.to_thread(self.has, error.name)
         return not is_known and bool(await self.near_miss(error))
 
+    async def unreported_slips(self, written: Sequence[range]) -> list[Finding]:
+        """Misspelt names in these stretches of the text, to which the checker is blind."""
+        return []
+
     def files_with(self, word: str, limit: int) -> list[Path]:
         """The nearest files that had the word before the change, this one first."""
         whole = re.compile(rf"(?<![\w$]){re.escape(word)}(?![\w$])")
         texts = (
-            (path, self._earlier(path)) for path in dict.fromkeys([self.path, *self._nearest_files])
+            (path, self._earlier(path)) for path in dict.fromkeys([self.path, *self.nearest_files])
         )
         return list(
             islice((path for path, text in texts if word in text and whole.search(text)), limit)
@@ -103,7 +107,7 @@ class Evidence:
         """Matches of `pattern` in this language's files, where `{}` stands for the whole word."""
         whole = rf"(?<![\w$]){re.escape(word)}(?![\w$])"
         compiled = re.compile(pattern.replace("{}", whole), re.MULTILINE)
-        for path in self._nearest_files:
+        for path in self.nearest_files:
             if word in (text := self._earlier(path)):
                 yield from compiled.finditer(text)
 
@@ -111,7 +115,7 @@ class Evidence:
         return self.before[path] if path in self.before else self.trial.peek(path)
 
     @cached_property
-    def _nearest_files(self) -> list[Path]:
+    def nearest_files(self) -> list[Path]:
         here, family = set(enumerate(self.path.parts)), language_of(self.path).family
         paths = {*self.trial.source_files(), *self.before}
         kindred = [path for path in paths if language_of(path).family == family]

@@ -70,9 +70,12 @@ async def _judged(
             await grader.grade(error, trusts_checker=is_strict, is_new=error in suspects.own)
             for error in suspects.own + suspects.if_new
         ]
-    counted = {each.finding for each in graded if each.grade is Grade.COUNTS}
+        counted = {each.finding for each in graded if each.grade is Grade.COUNTS}
+        written = [range(insertion.start, insertion.end)]
+        is_sound = counted.isdisjoint(suspects.own) and not bare.lines
+        slips = await grader.slips(path, written, findings) if is_sound else []
     suspects = Blame(
-        [error for error in suspects.own if error in counted],
+        [error for error in suspects.own if error in counted] + slips,
         [error for error in suspects.if_new if error in counted],
     )
     errors = suspects.own

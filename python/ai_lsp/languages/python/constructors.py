@@ -43,7 +43,8 @@ async def takes_other_arguments(error: Finding, trial: Trial) -> bool:
         is_open |= bool(_OTHER_NAMES.search(declared[0]))
         if initialiser:
             words = re.findall(r"[`\"](\w+)[`\"]", error.message)
-            is_open |= not any(re.search(rf"\b{it}\b", initialiser["parameters"]) for it in words)
+            is_its_own = any(re.search(rf"\b{it}\b", initialiser["parameters"]) for it in words)
+            is_open |= bool(error.name) or not is_its_own  # It has `name` for an unknown keyword.
         for base in _BASE.finditer(declared.string, *declared.span("bases")):
             pending += await trial.definitions(place.path, base.end() - 1)
     return is_open and is_made_up

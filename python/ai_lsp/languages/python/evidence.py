@@ -5,6 +5,7 @@ import builtins
 import os
 import re
 import sys
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -15,6 +16,7 @@ from ai_lsp.languages.evidence import DynamicEvidence, is_union, not_installed
 from ai_lsp.languages.python.constructors import takes_other_arguments
 from ai_lsp.languages.python.distributions import absent_distribution
 from ai_lsp.languages.python.modules import is_compiled, makes_at_run_time, module_files
+from ai_lsp.languages.python.slips import misspelt_members
 from ai_lsp.languages.test_layout import is_test_file
 
 _OPTIONAL_IMPORT = re.compile(
@@ -146,6 +148,9 @@ class PythonEvidence(DynamicEvidence):
             return " | " in await self.trial.hover(self.path, operand.end() - 1)
         return False
 
+    async def unreported_slips(self, written: Sequence[range]) -> list[Finding]:
+        return await misspelt_members(self, written)
+
     def is_generated(self, name: str, owner: str) -> bool:
         return any(
             re.fullmatch(names, name)
@@ -182,7 +187,7 @@ class PythonEvidence(DynamicEvidence):
         if top in sys.stdlib_module_names or module_files(top, self.project, in_project=False):
             return False
         root = self.trial.files.root
-        paths = (path for path in self._nearest_files if path.is_relative_to(root))
+        paths = (path for path in self.nearest_files if path.is_relative_to(root))
         return any(top in path.relative_to(root).with_suffix("").parts for path in paths)
 
     def _unseen_module(self, error: Finding) -> str:
@@ -201,7 +206,7 @@ class PythonEvidence(DynamicEvidence):
             return f"`{owner}` makes its members when it runs."
         if error.kind is Kind.MISSING_IMPORT and self._extends_path():
             ends = (f"**/{module.replace('.', '/')}{end}" for end in (".py", "/__init__.py"))
-            if any(path.match(end) for end in ends for path in self._nearest_files):
+            if any(path.match(end) for end in ends for path in self.nearest_files):
                 return f"`{module}` is on a path that the code adds when it runs."
         return ""
 
