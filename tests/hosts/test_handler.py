@@ -1,5 +1,6 @@
 """What an agent is held to over a turn, with the real gate and checker."""
 
+import asyncio
 import json
 import os
 import re
@@ -540,3 +541,38 @@ async def test_the_teams_hooks_may_change_with_a_pull(own_home, agent):
     assert await agent.stop() == FINE
     await agent.shell({".ai-lsp/hook": "exit 0\n"})
     assert "hooks of AI LSP" in (await agent.stop()).refusal
+
+
+async def test_a_turn_that_only_wrote_failing_tests_may_end_and_the_user_is_told(agent):
+    await agent.prompt()
+    assert "Debts" in await agent.edit(write("test_prices.py", "from prices import discount\n"))
+    stop = await agent.stop()
+    assert not stop.refusal
+    assert "wrote only tests" in stop.notice
+    assert "`discount`" in stop.notice
+    await agent.prompt()
+    await agent.edit(write("more.py", "from prices import discount\n"))
+    assert "more.py:1" in (await agent.stop()).refusal
+
+
+async def test_the_agent_and_the_user_hear_what_was_not_read(agent):
+    await agent.prompt()
+    assert await agent.edit(write("guide.md", "Prose.\n")) == ""
+    assert "No checker has read tool.rb" in await agent.edit(write("tool.rb", "puts 1\n"))
+    assert "tool.rb" in (await agent.stop()).notice
+
+
+async def test_what_a_step_broke_beyond_its_callers_comes_with_a_later_answer(agent):
+    many = {f"filler/m{number}.py": "" for number in range(60)}
+    far = {
+        "kind.py": "from cart import DUE\n",
+        "far.py": "from kind import DUE\nDUE.bit_length()\n",
+    }
+    write_files(agent.root, many | far)
+    await agent.prompt()
+    edit = replace("prices.py", ("-> int:\n    return amount * 2", '-> str:\n    return ""'))
+    heard = await agent.edit(edit)
+    async with asyncio.timeout(60):
+        while "far.py:2" not in heard:
+            await asyncio.sleep(0.05)
+            heard = (await agent.tell(HookEvent.AFTER_TOOL, reads=("notes.md",))).advice

@@ -1,7 +1,7 @@
 """`ai-lsp doctor`: tries each part for real, and says how to mend what fails."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,11 +10,15 @@ from ai_lsp.checkers import Checkers
 from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.cli.output import Exit
 from ai_lsp.domain.errors import AiLspError, InputError
+from ai_lsp.domain.phrases import count
+from ai_lsp.gate.dependents import projects_of
+from ai_lsp.gate.own_checkers import commands_for
 from ai_lsp.hosts.connect import outdated_connections
 from ai_lsp.languages.checking import Checking, built_in, checking_for, covers
 from ai_lsp.languages.generic import CustomChecking
 from ai_lsp.languages.installation import checker_states, wanted
 from ai_lsp.languages.registry import language_of
+from ai_lsp.lsp.trial import Trial
 from ai_lsp.models.providers import try_chat, try_completion
 from ai_lsp.settings.schema import Settings
 from ai_lsp.settings.sources import load_settings, user_file
@@ -22,8 +26,10 @@ from ai_lsp.system.closing import closing
 from ai_lsp.system.folders import data_folder
 from ai_lsp.system.programs import Programs
 from ai_lsp.system.walk import walk
-from ai_lsp.system.workspace import find_root
+from ai_lsp.system.workspace import display_path, find_root
 from ai_lsp.task.sandbox.isolation import isolation, why_no_isolation
+
+_MAX_PROJECTS = 5
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,8 @@ async def _examine(root: Path, flags: dict[str, object]) -> AsyncIterator[Examin
                 yield await _try_checker(checkers, f"Checking {language}", root / name, text)
         for language, (checking, path) in _users_own(root, settings).items():
             yield await _try_own_server(checkers, f"Checking {language}", checking, path)
+        async for examination in _deciders(checkers):
+            yield examination
     if not settings.gate_only:
         yield await _try_model("Model", try_completion(settings))
     if settings.task_provider != "none":
@@ -75,6 +83,29 @@ async def _examine(root: Path, flags: dict[str, object]) -> AsyncIterator[Examin
             yield Examination("Sandbox", True, f"{found.name} isolates a task's commands")
         else:
             yield Examination("Sandbox", False, why_no_isolation())
+
+
+async def _deciders(checkers: Checkers) -> AsyncIterator[Examination]:
+    """Which program judges a finished change, in each language's largest projects."""
+    async with checkers.trial({}, own_checkers=True) as trial:
+        for projects in projects_of(trial).values():
+            for root in sorted(projects, key=lambda each: -len(projects[each]))[:_MAX_PROJECTS]:
+                subject = f"A finished change in {display_path(root, checkers.root)}"
+                try:
+                    yield Examination(subject, True, _decider(projects[root], trial))
+                except AiLspError as error:
+                    yield Examination(subject, False, str(error))
+
+
+def _decider(paths: Sequence[Path], trial: Trial) -> str:
+    own = [
+        f"the project's own {command.project.checker} decides {count(covered, 'file')}"
+        for command, covered in commands_for(paths, trial).items()
+    ]
+    server = max({trial.server(path) for path in paths}, key=lambda it: it.is_projects_own)
+    whose = "the project's own" if server.is_projects_own else "AI LSP's"
+    rest = f"{whose} {server.title} decides" + (" any others" if own else "")
+    return "; ".join([*own, rest])
 
 
 async def _try_checker(checkers: Checkers, subject: str, path: Path, text: str) -> Examination:

@@ -94,6 +94,11 @@ class Server:
         return self.project.checker
 
     @property
+    def is_projects_own(self) -> bool:
+        """Whether the program is one that the project has installed."""
+        return False
+
+    @property
     def folder(self) -> Path:
         """The server's workspace folder. Projects that have the same share a process."""
         return self.project.root

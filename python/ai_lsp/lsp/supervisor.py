@@ -57,9 +57,9 @@ class Supervisor:
     def add(self, server: Server) -> set[Path]:
         """Takes on a project, or its new description. Returns what must now be watched too."""
         known = self._servers.get(server.project.root)
-        if known == server:
+        if known == server and not self._is_outdated:
             return set()
-        self._is_outdated |= known is not None
+        self._is_outdated |= known not in (None, server)
         self._servers[server.project.root] = server
         added = set(server.depends_on()) - self.dependencies
         self.dependencies |= added

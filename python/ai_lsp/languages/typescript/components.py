@@ -35,6 +35,10 @@ class ComponentServer(ScriptServer):
     new_files = NewFiles.IMPORTED
 
     @property
+    def is_projects_own(self) -> bool:
+        return self.own_typescript is not None
+
+    @property
     def title(self) -> str:
         return f"{self.project.checker.title()}'s checker"
 

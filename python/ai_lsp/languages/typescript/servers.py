@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,12 +12,14 @@ from ai_lsp.domain.findings import Finding
 from ai_lsp.languages.registry import extension_of, language_id
 from ai_lsp.languages.typescript import diagnostics, tsconfig
 from ai_lsp.languages.typescript.diagnostics import is_javascript, is_own_code
+from ai_lsp.languages.typescript.evidence import declared_in
 from ai_lsp.lsp.connection import Json
 from ai_lsp.lsp.install import Installer, Package
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
 from ai_lsp.lsp.server import Channel, Diagnostics, Launch, NewFiles, Server, on_node
+from ai_lsp.system.files import saved
 from ai_lsp.system.platforms import EXE
 from ai_lsp.system.processes import end, spawn
 
@@ -28,6 +30,7 @@ LANGUAGES = ("typescript", "typescriptreact", "javascript", "javascriptreact")
 
 _SETTINGS_FILES = ("tsconfig*.json", "jsconfig*.json", "package.json")
 _PACKAGE_STAMPS = ("", "@types", ".package-lock.json", ".modules.yaml", ".yarn-integrity")
+_TOOLS = (".bin", ".cache", ".pnpm", ".bun", ".store", ".vite", ".tmp")
 _PREFERENCES = {
     "includeCompletionsForModuleExports": False,
     "includePackageJsonAutoImports": "off",
@@ -65,6 +68,10 @@ class ScriptServer(Server):
         return self.workspace or self.project.root
 
     @property
+    def is_projects_own(self) -> bool:
+        return self.own_program is not None
+
+    @property
     def process(self) -> Hashable:
         return super().process, self.own_program
 
@@ -76,6 +83,7 @@ class ScriptServer(Server):
         for folder in (self.project.root, *self.project.root.parents):
             if folder == self.project.root or (folder / "package.json").exists():
                 yield from (folder / "node_modules" / name for name in _PACKAGE_STAMPS)
+                yield from _generated_types(folder)
                 # `prisma generate` rewrites this, beside wherever the package really lies.
                 client = Path(os.path.realpath(folder / "node_modules/@prisma/client"))
                 yield client.parent.with_name(".prisma") / "client/index.d.ts"
@@ -288,6 +296,24 @@ def _own_tsserver(folder: Path, files: ProjectFiles) -> Path | None:
 
 def _native_program(modules: Path) -> Path | None:
     return next(modules.glob(f"@typescript/*/lib/tsc{EXE}"), None)
+
+
+def _generated_types(folder: Path) -> Iterator[Path]:
+    """What a generator may rewrite with no installation: a declared package, or a hidden folder."""
+    manifest, modules = folder / "package.json", folder / "node_modules"
+    packages = [
+        (modules / name).resolve() for name in declared_in(saved(manifest) or "{}", manifest)
+    ]
+    stores = {
+        above for each in packages for above in each.parents[:2] if above.name == modules.name
+    }
+    hidden = [
+        it for store in {modules, *stores} for it in store.glob(".*") if it.name not in _TOOLS
+    ]
+    yield from (*stores, *(each / "index.d.ts" for each in packages))
+    yield from (
+        file for each in hidden for name in ("*.d.ts", "*/*.d.ts") for file in each.glob(name)
+    )
 
 
 def _installed_types(folder: Path, files: ProjectFiles) -> tuple[str, ...]:

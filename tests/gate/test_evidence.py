@@ -1,0 +1,180 @@
+"""Precedent, the environment and near misses, each beside the mistake that it must not excuse."""
+
+import pytest
+
+from ai_lsp.gate.gate import Gate
+from ai_lsp.gate.report import Stage
+from tests.support.gate import commit_all, held_at, judge, places
+from tests.support.packages import install
+from tests.support.projects import open_checkers, python_project, typescript_project, write_files
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+MODELS = """\
+from django.db import models
+
+
+class Stamped(models.Model):
+    created = models.DateTimeField()
+
+
+class Order(Stamped):
+    paid = models.BooleanField()
+
+
+class Line(models.Model):
+    order = models.ForeignKey(Order, models.CASCADE, related_name="lines")
+    quantity = models.IntegerField()
+"""
+FORMS = """\
+from pydantic import BaseModel
+
+
+class Plain(BaseModel):
+    token: str
+
+
+class Filled(BaseModel):
+    def __init__(self, prefix: str, **values: object) -> None: ...
+"""
+FILES = {
+    "greet.py": 'print(_("Welcome"))\n',
+    "shop/__init__.py": "",
+    "shop/models.py": MODELS,
+    "shop/forms.py": FORMS,
+    "shop/cart.py": "class Cart:\n    size = 1\n\n    def subtotal(self):\n        return 1\n",
+    "shop/old.py": "print(nowhere)\n",
+}
+ORDER = "from shop.models import Line, Order\n"
+CART = "from shop.cart import Cart\n"
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = commit_all(python_project(tmp_path_factory.mktemp("shop"), FILES))
+    install(root, ["django", "lxml", "protobuf", "pydantic"])
+    return write_files(root, {"shop/draft.py": "print(uncommitted)\n"})
+
+
+@pytest.fixture(scope="module")
+async def gate(root):
+    async with open_checkers(root, checker_timeout=120) as checkers:
+        yield Gate(checkers)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ('print(_("Bye"))', "print(uncommitted)"),
+        ("import lxml.etree", "import lxml.ftree"),
+        ("from lxml import objectify", "from lxml import subjectify"),
+        (
+            "from google.protobuf.duration_pb2 import Duration",
+            "from google.protobuf.duration_pb2 import Interval",
+        ),
+        (
+            'import sys\nsys.path.append("shop")\nimport cart',
+            'import sys\nsys.path.append("shop")\nimport basket',
+        ),
+        (
+            'from shop.forms import Plain\nPlain(token="")',
+            "from shop.forms import Plain\nPlain()",
+        ),
+        (
+            'from shop.forms import Filled\nclass A(Filled):\n    b: int\nA("")',
+            "from shop.forms import Filled\nFilled()",
+        ),
+        ("def f(cart):\n    return cart.weight", "def f(cart):\n    return cart.subtottal()"),
+        ("def f(text):\n    return text.partition", "def f(cart):\n    return cart.sbutotal"),
+        (f"{ORDER}Order.objects.filter(created__year=1)", f"{ORDER}Order.objects.filter(payed=1)"),
+        (f"{ORDER}Order.objects.filter(lines__pk=1)", f"{ORDER}Order.objects.get(quantity=1)"),
+        (f'{ORDER}Line.objects.order_by("-order_id", "?")', f'{ORDER}Line.objects.values("paid")'),
+        (
+            f'{ORDER}Order.objects.annotate(n=len("")).order_by("n")',
+            f'{ORDER}Order.objects.all().order_by("-n")',
+        ),
+    ],
+)
+async def test_the_right_code_passes_and_its_wrong_twin_is_held(gate, root, right, wrong):
+    assert held_at(await judge(gate, root, {"new.py": right + "\n"}), root) == []
+    assert held_at(await judge(gate, root, {"new.py": wrong + "\n"}), root)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("use.py", "print(helper(1))"),
+        ("use.py", "path = 1\nprint(math.pi, Path(path))"),
+        ("use.py", f"{CART}Cart().discount()"),
+        ("use.py", "from shop.cart import checkout"),
+        ("use.py", "from shop.billing import charge"),
+        ("shop/use.py", "from .billing import charge"),
+        ("test_billing.py", "from billing import charge"),
+        ("test_cart.py", f"{CART}Cart().subtotal(tax=1)"),
+    ],
+)
+async def test_a_step_may_name_what_is_yet_to_be_written(gate, root, name, text):
+    step = await judge(gate, root, {name: text + "\n"}, Stage.BEFORE_STEP)
+    assert not step.verdict.held
+    assert step.debts
+    assert held_at(await judge(gate, root, {name: text + "\n"}), root) == places(step.debts, root)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "total = 1\nprint(totla)",
+        f"{CART}Cart().sub_total()",
+        "from shop.cart import Carts",
+        "from shop.modles import Order",
+        "import json\njson.parse('')",
+        "from django.db import magic",
+        "import invented_package",
+        f"{CART}Cart().subtotal(tax=1)",
+    ],
+)
+async def test_a_step_is_refused_for_a_typo_or_an_invented_library(gate, root, text):
+    assert held_at(await judge(gate, root, {"use.py": text + "\n"}, Stage.BEFORE_STEP), root)
+
+
+async def test_a_step_in_typescript(tmp_path):
+    root = typescript_project(tmp_path, {"cart.ts": "export class Cart { total = 1 }\n"})
+    cart = 'import { Cart } from "./cart";\n'
+    expected = {
+        'export { charge } from "./billing";': False,
+        'export { checkout } from "./cart";': False,
+        f"{cart}new Cart().discount();": False,
+        f"{cart}new Cart().totla;": True,
+        'export { Cart } from "./carts";': True,
+        'export { x } from "invented";': True,
+        '"".shout();': True,
+    }
+    async with open_checkers(root) as checkers:
+        for text, is_held in expected.items():
+            report = await judge(Gate(checkers), root, {"use.ts": text}, Stage.BEFORE_STEP)
+            assert (report.verdict.held, bool(report.debts)) == (is_held, not is_held), text
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("a = 1  # type: ignore\n", []),
+        ("def f(a: str | None):\n    return a.upper()  # type: ignore\n", []),
+        ("a = 1  # type: ignore\n\nb = unheard_of  # type: ignore\n", ["new.py:3"]),
+        ("from typing import no_type_check\n@no_type_check\ndef f():\n    len()\n", ["new.py:2"]),
+    ],
+)
+async def test_a_suppression_needs_a_person_only_if_it_hides_what_counts(gate, root, text, lines):
+    report = await judge(gate, root, {"new.py": text})
+    assert held_at(report, root) == lines
+    assert report.needs_approval == bool(lines)
+
+
+async def test_silencing_an_old_error_needs_a_person(gate, root):
+    edit = {"shop/old.py": "print(nowhere)  # type: ignore\n"}
+    assert (await judge(gate, root, edit)).needs_approval
+
+
+async def test_adding_a_field_touches_its_class_and_not_the_line_above(gate, root):
+    report = await judge(gate, root, {"shop/cart.py": ("size = 1\n", "size = 1\n    kind = 2\n")})
+    assert [each.name for each in report.probes[0].contracts] == ["Cart"]

@@ -1,0 +1,100 @@
+"""The checker that a project configures and installs decides a finished change."""
+
+import json
+
+import pytest
+
+from ai_lsp.gate.gate import Gate
+from ai_lsp.gate.report import Stage
+from tests.support.command import ai_lsp
+from tests.support.gate import commit_all, held_at, judge
+from tests.support.packages import install
+from tests.support.projects import open_checkers, typescript_project, write_files
+
+FIND = 'def find(key: str) -> str | None:\n    return {"a": "b"}.get(key)\n'
+SHOUT = "\n\ndef shout(key: str) -> str:\n    return find(key).upper()\n"
+UNANNOTATED = "def test_it():\n    pass\n"
+
+
+def project(root, settings, packages, files=()):
+    manifest = f'[project]\nname = "shop"\nversion = "1"\n{settings}'
+    shop = {"pyproject.toml": manifest, "shop/__init__.py": "", "shop/find.py": FIND}
+    install(write_files(root, shop | dict(files)), packages)
+    return root
+
+
+async def held(root, edits, stage=Stage.FINISHED, **options):
+    async with open_checkers(root, checker_timeout=120, **options) as checkers:
+        report = await judge(Gate(checkers), root, edits, stage)
+    return held_at(report, root), {finding.checker for finding in report.verdict.findings}
+
+
+async def test_mypy_decides_its_scope_and_the_rest_is_graded_like_untyped_code(tmp_path):
+    script = {"Makefile": "types:\n\tuv run mypy shop\n", "tests/test_old.py": UNANNOTATED}
+    root = project(tmp_path, "[tool.mypy]\nstrict = true\n", ["mypy"], script)
+    before = set(root.rglob("*"))
+    assert await held(root, {"shop/find.py": FIND + SHOUT}) == (["shop/find.py:6"], {"mypy"})
+    assert await held(root, {"tests/test_new.py": UNANNOTATED}) == ([], set())
+    assert await held(root, {"tests/test_new.py": "len().x\n"}) == (["tests/test_new.py:1"], {"ty"})
+    assert await held(root, {"shop/find.py": FIND + SHOUT}, Stage.STEP) == ([], set())
+    assert await held(root, {"shop/find.py": FIND + SHOUT}, trusted=False) == ([], set())
+    assert set(root.rglob("*")) == before
+
+
+async def test_what_mypy_passes_over_is_still_checked_and_its_old_errors_are_not_new(tmp_path):
+    root = project(tmp_path, "[tool.mypy]\n", ["mypy"], {"shop/find.py": FIND + SHOUT})
+    assert await held(root, {"shop/find.py": "# A note.\n" + FIND + SHOUT}) == ([], set())
+    untyped = {"shop/new.py": "def f():\n    return nowhere\n"}
+    assert await held(root, untyped) == (["shop/new.py:2"], {"ty"})
+
+
+async def test_a_mypy_that_cannot_run_is_named_and_our_checker_decides(tmp_path):
+    root = project(tmp_path, '[tool.mypy]\nplugins = ["absent"]\n', ["mypy"])
+    async with open_checkers(root) as checkers:
+        report = await judge(Gate(checkers), root, {"shop/find.py": FIND + "A = 1\n"})
+    assert report.verdict.status == "PASS"
+    assert "mypy failed" in report.verdict.reason
+    assert "absent" in report.verdict.reason
+
+
+@pytest.mark.parametrize(
+    "looser",
+    [
+        {"pyproject.toml": ("strict = true", "")},
+        {"pyproject.toml": ("strict = true", 'strict = true\ndisable_error_code = ["arg-type"]')},
+        {"mypy.ini": "[mypy]\nstrict = True\n[mypy-shop.*]\nignore_errors = True\n"},
+    ],
+)
+async def test_looser_settings_for_mypy_need_a_person(tmp_path, looser):
+    root = project(tmp_path, "[tool.mypy]\nstrict = true\n", [])
+    async with open_checkers(root) as checkers:
+        assert (await judge(Gate(checkers), root, looser)).needs_approval
+
+
+@pytest.mark.parametrize("name", ["ty", "pyright"])
+async def test_the_projects_version_of_ty_or_pyright_decides(tmp_path, name):
+    root = project(tmp_path, f"[tool.{name}]\n", [name])
+    async with open_checkers(root, checker_timeout=120) as checkers:
+        report = await judge(Gate(checkers), root, {"shop/find.py": FIND + "find(1).nope\n"})
+    assert held_at(report, root) == ["shop/find.py:3"]
+    if name == "ty":  # Ours has renamed this rule.
+        assert "unresolved-attribute" in {finding.code for finding in report.verdict.findings}
+
+
+async def test_the_projects_typescript_decides_and_tests_that_it_leaves_out_are_loose(tmp_path):
+    root = typescript_project(tmp_path, {"src/a.ts": "export const n: number = 1;\n"})
+    config = json.loads((root / "tsconfig.json").read_text()) | {"include": ["src"]}
+    install(write_files(root, {"tsconfig.json": json.dumps(config)}), ["typescript@5.4.5"])
+    # Version 5.5 learnt to infer that this filter narrows.
+    narrowed = "export const all: number[] = [1, undefined].filter((n) => n !== undefined);\n"
+    assert (await held(root, {"src/a.ts": narrowed}))[0] == ["src/a.ts:1"]
+    assert (await held(root, {"src/a.ts": narrowed}, trusted=False))[0] == []
+    loose = 'import { n } from "../src/a";\nexport const text: string = n;\n'
+    assert (await held(root, {"test/a.test.ts": loose}))[0] == []
+    missing = {"test/a.test.ts": 'import { gone } from "../src/a";\ngone();\n'}
+    assert (await held(root, missing))[0] == ["test/a.test.ts:1"]
+
+
+def test_doctor_says_which_checker_decides(tmp_path):
+    root = commit_all(project(tmp_path, "[tool.mypy]\n", ["mypy"]))
+    assert "the project's own mypy decides 2 files" in ai_lsp("doctor", cwd=root).stdout
