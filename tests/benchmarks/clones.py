@@ -19,7 +19,7 @@ _INSTALLERS = (
         "setup.py": "uv pip install -e .",
     },
     {
-        "pnpm-lock.yaml": "npx --yes pnpm@10 install --ignore-scripts --no-lockfile",
+        "pnpm-lock.yaml": "pnpm install --ignore-scripts --frozen-lockfile",
         "package.json": "npm install --ignore-scripts --no-save --legacy-peer-deps --no-audit",
     },
     {"go.mod": "go mod download"},

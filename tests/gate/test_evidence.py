@@ -1,6 +1,7 @@
 """Precedent, the environment and near misses, each beside the mistake that it must not excuse."""
 
 import pytest
+import pytest_asyncio
 
 from ai_lsp.gate.gate import Gate
 from ai_lsp.gate.report import Stage
@@ -56,7 +57,7 @@ def root(tmp_path_factory):
     return write_files(root, {"shop/draft.py": "print(uncommitted)\n"})
 
 
-@pytest.fixture(scope="module")
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def gate(root):
     async with open_checkers(root, checker_timeout=120) as checkers:
         yield Gate(checkers)
@@ -66,6 +67,7 @@ async def gate(root):
     ("right", "wrong"),
     [
         ('print(_("Bye"))', "print(uncommitted)"),
+        ('a: "Later" = 1  # noqa: F821', "a = Later  # noqa: F821"),
         ("import lxml.etree", "import lxml.ftree"),
         ("from lxml import objectify", "from lxml import subjectify"),
         (
@@ -178,3 +180,21 @@ async def test_silencing_an_old_error_needs_a_person(gate, root):
 async def test_adding_a_field_touches_its_class_and_not_the_line_above(gate, root):
     report = await judge(gate, root, {"shop/cart.py": ("size = 1\n", "size = 1\n    kind = 2\n")})
     assert [each.name for each in report.probes[0].contracts] == ["Cart"]
+
+
+async def test_a_tsconfig_whose_base_is_not_generated_yet_is_partly_checked(tmp_path):
+    root = write_files(tmp_path, {"tsconfig.json": '{"extends": "./.nuxt/tsconfig.json"}'})
+    async with open_checkers(root) as checkers:
+        gate = Gate(checkers)
+        report = await judge(gate, root, {"a.ts": 'import "#app";\nexport const a = useFetch();'})
+        assert (report.verdict.status, list(report.files.values())) == ("PASS", ["partial"])
+        assert held_at(await judge(gate, root, {"a.ts": 'export * from "./gone";'}), root)
+
+
+async def test_a_member_that_the_change_declares_in_a_table_is_not_invented(tmp_path):
+    element = "export class Tool extends HTMLElement {\n%s  send() { return this.csrfToken; }\n}\n"
+    table = "  static properties = {\n    csrfToken: { type: String },\n  };\n"
+    async with open_checkers(tmp_path) as checkers:
+        gate = Gate(checkers)
+        assert not held_at(await judge(gate, tmp_path, {"a.js": element % table}), tmp_path)
+        assert held_at(await judge(gate, tmp_path, {"a.js": element % ""}), tmp_path)

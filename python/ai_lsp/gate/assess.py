@@ -92,8 +92,8 @@ async def assess(
     old_settings, new_settings = overlays_of(settings)
     languages = built_in().values() if scope.whole_up_to else ()
     stand_ins = [each for it in languages for each in it.stand_ins(changes, checkers.root)]
-    # Compiled code may include any file.
-    included = [each for each in others if scope.by_own_checkers and not each.unreadable]
+    # A manifest may declare a package, and compiled code may include any file.
+    included = [each for each in others if not each.unreadable]
     old_texts, new_texts = overlays_of([*stand_ins, *changes, *included])
     assessment = Assessment()
     for _ in range(_ATTEMPTS if changes or settings else 0):

@@ -80,11 +80,16 @@ class Evidence:
         """A slip counts even where members come and go, unless the code knows the name."""
         if error.kind is not Kind.MISSING_MEMBER or not error.name:
             return False
-        given = rf"""{re.escape(error.name)}(\s*=(?!=)|["']|:\s)"""
-        if re.search(given, self.text):
-            return False
-        is_known = await asyncio.to_thread(self.has, error.name)
+        is_known = await asyncio.to_thread(self.is_known, error)
         return not is_known and bool(await self.near_miss(error))
+
+    def is_known(self, error: Finding) -> bool:
+        """Whether older code has the member's name, or another changed line declares it."""
+        name, own_line = re.escape(error.name), error.place.source_line
+        declares = re.compile(rf"""(?<![\w$])({name}\s*=(?![=>])|["']{name}["'])|^\s*{name}\??:""")
+        texts = (text for text in map(self.trial.peek, self.before) if error.name in text)
+        lines = (line for text in texts for line in text.splitlines() if line != own_line)
+        return any(map(declares.search, lines)) or self.has(error.name)
 
     async def unreported_slips(self, written: Sequence[range]) -> list[Finding]:
         """Misspelt names in these stretches of the text, to which the checker is blind."""
@@ -148,7 +153,7 @@ class DynamicEvidence(Evidence):
             return False
         if not is_union(owner) and self._has_fixed_members(outermost(owner), name, is_assigned):
             return True
-        return not (is_assigned or self.is_generated(name, owner) or self.has(name))
+        return not (is_assigned or self.is_generated(name, owner) or self.is_known(error))
 
     def is_static(self, type_text: str) -> bool:
         """Whether a type, as a checker prints it, has no members beyond those that it sees."""

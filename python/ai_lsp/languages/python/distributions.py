@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -41,7 +41,9 @@ _DISTRIBUTIONS = {
 }
 
 
-def absent_distribution(module: str, project: Project, script: str = "") -> str | None:
+def absent_distribution(
+    module: str, project: Project, script: str, read: Callable[[Path], str]
+) -> str | None:
     """The declared distribution that would provide `module`, if it is not installed.
 
     A `script` may declare its own.
@@ -50,7 +52,7 @@ def absent_distribution(module: str, project: Project, script: str = "") -> str 
     if not top:
         return None
     wanted = {top, *_DISTRIBUTIONS.get(top, "").split()}
-    declared = declared_by(project.root) | declared_in(Path("script.py"), script)
+    declared = declared_by(project.root, read) | declared_in(Path("script.py"), script)
     for name in sorted(declared - installed(project)):
         bare = re.sub(r"^(python_|py_?|django_?)|(_?py(thon)?\d*|_binary)$", "", name)
         if wanted & {name, bare, name.replace("_", ""), name.partition("_")[0]}:
@@ -58,9 +60,9 @@ def absent_distribution(module: str, project: Project, script: str = "") -> str 
     return None
 
 
-def declared_by(root: Path) -> set[str]:
+def declared_by(root: Path, read: Callable[[Path], str | None] = saved) -> set[str]:
     paths = (path for pattern in (*_MANIFESTS, *_LISTS) for path in root.glob(pattern))
-    return {name for path in paths for name in declared_in(path, saved(path) or "")}
+    return {name for path in paths for name in declared_in(path, read(path) or "")}
 
 
 def declared_in(path: Path, text: str) -> set[str]:

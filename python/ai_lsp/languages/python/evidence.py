@@ -32,6 +32,8 @@ _MOCK_MEMBER = re.compile(
 )
 # The author has answered another checker already.
 _EXCUSED = re.compile(r"# *(type|pyright|ty): *ignore")
+# A quoted annotation, whose name the author has told a linter is undefined on purpose.
+_UNEVALUATED = re.compile(r"""(:|->) *["'].*# *noqa: *F821""")
 _UNPACKED = re.compile(r"(^|[(,])\s*\*+\w?$")
 _MEMBER_CALL = re.compile(r"[\w.]+\.(\w+)\(")
 _OPERAND = re.compile(r"[^\W\d][\w.]*")
@@ -99,7 +101,7 @@ class PythonEvidence(DynamicEvidence):
         if error.kind is Kind.UNDEFINED_NAME:
             modules = _STAR_IMPORT.findall(self.text)
         for module in modules:
-            if name := absent_distribution(module, self.project, self.text):
+            if name := absent_distribution(module, self.project, self.text, self.trial.peek):
                 return not_installed(name)
         return "" if self.project.checker == "mypy" else self._unseen_module(error)
 
@@ -132,6 +134,8 @@ class PythonEvidence(DynamicEvidence):
                 )
             case Kind.MISMATCH:
                 return self._is_mismatch(error)
+            case Kind.UNDEFINED_NAME:
+                return not _UNEVALUATED.search(error.place.source_line)
             case Kind.MISSING_IMPORT:
                 end = error.place.end
                 return not _OPTIONAL_IMPORT.search(self.text, max(0, end - 400), end)

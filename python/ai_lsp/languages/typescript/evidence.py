@@ -51,6 +51,11 @@ class ScriptEvidence(DynamicEvidence):
     adds_members = re.compile(r"Object\.(assign|defineProp)|this\[")
 
     def missing_dependency(self, error: Finding) -> str:
+        may_be_given = error.kind is Kind.UNDEFINED_NAME or (
+            error.kind is Kind.MISSING_IMPORT and not re.match(r"\.[./]*\w", error.name)
+        )
+        if may_be_given and (base := self._ungenerated_base()):
+            return f"The tsconfig extends {base}, which the project has not generated yet."
         if error.kind is Kind.MISSING_IMPORT and not _NODE_MODULE.match(error.name):
             return self._missing_module(error.name)
         is_global = error.kind is Kind.UNDEFINED_NAME and _HOST_GLOBAL.fullmatch(error.name)
@@ -60,7 +65,7 @@ class ScriptEvidence(DynamicEvidence):
             return "Some packages or globals have no types here. Install their @types packages."
         return _not_installed(
             name
-            for name in absent_packages(self.path, self.trial.files)
+            for name in self._absent_packages()
             if name.startswith("@types/") or re.search(f"['\"]{re.escape(name)}[/'\"]", self.text)
         )
 
@@ -83,6 +88,19 @@ class ScriptEvidence(DynamicEvidence):
     def is_asset(self, module: str) -> bool:
         return bool(_ASSET.search(module))
 
+    def _ungenerated_base(self) -> str:
+        file = tsconfig.nearest(self.path.parent, self.trial.files)
+        return self.trial.files.once(tsconfig.read, file).ungenerated_base if file else ""
+
+    def _absent_packages(self) -> set[str]:
+        """What is declared, by this very change too, and is in no node_modules above the file."""
+        files, folder = self.trial.files, self.path.parent
+        declared = declared_packages(self.path, files)
+        for manifest in filter(lambda path: path.name == "package.json", self.before):
+            if manifest.parent in self.path.parents:
+                declared |= declared_in(self.trial.peek(manifest), manifest)
+        return {name for name in declared if not tsconfig.installed_package(name, folder, files)}
+
     def _missing_module(self, module: str) -> str:
         if self.is_asset(module):
             return f"`{module}` is an asset. Declare its module in a .d.ts file to have it checked."
@@ -90,7 +108,7 @@ class ScriptEvidence(DynamicEvidence):
             return f"`{module}` looks like a bundler's alias. List it under `paths` in a jsconfig."
         if _is_denos(module, self.path, self.trial.files):
             return f"`{module}` is Deno's to find."
-        absent = absent_packages(self.path, self.trial.files)
+        absent = self._absent_packages()
         return _not_installed(name for name in absent if _provides(name, module))
 
 
@@ -103,12 +121,6 @@ def declared_packages(path: Path, files: ProjectFiles) -> set[str]:
         if files.has(folder, ".git"):
             break
     return declared
-
-
-def absent_packages(path: Path, files: ProjectFiles) -> set[str]:
-    """Those that no node_modules above `path` holds."""
-    declared = declared_packages(path, files)
-    return {name for name in declared if not tsconfig.installed_package(name, path.parent, files)}
 
 
 def declared_in(text: str, path: Path) -> set[str]:

@@ -34,7 +34,8 @@ class Tsconfig:
     files: list[Path] = field(default_factory=list)  # Itself, and those that it extends.
     references: list[Path] = field(default_factory=list)
     included: list[Path] = field(default_factory=list)  # Up to the first wildcard of each.
-    lacks_base: bool = False  # It extends a package that is not installed.
+    lacks_base: bool = False  # It extends a package that is not installed, or the next.
+    ungenerated_base: str = ""  # In a hidden folder, where a framework writes it.
 
     @property
     def has_removed_options(self) -> bool:
@@ -110,6 +111,8 @@ def _extend(config: Tsconfig, path: Path, files: ProjectFiles, chain: tuple[Path
     for name in map(str, list_of(settings.get("extends"))):
         if base := _base(name, path.parent, files):
             _extend(config, base, files, (*chain, path))
+        elif re.search(r"/\.\w[^/]*/", name):
+            config.lacks_base, config.ungenerated_base = True, name
         elif name.startswith("."):
             raise MisconfiguredError(f"{path} is broken: it extends {name!r}, which is no file.")
         else:
