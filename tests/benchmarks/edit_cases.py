@@ -66,6 +66,14 @@ class Editor:
         at = name.start_byte + self._random.randrange(1, len(name.text))
         return self._spliced(path, at, at, b"q")
 
+    def _change_result(self, path):
+        """It changes a body alone, and with it any type that is inferred."""
+        node = self._pick(path, {"return_statement"})
+        if not node or not node.named_children:
+            return None
+        results = (b"return [b'']", b"yield 1") if path.suffix == ".py" else (b"return { b: 1 };",)
+        return self._spliced(path, node.start_byte, node.end_byte, self._random.choice(results))
+
     def _comment(self, path):
         if not (node := self._pick(path, _FUNCTIONS)):
             return None

@@ -13,7 +13,7 @@ from ty import find_ty_bin
 from ai_lsp.system.folders import data_folder
 
 _ERROR = re.compile(
-    r"^(?P<file>[^\s(:]+)(?::\d+:\d+|\(\d+,\d+\)): error[ \[](?P<code>[\w-]+)\]?:? (?P<message>.*)",
+    r"^(?P<file>[^\s(:]+)(?::\d+:\d+|\(\d+,\d+\)): error[ \[](?:TS)?(?P<code>[\w-]+)\]?:? (?P<message>.*)",
     re.MULTILINE,
 )
 
@@ -54,16 +54,19 @@ class Oracle:
 
     def broken_by(self, changes):
         """The files with more errors of some code than before. Messages change with names."""
+        added = by_code(self.run_with(changes)) - by_code(self.baseline)
+        return {self._package.root / file for file, _ in added}
+
+    def run_with(self, changes):
         paths = [self._root / change.path.relative_to(self._package.root) for change in changes]
         try:
             for path, change in zip(paths, changes, strict=True):
                 path.write_bytes(change.after.encode())
-            added = _by_code(self.run()) - _by_code(self.baseline)
+            return self.run()
         finally:
             for path, change in zip(paths, changes, strict=True):
                 shutil.copyfile(change.path, path)
-        return {self._package.root / file for file, _ in added}
 
 
-def _by_code(errors):
+def by_code(errors):
     return Counter((file, code) for file, code, _ in errors.elements())

@@ -1,7 +1,7 @@
 """How long an agent waits for a hook, from the start of its process to its exit.
 
 The command is the one that `ai-lsp connect` installs, run by a shell. Each edit adds a
-statement before a `return` chosen at random; every other one calls a name that does not exist.
+statement before a `return` chosen at random; every other one calls a member that does not exist.
 No edit is repeated, and each answer is checked.
 """
 
@@ -30,8 +30,8 @@ _COLD_RUNS = 3
 _EDITS_PER_OTHER_RUN = 5
 _RETURN = re.compile(r"^( +)return \w", re.MULTILINE)
 _STATEMENTS = {
-    ".py": ("print({})", "made_up_{}()"),
-    ".ts": ("void {};", "madeUp{}();"),
+    ".py": ("print({})", "str.made_up_{}()"),
+    ".ts": ("void {};", "Math.madeUp{}();"),
 }
 _CLAUDE = DIALECTS["claude"]
 
@@ -90,7 +90,10 @@ def _edits(package):
         text = texts[path]
         content = f"{text[: found.start()]}{found[1]}{statement}\n{text[found.start() :]}"
         tool = ("Write", {"file_path": str(path), "content": content})
-        yield _CLAUDE.payload("before", package.root, tool), statement.strip("();") * (number % 2)
+        yield (
+            _CLAUDE.payload("before", package.root, tool),
+            statement.strip("();").rpartition(".")[2] * (number % 2),
+        )
 
 
 def _run(command, payload, times):

@@ -126,7 +126,7 @@ async def test_an_older_project_is_checked_by_its_own_typescript(tmp_path):
     typescript_project(tmp_path, files, baseUrl="src", moduleResolution="node", target="ES5")
     (tmp_path / "node_modules").mkdir()
     (tmp_path / "node_modules/typescript").symlink_to(OLDER_TYPESCRIPT.modules / "typescript")
-    assert server_in(tmp_path).own_tsserver.is_relative_to(tmp_path)
+    assert server_in(tmp_path).is_projects_own
     async with open_checkers(tmp_path, checker_timeout=120) as checkers:
         assert await errors_in(checkers, "src/a.ts") == ["x"]
 

@@ -78,7 +78,8 @@ class Evidence:
 
     async def is_misspelt_member(self, error: Finding) -> bool:
         """A slip counts even where members come and go, unless the code knows the name."""
-        if error.kind is not Kind.MISSING_MEMBER or not error.name:
+        is_assigned = ASSIGNMENT.match(self.text, error.place.end)
+        if error.kind is not Kind.MISSING_MEMBER or not error.name or is_assigned:
             return False
         is_known = await asyncio.to_thread(self.is_known, error)
         return not is_known and bool(await self.near_miss(error))

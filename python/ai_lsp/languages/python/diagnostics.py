@@ -139,7 +139,6 @@ _PYRIGHT_AWAITS = (
 PYRIGHT = (_PYRIGHT_KINDS, _PYRIGHT_AWAITS)
 
 _MYPY_KINDS = (
-    Rule("syntax", "", Kind.SYNTAX),
     Rule("name-defined", r'"(?P<name>[\w.]+)"', Kind.UNDEFINED_NAME),
     Rule("import(-not-found|-untyped)?", r'"(?P<name>[\w.]+)"', Kind.MISSING_IMPORT),
     Rule("attr-defined", r'"(?P<owner>.+?)" has no attribute "(?P<name>\w+)"', Kind.MISSING_MEMBER),

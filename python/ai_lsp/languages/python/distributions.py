@@ -42,7 +42,7 @@ _DISTRIBUTIONS = {
 
 
 def absent_distribution(
-    module: str, project: Project, script: str, read: Callable[[Path], str]
+    module: str, project: Project, script: str = "", read: Callable[[Path], str | None] = saved
 ) -> str | None:
     """The declared distribution that would provide `module`, if it is not installed.
 

@@ -93,13 +93,10 @@ class ScriptEvidence(DynamicEvidence):
         return self.trial.files.once(tsconfig.read, file).ungenerated_base if file else ""
 
     def _absent_packages(self) -> set[str]:
-        """What is declared, by this very change too, and is in no node_modules above the file."""
-        files, folder = self.trial.files, self.path.parent
-        declared = declared_packages(self.path, files)
-        for manifest in filter(lambda path: path.name == "package.json", self.before):
-            if manifest.parent in self.path.parents:
-                declared |= declared_in(self.trial.peek(manifest), manifest)
-        return {name for name in declared if not tsconfig.installed_package(name, folder, files)}
+        """With those that this very change declares."""
+        above = (folder / "package.json" for folder in self.path.parents)
+        added = (declared_in(self.trial.peek(it), it) for it in above if it in self.before)
+        return absent_packages(self.path, self.trial.files, *added)
 
     def _missing_module(self, module: str) -> str:
         if self.is_asset(module):
@@ -121,6 +118,12 @@ def declared_packages(path: Path, files: ProjectFiles) -> set[str]:
         if files.has(folder, ".git"):
             break
     return declared
+
+
+def absent_packages(path: Path, files: ProjectFiles, *more: set[str]) -> set[str]:
+    """Those that no node_modules above `path` holds."""
+    declared = declared_packages(path, files).union(*more)
+    return {name for name in declared if not tsconfig.installed_package(name, path.parent, files)}
 
 
 def declared_in(text: str, path: Path) -> set[str]:
