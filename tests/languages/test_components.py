@@ -89,7 +89,7 @@ async def shop(request, tmp_path_factory):
         f"src/Cart.{framework.name}": framework.cart,
         "src/index.ts": f'export {{ tones }} from "./Badge.{framework.name}";\n',
     }
-    root = component_project(tmp_path_factory.mktemp("the shop"), files)
+    root = component_project(tmp_path_factory.mktemp("the shop"), files, framework.name)
     async with open_checkers(root, checker_timeout=60) as checkers:
         yield Shop(framework, checkers)
 

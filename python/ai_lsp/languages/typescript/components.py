@@ -17,7 +17,7 @@ from ai_lsp.lsp.connection import Json
 from ai_lsp.lsp.install import NODE_ENVIRONMENT, Installer, node_program
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
-from ai_lsp.lsp.project_files import ProjectFiles
+from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
 from ai_lsp.lsp.server import Channel, Launch, NewFiles, Server
 
 _TYPED_SCRIPT = re.compile(r"""<script\b(?:"[^"]*"|[^>])*?\blang=["']?(tsx?|typescript)\b""")
@@ -115,8 +115,10 @@ class ComponentChecking(Checking):
         is_installed = tsconfig.installed_package(self.identifier, root, files)
         if not is_installed and self.identifier not in declared_packages(root / "any", files):
             return False
-        file = tsconfig.nearest(root, files)
-        configs = tsconfig.with_references(file, files) if file else []
+        try:
+            configs = _configs(root, files)
+        except MisconfiguredError:  # Its server reports that.
+            configs = []
         included = [folder for config in configs for folder in config.included] or [root]
         return any(
             self.project_root(path, files) == root and _is_included(path, included)
@@ -125,8 +127,7 @@ class ComponentChecking(Checking):
         )
 
     def _server_in(self, root: Path, files: ProjectFiles) -> Server:
-        file = tsconfig.nearest(root, files)
-        configs = tsconfig.with_references(file, files) if file else []
+        configs = _configs(root, files)
         is_usable = tsconfig.major_version(root, files) in _USABLE_TYPESCRIPT
         own = tsconfig.installed_package("typescript/lib/typescript.js", root, files)
         return self.server_type(
@@ -135,6 +136,11 @@ class ComponentChecking(Checking):
             candidates=tuple(config.files[-1] for config in configs),
             own_typescript=own if is_usable and not files.programs.untrusted else None,
         )
+
+
+def _configs(root: Path, files: ProjectFiles) -> list[tsconfig.Tsconfig]:
+    file = tsconfig.nearest(root, files)
+    return tsconfig.with_references(file, files) if file else []
 
 
 def _is_included(path: Path, folders: list[Path]) -> bool:
