@@ -39,7 +39,7 @@ async def test_vue_in_javascript_is_graded_and_runs_no_plugin_of_an_untrusted_wo
             return held_at(await judge(Gate(checkers), root, edits), root)
 
         assert await verdict({"src/price.js": ("total", "sum")}) == ["src/Cart.vue:3"]
-        assert await verdict({"src/Cart.vue": ("total(count)", "total(cuont)")}) == [
+        assert await verdict({"src/Cart.vue": ("total(count)", "total(amount)")}) == [
             "src/Cart.vue:1"
         ]
         assert await verdict({"src/Cart.vue": ("add()", "add(more)")}) == []

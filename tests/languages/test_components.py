@@ -119,6 +119,15 @@ async def test_a_fault_in_a_component_is_held(shop, edit, line):
     assert f"{shop.cart}:{line}" in await shop.held_at({shop.cart: edit})
 
 
+async def test_a_step_may_use_a_name_in_the_markup_before_the_script_has_it(shop):
+    early = await judge(shop.gate, shop.root, {shop.cart: ("(1)", "(amount)")}, Stage.BEFORE_STEP)
+    assert (held_at(early, shop.root), places(early.debts, shop.root)) == ([], [f"{shop.cart}:7"])
+    slip = await judge(
+        shop.gate, shop.root, {shop.cart: ("total(1)", "totl(1)")}, Stage.BEFORE_STEP
+    )
+    assert slip.verdict.held
+
+
 async def test_new_files_are_seen_and_then_forgotten(shop):
     using = {shop.cart: ("./Badge.", "./new/Tag.")}
     tag = shop.badge.replace("Badge", "new/Tag")

@@ -82,7 +82,7 @@ async def test_ipython_is_no_error_and_hides_none(gate):
         "%%capture --no-stderr printed\nimport asyncio\nawait asyncio.sleep(0)",
         "from __future__ import annotations",
         "pip install tea",
-        "cd ..",
+        "cd ..\n%timeit -n 2 max(1,\n    2)\ntype Price = int",
         "  total = (7\n  %len(printed.stdout))",
         'ls = """\n%d"""\nls',
         "%pip install tea\nimport tea",

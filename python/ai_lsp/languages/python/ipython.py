@@ -16,7 +16,7 @@ _FOREIGN_CELL = re.compile(r"\s*%%(?!time|capture|prun)")
 _INDENTED_CELL = re.compile(r"\n*[ \t]+[^\s#]")  # IPython runs it all the same.
 _MAGIC = re.compile(
     r"""^(?P<margin>[ \t]*)(?:
-        (?P<timed>%time[ ]+)(?=[^\s!%])
+        (?P<timed>%time(?:it)?[ ]+(?:-[nrp][ ]?\d+[ ]+)*)(?=[^\s!%-])
       | %%capture[ ]+(?:--\S+[ ]+)*(?P<captured>\w+).*
       | (?:
             (?P<assignment>[\w.]+(?:[ ]*,[ ]*\w+)*[ ]*=[ ]*)[%!] | %{1,2}(?=[a-zA-Z]) | [!?](?!=)
@@ -30,6 +30,7 @@ _MAGIC = re.compile(
 _HISTORY = re.compile(r"In|Out|_{1,3}|_i{1,3}|_i?\d+|_[iod]h")
 _BRINGS_NAMES = re.compile(r"^\s*%%?(run|store|pylab|load|cython|R|sql|bigquery)\b", re.MULTILINE)
 _BRINGS_MODULES = re.compile(r"\b(pip3?|conda|mamba|uv) .*(install|add) |%cd |%%(write)?file ")
+_ONLY_IN_SCRIPT = re.compile(r"__future__.* must be at the|syntax was added in Python")
 _OUTSIDE_COROUTINE = ("outside of an asynchronous function", "async function")
 _FUNCTIONS = ("function_definition", "lambda")
 
@@ -54,7 +55,7 @@ def without_magics(code: str) -> str:
 def as_in_kernel(finding: Finding, text: str) -> Finding | None:
     """None if a notebook has the finding only because it is checked as a plain script.
 
-    The kernel brings IPython with it, and compiles each cell by itself, as a coroutine.
+    The kernel brings IPython, may be a newer Python, and compiles each cell as a coroutine.
     """
     if not (is_notebook(finding.place.path) or notebook_behind(finding.place.path)):
         return finding
@@ -64,7 +65,7 @@ def as_in_kernel(finding: Finding, text: str) -> Finding | None:
     if finding.kind is Kind.UNDEFINED_NAME:
         is_excused = bool(_HISTORY.fullmatch(finding.name))
         return None if is_excused else _doubted_if(_BRINGS_NAMES.search(text), finding)
-    if re.search("__future__.* must be at the", finding.message):
+    if _ONLY_IN_SCRIPT.search(finding.message):
         return None
     is_asynchronous = any(words in finding.message for words in _OUTSIDE_COROUTINE)
     if is_asynchronous and (tree := syntax_for("python").parse(text)):

@@ -50,6 +50,12 @@ class Project {
       // JavaScript is checked too. The gate knows how far to believe that.
       const { options } = this.#parsed;
       Object.assign(options, { allowJs: options.allowJs ?? !!options.checkJs, checkJs: true });
+      if (this.config?.endsWith("jsconfig.json")) {
+        // It mostly has only `paths`, and under TypeScript's old defaults a component has no type.
+        options.target ??= ts.ScriptTarget.ESNext;
+        options.module ??= ts.ModuleKind.Preserve;
+        options.jsx ??= ts.JsxEmit.Preserve;
+      }
       this.#parsedAt = sys.version;
     }
     return this.#parsed;
