@@ -1,7 +1,7 @@
-"""Vue and Svelte on git clones whose packages are installed.
+"""Vue, Svelte, Go and Rust on git clones whose packages are installed.
 
-`ghost` offers the components' true lines as ghost text. `edits` makes random edits, and compares
-each verdict with the project's own vue-tsc or svelte-check. `speed` times a warm step.
+`ghost` offers their true lines as ghost text. `edits` makes random edits, and compares
+each verdict with the project's own checker or compiler. `speed` times a warm step.
 """
 
 import argparse
@@ -47,14 +47,44 @@ _EDITS = {
     "changed type": (r"(?<=: )(?:string|number|boolean)\b", "symbol"),
     "deleted line": (r"(?m)^.*\S.*\n", ""),
 }
+_ANYWHERE = {kind: _EDITS[kind] for kind in ("misspelt word", "misspelt member", "deleted line")}
+_COMPILED_EDITS = {
+    ".go": {
+        **_ANYWHERE,
+        "renamed declaration": (r"(?m)^(?:func(?: \(.*?\))?|type|var|const) \w+", r"\g<0>2"),
+        "added parameter": (r"(?m)^func(?: \(.*?\))? \w+\(", r"\g<0>extra uintptr, "),
+        "changed type": (r"\b(?:string|int|bool)\b", "uintptr"),
+    },
+    ".rs": {
+        **_ANYWHERE,
+        "renamed declaration": (r"\b(?:fn|struct|enum|trait|type) \w+", r"\g<0>2"),
+        "added parameter": (
+            r"\bfn \w+\((?:&?(?:mut )?self, )?(?!&?(?:mut )?self)",
+            r"\g<0>_: (), ",
+        ),
+        "changed type": (r"\b(?:String|usize|bool|char)\b", "f32"),
+        "lost borrow or copy": (r"\.clone\(\)|\bmut |&(?=\w)", ""),
+    },
+}
+# `go vet` is there to compile the tests, so it gets one small analyzer.
+_COMPILERS = {
+    ".go": "go build ./... && go vet -atomic ./...",
+    ".rs": "cargo check --workspace --all-targets --quiet --message-format short",
+}
+_COMPILER_ERROR = re.compile(r"^(?:vet: )?(?:\./)?(\S+?):\d+:\d+: (?!warning)", re.MULTILINE)
+_NOT_PRODUCT = (":!*_test.go", ":!*examples/*", ":!*tests/*", ":!*fuzz/*", ":!benches/*")
 
 
-def _components(clone):
-    return [clone.root / name for name in clone.git("ls-files", "*.vue", "*.svelte").splitlines()]
+def _sources(clone):
+    """The files in the language that is measured."""
+    names = clone.git("ls-files", "*.vue", "*.svelte") or clone.git(
+        "ls-files", "*.go", "*.rs", *_NOT_PRODUCT
+    )
+    return [clone.root / name for name in names.splitlines()]
 
 
 async def ghost(clone, options):
-    random, files = Random(f"{options.seed} {clone.root.name}"), _components(clone)
+    random, files = Random(f"{options.seed} {clone.root.name}"), _sources(clone)
     sizes, counts = [path.stat().st_size for path in files], Counter()
     async with open_checkers(clone.root, checker_timeout=120) as checkers:
         for index in range(options.count):
@@ -73,7 +103,7 @@ class Watcher:
     """The project's own checker, kept running because a start takes many times an answer."""
 
     def __init__(self, clone):
-        program, *arguments = _WATCHERS[_components(clone)[0].suffix]
+        program, *arguments = _WATCHERS[_sources(clone)[0].suffix]
         self._process = subprocess.Popen(
             [clone.root / "node_modules/.bin" / program, *arguments],
             cwd=clone.root,
@@ -107,18 +137,39 @@ class Watcher:
         raise SystemExit("The project's checker has ended.")
 
 
+class Compiler:
+    """The same for a language whose compiler keeps a cache. The clone must have no errors."""
+
+    def __init__(self, clone):
+        self._clone, self._command = clone, _COMPILERS[_sources(clone)[0].suffix]
+        assert not clone.run(self._command).returncode, "The clone does not compile."
+
+    def broken_by(self, change):
+        try:
+            change.path.write_bytes(change.after.encode())
+            done = self._clone.run(self._command)
+        finally:
+            change.path.write_bytes(change.before.encode())
+        return sorted(set(_COMPILER_ERROR.findall(done.stdout))) or ["?"] if done.returncode else []
+
+    def close(self):
+        pass
+
+
 def _random_edits(clone, options):
     random = Random(f"{options.seed} {clone.root.name}")
     scripts = clone.git("ls-files", "src/*.ts", ":!*.d.ts", ":!*.spec.ts", ":!*.test.ts").split()
-    files = [*_components(clone), *(clone.root / name for name in scripts)]
-    texts = {path: path.read_bytes().decode() for path in files if "src" in path.parts}
+    files = [*_sources(clone), *(clone.root / name for name in scripts)]
+    table = _COMPILED_EDITS.get(files[0].suffix, _EDITS)
+    files = [path for path in files if "src" in path.parts or table is not _EDITS]
+    texts = {path: path.read_bytes().decode() for path in files}
     for _ in range(options.count):
         places = []
         while not places:
-            kind, (path, text) = random.choice([*_EDITS]), random.choice([*texts.items()])
-            places = list(re.finditer(_EDITS[kind][0], text.partition("<style")[0]))
+            kind, (path, text) = random.choice([*table]), random.choice([*texts.items()])
+            places = list(re.finditer(table[kind][0], text.partition("<style")[0]))
         place = random.choice(places)
-        after = text[: place.start()] + place.expand(_EDITS[kind][1]) + text[place.end() :]
+        after = text[: place.start()] + place.expand(table[kind][1]) + text[place.end() :]
         line = text.count("\n", 0, place.end()) + 1
         yield f"{kind}, {path.relative_to(clone.root)}:{line}", FileChange(path, text, after)
 
@@ -129,7 +180,7 @@ def _labelled(clone, options):
     known = json.loads(record.read_text()) if record.exists() else []
     edits = list(_random_edits(clone, options))
     if len(known) < len(edits):
-        watcher = Watcher(clone)
+        watcher = (Compiler if _sources(clone)[0].suffix in _COMPILERS else Watcher)(clone)
         try:
             for _, change in edits[len(known) :]:
                 known.append(watcher.broken_by(change))

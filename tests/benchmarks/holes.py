@@ -113,8 +113,17 @@ def damaged(hole, damage, random):
     return replace(hole, written=hole.truth[:split] + extra + hole.truth[split:])
 
 
-_FUNCTIONS = re.compile(r"(function|method)_(definition|declaration|expression)|arrow_function")
-_STATEMENT_LISTS = ("module", "program", "block", "statement_block", "class_body")
+_FUNCTIONS = re.compile(
+    r"(function|method)_(definition|declaration|expression|item)|arrow_function|func_literal"
+)
+_STATEMENT_LISTS = (
+    *("module", "program", "block", "statement_block", "class_body"),
+    *("source_file", "statement_list", "declaration_list"),
+)
+# In Go and Rust, what holds a name that is certainly a use.
+_COMPILED_USES = re.compile(
+    r"(call|binary|unary|reference|index|selector|field|return)_expression|argument(s|_list)"
+)
 # Where a script's identifier is declared, and not used.
 _BINDING_FIELDS = ("name", "pattern", "parameter", "alias", "left")
 _BINDING_PARENTS = re.compile(
@@ -169,10 +178,12 @@ class _Source:
 
     def _note(self, node):
         span = self._offsets[node.start_byte], self._offsets[node.end_byte]
-        if node.type == "comment":
+        if node.type in ("comment", "line_comment", "block_comment"):
             self._comments.append(span)
         elif node.type in (")", "]", "}") and node.parent.type not in _TEXT_HOLDERS:
             self.places[Damage.CLOSER].append(span)
+        elif node.type == "statement_list":
+            pass
         elif node.is_named and node.parent and node.parent.type in _STATEMENT_LISTS:
             start, end = span
             end += self.text.startswith(";", end)
@@ -181,7 +192,8 @@ class _Source:
                 self.statements.append((start, end))
         if node.type in _STATEMENT_LISTS and node.parent and _FUNCTIONS.search(node.parent.type):
             self.bodies.append(span)
-        if self.language != "python" and (damage := _script_use(node)):
+        use = _compiled_use if self.language in ("go", "rust") else _script_use
+        if self.language != "python" and (damage := use(node)):
             self.places[damage].append(span)
 
     def _note_python_uses(self):
@@ -208,6 +220,12 @@ def _offsets_by_byte(text):
     if text.isascii():
         return range(len(text) + 1)
     return [*(at for at, character in enumerate(text) for _ in character.encode()), len(text)]
+
+
+def _compiled_use(node):
+    kinds = {"identifier": Damage.NAME, "field_identifier": Damage.MEMBER}
+    is_use = node.type in kinds and _COMPILED_USES.fullmatch(node.parent.type)
+    return kinds[node.type] if is_use else None
 
 
 def _script_use(node):

@@ -55,6 +55,25 @@ def test_it_is_found_off_the_path_and_never_in_an_untrusted_workspace(home, tool
         tool.find(Programs(untrusted=home))
 
 
+@pytest.mark.skipif(bool(SUFFIX), reason="The programs are shell scripts.")
+@pytest.mark.parametrize(
+    ("tool", "folder", "old", "new"),
+    [
+        (GOPLS, "go/bin", "golang.org/x/tools/gopls v0.16.2", "golang.org/x/tools/gopls v0.17.0"),
+        (
+            RUST_ANALYZER,
+            ".rustup/toolchains/a/bin",
+            "ra 1.75.0 (82e1608)",
+            "ra 0.3.2593-standalone",
+        ),
+    ],
+)
+def test_one_that_is_too_old_is_passed_over(home, tool, folder, old, new):
+    program(home / ".cargo/bin" / tool.name).write_text(f"#!/bin/sh\necho '{old}'")
+    (wanted := program(home / folder / tool.name)).write_text(f"#!/bin/sh\necho '{new}'")
+    assert tool.find(Programs()) == wanted
+
+
 @pytest.mark.parametrize(
     ("name", "text", "remedy"),
     [

@@ -119,6 +119,7 @@ BODY = 'package tax\n\nimport "errors"\n\nfunc check(rate Rate) (int, error) {\n
         "for i := range make([]int, 2) {",
         'return 0, errors.New("no")',
         "err := errors.Join(",
+        "same := errors.Is(nil,",
         "other := Rate{",
         "share := rate.Percent +",
         "defer func() {",

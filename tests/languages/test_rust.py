@@ -124,6 +124,7 @@ BODY = FILES[TAX] + "\npub fn check(rate: Rate, names: Vec<String>) -> Option<u8
         "if rate.percent > 0 {",
         "match names.first() {",
         "let other = Rate {",
+        "match rate {\n        Rate {\n            ref percent,",
         "let found = names.iter().find(|name| {",
         "let least = rate.percent.min(",
         "let share = rate.percent +",

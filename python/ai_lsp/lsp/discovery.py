@@ -3,6 +3,8 @@
 import asyncio
 import glob
 import os
+import re
+import subprocess
 import time
 from asyncio.subprocess import PIPE
 from collections.abc import Iterator, Mapping, Sequence
@@ -37,12 +39,15 @@ class Tool:
     folders: tuple[str, ...] = ()
     # A version manager, whose links bear the program's name whether or not that is installed.
     manager: str = ""
+    # The argument that prints its version, and a pattern for the versions that are too old.
+    too_old: tuple[str, str] | None = None
 
     def find(self, programs: Programs) -> Path:
         """Raises `NotInstalledError`, with the remedy, if it is nowhere."""
         if found := _find(self, programs, moment()):
             return found
-        raise NotInstalledError(f"{self.name} was not found. {self.remedy}")
+        fault = "was not found, or is too old" if self.too_old else "was not found"
+        raise NotInstalledError(f"{self.name} {fault}. {self.remedy}")
 
 
 def moment() -> object:
@@ -91,6 +96,25 @@ def _find(tool: Tool, programs: Programs, moment: object) -> Path | None:
         program, manager = (folder / f"{name}{EXE}" for name in (tool.name, tool.manager))
         if os.access(program, os.X_OK) and program.is_file() and programs.may_run(program):
             is_link = tool.manager and manager.exists() and program.samefile(manager)
-            if not is_link:
+            if not is_link and not _is_too_old(tool, program, program.stat().st_mtime):
                 return program
     return None
+
+
+@lru_cache(maxsize=32)
+def _is_too_old(tool: Tool, program: Path, modified: float) -> bool:
+    if not tool.too_old:
+        return False
+    argument, pattern = tool.too_old
+    try:
+        version = subprocess.check_output(
+            [program, argument],
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=program.parent,
+            env=child_environment(),
+            timeout=_RUN_SECONDS,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return False  # Starting it will tell what is wrong.
+    return re.search(pattern, version.decode(errors="replace")) is not None

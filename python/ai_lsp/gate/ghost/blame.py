@@ -126,6 +126,8 @@ def _is_suspect(error: Finding, insertion: Insertion) -> bool:
 def _stops_inside(error: Finding, insertion: Insertion) -> bool:
     """Whether the suggestion ends within a call, literal or body that belongs to the error."""
     text = insertion.text
+    if error.place.start >= insertion.end and text.startswith((")", "}"), error.place.start):
+        return True  # Go marks the closer.
     # An element is blamed by its name, which follows the opening `<`.
     owned = range(
         error.place.start - text.endswith("<", 0, error.place.start),

@@ -23,6 +23,7 @@ GOPLS = Tool(
     "gopls",
     "Run `go install golang.org/x/tools/gopls@latest`.",
     ("$GOBIN", "$GOPATH/bin", "~/go/bin"),
+    too_old=("version", r"v0\.(\d|1[0-6])\."),  # They cannot be asked for diagnostics.
 )
 GO = Tool(
     "go",

@@ -24,7 +24,7 @@ KINDS = (
     Rule("E0004|E0046|E0063", "", Kind.INCOMPLETE),
 )
 AWAITS = (
-    Rule("syntax-error", "expected (SEMICOLON|a block|`=>`)", awaits=Awaits.LINES),
+    Rule("syntax-error", "^expected", awaits=Awaits.LINES),
     Rule("E0308", r"found \(\)$", awaits=Awaits.LINES),
     Rule("E0004|E0046", awaits=Awaits.LINES),
     Rule("E0063|E0107", awaits=Awaits.REST_OF_BRACKET),
@@ -32,6 +32,7 @@ AWAITS = (
 
 
 def classified(finding: Finding) -> Finding:
+    finding = replace(finding, message=finding.message.removeprefix("Syntax Error: "))
     finding = classify(finding, KINDS, AWAITS)
     if finding.is_unknown_name and not finding.name:
         *_, name = "", *re.findall(r"\w+", finding.place.text)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ai_lsp.domain.findings import Confidence, Finding
 from ai_lsp.languages.rust import diagnostics, tools
-from ai_lsp.lsp.connection import Json
+from ai_lsp.lsp.connection import Json, RefusalError
 from ai_lsp.lsp.install import Installer
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
@@ -67,7 +67,10 @@ class RustAnalyzer(Server):
 
     async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
         await channel.until_idle()
-        found = await channel.pull(path)
+        try:
+            found = await channel.pull(path)
+        except RefusalError:  # Now and then it panics over its own cache, and then recovers.
+            found = await channel.pull(path)
         if any(each.get("code") == "unlinked-file" for each in found):
             recoded = {"code": diagnostics.UNLINKED_SYNTAX}
             return [it | recoded if it.get("code") == "syntax-error" else it for it in found]

@@ -28,6 +28,8 @@ RUST_ANALYZER = Tool(
         *(f"~/.{editor}*/extensions/rust-lang.rust-analyzer-*/server" for editor in _EDITORS),
     ),
     manager="rustup",
+    # Before 1.84, or its own 0.3.2200, it cannot be asked for diagnostics.
+    too_old=("--version", r" 1\.([1-7]\d|8[0-3])\.| 0\.3\.(1\d|2[01])\d\d\b"),
 )
 
 
