@@ -9,8 +9,10 @@ import asyncio
 import json
 import os
 import re
+import signal
 import statistics
 import subprocess
+import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -110,19 +112,22 @@ class Watcher:
             stdout=subprocess.PIPE,
             text=True,
         )
-        self._baseline = self._errors()
+        self._written, self._baseline = None, self._errors()
         time.sleep(2)  # It begins to watch after its first report.
 
     def broken_by(self, change):
-        try:
-            change.path.write_bytes(change.after.encode())
-            errors = self._errors()
-        finally:
-            change.path.write_bytes(change.before.encode())
-        assert self._errors() == self._baseline, "The checker has not seen the file restored."
-        return sorted(errors - self._baseline)
+        """One run sees this edit and the undoing of the last, since both are written at once."""
+        self._undo()
+        self._written = change
+        change.path.write_bytes(change.after.encode())
+        return sorted(self._errors() - self._baseline)
+
+    def _undo(self):
+        if self._written:
+            self._written.path.write_bytes(self._written.before.encode())
 
     def close(self):
+        self._undo()
         for each in psutil.Process(self._process.pid).children(recursive=True):
             each.kill()
         self._process.kill()
@@ -251,6 +256,7 @@ def main():
     parser.add_argument("--count", type=int, default=60, help="of lines or edits, for each clone")
     parser.add_argument("--cold", type=int, default=0, help="breaking edits to try on a new server")
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # So that the clone is restored.
     os.environ.setdefault("AI_LSP_HOME", str(HOME))
     measure = {"ghost": ghost, "edits": edits, "speed": speed}[options.measure]
     for clone in map(Clone, options.clones):
