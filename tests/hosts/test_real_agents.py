@@ -1,5 +1,6 @@
 """Each agent's own program, connected by `ai-lsp connect`, against a scripted model."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -73,6 +74,22 @@ def test_the_gate_stands_between_the_agent_and_the_disk(name, root):
     assert turns[-1]["request"].count("Debts, to mend") == 1
     assert NEW_SIGNATURE[1] in (root / "prices.py").read_text()
     assert NEW_CALL[1] in (root / "cart.py").read_text()
+
+
+def test_claude_codes_edit_of_a_cell_is_checked_before_it_is_written(root):
+    connect(root, "claude")
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "source": "total = 1"}
+    notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    path = write_files(root, {"book.ipynb": json.dumps(notebook)}) / "book.ipynb"
+    place = {"notebook_path": str(path), "cell_id": "cell-0", "cell_type": "code"}
+    edits = [
+        ["NotebookEdit", {**place, "edit_mode": "insert", "new_source": f"\nprint({name})"}]
+        for name in ("totl", "total")
+    ]
+    run = run_agent("claude", root, [PROGRAMS["claude"].read(str(path)), *edits, "Done."])
+    assert first_turn_with("book.ipynb:cell 2:2:7: error", run["turns"]) == 2, run["output"]
+    sources = ["".join(cell["source"]) for cell in json.loads(path.read_text())["cells"]]
+    assert sources == ["total = 1", "\nprint(total)"]
 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot"])

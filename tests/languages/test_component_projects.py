@@ -5,7 +5,11 @@ import subprocess
 
 import pytest
 
+from ai_lsp.changes.difference import Difference
+from ai_lsp.domain.edits import FileChange
+from ai_lsp.gate.file_kinds import FileKind
 from ai_lsp.gate.gate import Gate
+from ai_lsp.gate.guards import objections
 from ai_lsp.languages.installation import packages
 from ai_lsp.languages.svelte.checking import SVELTE
 from ai_lsp.languages.vue.checking import VUE
@@ -88,6 +92,18 @@ async def test_sveltekit_pages_follow_their_routes_script_before_it_is_synced(tm
         verdict = (await judge(gate, root, route)).verdict
         assert not verdict.held
         assert "svelte-kit sync" in verdict.reason
+
+
+def test_switching_off_the_checks_of_templates_needs_a_person(tmp_path):
+    before, after = (
+        json.dumps({"vueCompilerOptions": {name: True}})
+        for name in ("strictTemplates", "skipTemplateCodegen")
+    )
+    change = Difference(FileChange(tmp_path / "tsconfig.json", before, after))
+    assert [each.message for each in objections([(change, FileKind.CHECKED)], tmp_path)] == [
+        "`skipTemplateCodegen` is turned on.",
+        "`strictTemplates` is turned off.",
+    ]
 
 
 @pytest.mark.parametrize(

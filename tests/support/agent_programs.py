@@ -67,7 +67,7 @@ class Claude(Program):
 
     def start(self, service, home, *, may_edit):
         everything = ["--output-format", "stream-json", "--verbose"]
-        permissions = ["--allowedTools", "Bash,Edit,Write"] if may_edit else []
+        permissions = ["--allowedTools", "Bash,Edit,NotebookEdit,Write"] if may_edit else []
         return ["-p", GOAL, "--permission-mode", "default", *permissions, *everything], {
             "ANTHROPIC_BASE_URL": service,
             "ANTHROPIC_API_KEY": NO_KEY,

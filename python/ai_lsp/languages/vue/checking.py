@@ -1,16 +1,21 @@
 """How Vue is checked."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ai_lsp.domain.findings import Finding, Kind
+from ai_lsp.languages.checking import Read
+from ai_lsp.languages.leniency import Table
+from ai_lsp.languages.typescript import settings, tsconfig
 from ai_lsp.languages.typescript.checking import SUPPRESSIONS
 from ai_lsp.languages.typescript.components import (
     ComponentChecking,
     ComponentEvidence,
     ComponentServer,
 )
+from ai_lsp.lsp.config_files import table_at
 from ai_lsp.lsp.install import Package
 
 VUE = Package(Path(__file__).with_name("packages") / "vue", "Vue's language tools")
@@ -58,6 +63,20 @@ class VueChecking(ComponentChecking):
     evidence_type = VueEvidence
     suppressions = replace(SUPPRESSIONS, pattern=_SUPPRESSION, clues=("@ts-", "@vue-", "@skip"))
     faulty_sample = ("AiLspDoctor.vue", '<script setup lang="ts">\nundefinedName;\n</script>\n')
+
+    def is_settings_file(self, path: Path, text: str) -> bool:
+        return tsconfig.is_config(path, text)
+
+    def settings_in_force(self, path: Path, root: Path, read: Read) -> Table:
+        return table_at(settings.in_force(path, root, read), "vueCompilerOptions")
+
+    def loosened(self, old: Table | None, new: Table | None) -> Iterator[str]:
+        was, now = old or {}, new or {}
+        if now.get("skipTemplateCodegen") and not was.get("skipTemplateCodegen"):
+            yield "`skipTemplateCodegen` is turned on."
+        for name, value in was.items():
+            if value and name.startswith(("strict", "check")) and not now.get(name):
+                yield f"`{name}` is turned off."
 
 
 CHECKING = VueChecking()
