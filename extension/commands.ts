@@ -6,7 +6,16 @@ import type { Backend } from "./backend";
 import type { Client } from "./client";
 import type { Interpreter } from "./interpreter";
 import type { Keys } from "./keys";
-import { cursorMoved, lastHeld, REQUEST_CANCELLED, setup, statistics } from "./protocol";
+import type { NextEdits } from "./nextEdits";
+import {
+  applyRepairs,
+  cursorMoved,
+  lastHeld,
+  REQUEST_CANCELLED,
+  reviewRepairs,
+  setup,
+  statistics,
+} from "./protocol";
 import { isGateOnly, isPaused, pausedLanguages, SECTION, writeSetting } from "./settings";
 import {
   applyProposal,
@@ -30,6 +39,7 @@ export interface Services {
   interpreter: Interpreter;
   keys: Keys;
   log: vscode.LogOutputChannel;
+  nextEdits: NextEdits;
   reports: Reports;
   reviews: Reviews;
   status: StatusItem;
@@ -51,6 +61,16 @@ const COMMANDS: Record<string, Command> = {
   showStatistics: connected(async (client, { reports }) =>
     reports.show("Statistics", (await client.ask(statistics)).report),
   ),
+  nextEdit: connected((client, { nextEdits }) => nextEdits.goToNext(client)),
+  advanceToEdit: ({ nextEdits }) => nextEdits.advance(),
+  dismissEdit: ({ nextEdits }) => nextEdits.dismiss(),
+  repairAll: connected(async (client, { reviews }) =>
+    reviews.show(await client.ask(reviewRepairs)),
+  ),
+  applyRepairs: connected(async (client, { reviews }) => {
+    await client.ask(applyRepairs);
+    await reviews.close();
+  }),
   showGate: () => vscode.commands.executeCommand("aiLsp.gate.focus"),
   reviewHeld: connected(reviewHeld),
   approve: connected(approveOnce),

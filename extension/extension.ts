@@ -6,6 +6,8 @@ import { Backend } from "./backend";
 import { registerCommands } from "./commands";
 import { Interpreter } from "./interpreter";
 import { Keys } from "./keys";
+import { NextEdits } from "./nextEdits";
+import { Problems } from "./problems";
 import { relayEditorEvents } from "./relay";
 import { editorOptions } from "./settings";
 import { registerQuickFix } from "./tasks";
@@ -25,6 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const keys = new Keys(context.secrets);
   const options = () => editorOptions(context.extension, interpreter.path);
   const backend = new Backend(context, log, options, (next) => status.show(next));
+  const nextEdits = new NextEdits(backend);
 
   context.subscriptions.push(
     log,
@@ -32,7 +35,9 @@ export function activate(context: vscode.ExtensionContext): void {
     reports,
     reviews,
     interpreter,
+    nextEdits,
     new GateView(backend),
+    new Problems(backend),
     backend.onDidStart(announceHolds),
     // A new backend knows nothing of the change that was waiting.
     backend.onDidStart(() => {
@@ -40,7 +45,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     registerQuickFix(),
     ...relayEditorEvents(backend, interpreter, keys, options),
-    ...registerCommands({ backend, interpreter, keys, log, reports, reviews, status }),
+    ...registerCommands({ backend, interpreter, keys, log, nextEdits, reports, reviews, status }),
   );
   running = backend;
   void backend.restart();

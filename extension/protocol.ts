@@ -1,6 +1,6 @@
 /** What the editor and the backend say to each other, where the language client does not. */
 
-import type { Position, Range } from "vscode-languageclient/node";
+import type { Diagnostic, Position, Range, TextEdit } from "vscode-languageclient/node";
 
 /** The kinds of document that the backend is told about. */
 export const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
@@ -64,7 +64,7 @@ export interface HeldEdit {
 
 export interface Row {
   label: string;
-  kind: "section" | "note" | "symbol" | "caller" | "finding" | "approved" | Verdict;
+  kind: "section" | "note" | "symbol" | "caller" | "cause" | "finding" | "approved" | Verdict;
   description: string;
   tooltip: string;
   /** Lines and columns start at 1. */
@@ -80,7 +80,7 @@ export interface Review {
   title: string;
   summary: string;
   evidence: string;
-  action: "apply" | "approve" | null;
+  action: "apply" | "approve" | "repair" | null;
   isSound: boolean;
   changes: {
     uri: string;
@@ -100,6 +100,27 @@ export const approve: Message<HeldEdit, null> = "aiLsp/approve";
 export const agents: Message<void, { host: string; title: string }[]> = "aiLsp/agents";
 export const connect: Message<{ host: string; folder: string; remove: boolean }, string> =
   "aiLsp/connect";
+
+// Next edits.
+
+export interface NextEdits {
+  errors: number;
+  edits: number;
+  next: {
+    id: string;
+    reason: string;
+    edit: { textDocument: { uri: string; version?: number | null }; edits: TextEdit[] };
+  } | null;
+}
+
+/** LSP's own. */
+export const diagnosticsChanged: Message<{ uri: string; diagnostics: Diagnostic[] }> =
+  "textDocument/publishDiagnostics";
+export const nextEditsChanged: Message<NextEdits> = "aiLsp/nextEdits";
+export const dismissEdit: Message<{ id: string }> = "aiLsp/dismissEdit";
+export const offerEdits: Message<{ isWanted: boolean }> = "aiLsp/offerEdits";
+export const reviewRepairs: Message<void, Review> = "aiLsp/reviewRepairs";
+export const applyRepairs: Message<void, null> = "aiLsp/applyRepairs";
 
 // Models.
 

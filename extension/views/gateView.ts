@@ -10,6 +10,7 @@ const CURSOR_REST_MS = 300;
 const ICONS: Partial<Record<Row["kind"], [icon: string, colour?: string]>> = {
   symbol: ["symbol-method"],
   caller: ["call-incoming"],
+  cause: ["edit"],
   finding: ["error", "errorForeground"],
   PASS: ["pass", "testing.iconPassed"],
   HOLD: ["circle-slash", "testing.iconFailed"],

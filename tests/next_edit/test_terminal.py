@@ -79,7 +79,7 @@ async def test_the_mcp_tool_lists_and_applies(tmp_path):
     async with connected(root) as client:
         assert len((await client.call_tool("next", {})).structured_content["edits"]) == 4
         await client.call_tool("next", {"apply": True})
-        assert (await client.call_tool("next", {})).structured_content == {"edits": []}
+        assert (await client.call_tool("next", {})).structured_content["edits"] == []
     assert all(b"price(1)" in each for each in callers(root))
 
 
@@ -97,4 +97,4 @@ async def test_a_hook_says_when_debts_can_be_repaired_mechanically(tmp_path):
         await agent.prompt()
         unknown_argument = await advice("def total(n, tax):\n    return n\n")
         assert "marked.py:3" in unknown_argument and "next --apply" not in unknown_argument
-        assert "2 files can be repaired mechanically" in await advice(RENAMED["prices.py"])
+        assert "2 errors can be repaired mechanically" in await advice(RENAMED["prices.py"])

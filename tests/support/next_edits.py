@@ -36,7 +36,9 @@ def make_changes(root, files):
 
 async def check(checkers, folder, files, **options):
     """Follows all suggestions, compares the files with the case's, and returns the suggestions."""
-    suggestions = await Finder(checkers, **options).all_for(make_changes(folder, files))
+    outcome = await Finder(checkers, **options).all_for(make_changes(folder, files))
+    assert not outcome.problems
+    suggestions = outcome.suggestions
     texts = files_at(files, CHANGED)
     for change in changes_of(suggestions):
         texts[change.path.relative_to(folder).as_posix()] = change.after

@@ -11,6 +11,7 @@ from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.cli.output import Exit, TerminalProgress
 from ai_lsp.models.providers import create_model
 from ai_lsp.next_edit.finder import Finder
+from ai_lsp.next_edit.model import ModelRepairs
 from ai_lsp.next_edit.report import describe_edits, edits_as_json
 from ai_lsp.next_edit.suggestion import changes_of
 from ai_lsp.settings.sources import load_settings
@@ -34,11 +35,11 @@ async def run(arguments: Namespace) -> Exit:
         checkers = Checkers(root, settings, progress=TerminalProgress())
         await stack.enter_async_context(closing(checkers))
         model = await stack.enter_async_context(closing(create_model(settings))) if flags else None
-        suggestions = await Finder(checkers, model).all_for(changes)
-    if arguments.apply and (repairs := [each for each in suggestions if each.is_repair]):
-        apply_changes(changes_of(repairs), root)
+        outcome = await Finder(checkers, ModelRepairs(model) if model else None).all_for(changes)
+    if arguments.apply and outcome.repairs:
+        apply_changes(changes_of(outcome.repairs), root)
     if arguments.json:
-        print(json.dumps(edits_as_json(suggestions, root)))
+        print(json.dumps(edits_as_json(outcome, root)))
     else:
-        print(describe_edits(suggestions, root, is_applied=arguments.apply))
+        print(describe_edits(outcome, root, is_applied=arguments.apply))
     return Exit.OK

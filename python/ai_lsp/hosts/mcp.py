@@ -140,8 +140,8 @@ class _Tools:
                 settings = settings_before(self._root, changes, self._editor_choices())
                 async with self._warm.under(settings) as gate:
                     found = await Finder(gate.checkers).all_for(changes)
-                if apply and (repairs := [each for each in found if each.is_repair]):
-                    apply_changes(changes_of(repairs), self._root)
+                if apply and found.repairs:
+                    apply_changes(changes_of(found.repairs), self._root)
         text = describe_edits(found, self._root, is_applied=apply)
         return _result(text, edits_as_json(found, self._root))
 

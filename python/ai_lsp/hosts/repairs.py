@@ -23,19 +23,20 @@ async def note_on_repairs(
     root: Path, warm: WarmGate, settings: Settings, debts: Sequence[Finding]
 ) -> str:
     """A paragraph to add to the answer. It is empty if no repair is found in time."""
-    indebted = {each.place.path for each in debts}
-    if not indebted:
+    if not debts:
         return ""
+    scope = Scope(callers=[each.place.path for each in debts])
     try:
         async with asyncio.timeout(_SECONDS), warm.under(settings) as gate:
             changes = await asyncio.to_thread(changes_since_commit, root)
-            found = await Finder(gate.checkers).all_for(changes, Scope(sorted(indebted)))
+            found = await Finder(gate.checkers).all_for(changes, scope)
     except (AiLspError, TimeoutError):
         return ""
-    if not (files := indebted & {each.path for each in found if each.is_repair}):
+    if not found.repairs:
         return ""
+    mended = [error for each in found.repairs for error in each.mends]
     return (
-        f"\n\nErrors in {count(files, 'file')} can be repaired mechanically: "
+        f"\n\n{count(mended, 'error')} can be repaired mechanically: "
         f"`ai-lsp next` shows the checked edits, and `{_program()} next --apply` writes them."
     )
 

@@ -18,12 +18,12 @@ _MAX_ERRORS = 30
 _MAX_PRECEDENTS = 20
 
 
-async def quick_fixes(work: Work, errors: Sequence[Finding]) -> list[Suggestion]:
-    suggestions = []
+async def quick_fixes(works: Sequence[Work], errors: Sequence[Finding]) -> list[Suggestion]:
+    work, suggestions = works[-1], []
     for error in errors[:_MAX_ERRORS]:
-        difference = work.differences.get(error.place.path)
+        differences = filter(None, (each.differences.get(error.place.path) for each in works))
         # To bring back a name that the user took out would undo that, or import a namesake.
-        is_removed = difference and error.name in difference.removed_tokens
+        is_removed = any(error.name in each.removed_tokens for each in differences)
         if not is_removed and error.kind is not Kind.UNUSED:
             suggestions += [*await _best_fix(work, error), *_awaits(work, error)]
     return suggestions

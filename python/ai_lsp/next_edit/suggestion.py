@@ -36,7 +36,9 @@ class Suggestion:
     reason: str
     source: Source
     target: Finding | None = None  # The error that it must remove.
-    is_repair: bool = False  # It mends an error, or completes a change with others that do.
+    # Known once it has passed. A repair mends an error, or completes a change with others that do.
+    mends: tuple[Finding, ...] = ()
+    is_repair: bool = False
 
     @classmethod
     def of(
@@ -52,6 +54,11 @@ class Suggestion:
         smallest = {_smallest(edit, text) for edit in edits}
         changing = sorted(it for it in smallest if text[it.start : it.end] != it.text)
         return cls(path, text, tuple(changing), reason, source, target)
+
+    @cached_property
+    def id(self) -> str:
+        """The same whenever these edits are suggested for this text."""
+        return str(hash((self.path, self.text, self.edits)))
 
     @cached_property
     def places(self) -> list[Place]:

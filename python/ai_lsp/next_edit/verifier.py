@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ai_lsp.changes.difference import Difference
 from ai_lsp.checkers import Checkers
@@ -20,6 +21,12 @@ from ai_lsp.next_edit.suggestion import Source, Suggestion, changes_of
 _MAX_TRIES = 8  # For one batch of candidates.
 
 
+class _Effect(NamedTuple):
+    added: list[Finding]  # Each at the offset that it would have in today's text.
+    mended: set[Finding]
+    unchecked: set[Path]
+
+
 class Verifier:
     def __init__(self, checkers: Checkers, breakage: Breakage) -> None:
         self.passed: list[Suggestion] = []
@@ -27,14 +34,15 @@ class Verifier:
         self._checkers, self._breakage = checkers, breakage
         self._tries_left = 0
 
-    async def admit(self, candidates: Iterable[Suggestion]) -> bool:
-        """Says whether any passed. Of those that exclude each other, the earlier is tried first."""
+    async def admit(self, candidates: Iterable[Suggestion]) -> list[Suggestion]:
+        """Returns those that pass. Of those that exclude each other, the earlier is tried first."""
         waiting = [each for each in _distinct(candidates) if not _silences_checker(each)]
         before, self._tries_left = len(self.passed), _MAX_TRIES
         while self._tries_left and (batch := self._compatible(waiting)):
-            waiting = [each for each in waiting if each not in set(batch)]
+            tried = set(batch)
+            waiting = [each for each in waiting if each not in tried]
             await self._admit_batch(batch)
-        return len(self.passed) > before
+        return self.passed[before:]
 
     def _compatible(self, candidates: Sequence[Suggestion]) -> list[Suggestion]:
         taken = _by_path(self.passed)
@@ -49,22 +57,21 @@ class Verifier:
         if not batch or not self._tries_left:
             return
         self._tries_left -= 1
-        added, mended = await self._try([*self.passed, *batch])
+        added, mended, unchecked = await self._try([*self.passed, *batch])
         by_path = _by_path(batch)
         failed = {_nearest(by_path, error) for error in added} - {None}
         failed |= {each for each in batch if each.target and each.target not in mended}
+        failed |= {each for each in batch if each.path in unchecked}
         if failed:
             await self._admit_batch([each for each in batch if each not in failed])
-        elif not added:
-            repairs = {_nearest(by_path, error) for error in mended - self.mended}
-            self.passed += _marked(batch, repairs)
+        elif not added and unchecked <= self._breakage.failures.keys():
+            self.passed += _credited(batch, mended - self.mended)
             self.mended = mended
         elif len(batch) > 1:  # One of them breaks another file.
             await self._admit_batch(batch[: len(batch) // 2])
             await self._admit_batch(batch[len(batch) // 2 :])
 
-    async def _try(self, suggestions: Sequence[Suggestion]) -> tuple[list[Finding], set[Finding]]:
-        """The errors that they add, at their places in today's text, and the findings they mend."""
+    async def _try(self, suggestions: Sequence[Suggestion]) -> _Effect:
         breakage = self._breakage
         changes = {change.path: change for change in breakage.changes}
         for change in changes_of(suggestions):
@@ -75,7 +82,7 @@ class Verifier:
 
         edits = defaultdict[Path, list[TextEdit]](list)
         for each in suggestions:
-            edits[each.path] = sorted([*edits[each.path], *each.edits])
+            edits[each.path] += each.edits
         after = [_moved_back(each, edits[each.place.path]) for each in outcome.findings]
 
         def identity(finding: Finding) -> Hashable:
@@ -86,13 +93,14 @@ class Verifier:
         old, new = Counter(map(identity, breakage.findings)), Counter(map(identity, after))
         grown = new - old
         added = [it for it in after if it.severity is Severity.ERROR and identity(it) in grown]
-        return added, {each for each in breakage.findings if identity(each) not in new}
+        mended = {each for each in breakage.findings if identity(each) not in new}
+        return _Effect(added, mended, set(outcome.failures))
 
 
 def _moved_back(finding: Finding, edits: Sequence[TextEdit]) -> Finding:
     """The finding at the offset that its beginning had before the edits."""
     start = finding.place.start
-    for edit in edits:
+    for edit in sorted(edits):
         if start < edit.start + len(edit.text):
             start = min(start, edit.start)
             break
@@ -108,11 +116,17 @@ def _nearest(by_path: dict[Path, list[Suggestion]], finding: Finding) -> Suggest
     return min(by_path.get(finding.place.path, ()), key=distance, default=None)
 
 
-def _marked(batch: Sequence[Suggestion], repairs: set[Suggestion | None]) -> list[Suggestion]:
-    """A rename or a new order of arguments is right only if it reaches every place."""
-    wholes = {it.reason for it in repairs if it and it.source is not Source.REPEATED}
+def _credited(batch: Sequence[Suggestion], mended: set[Finding]) -> list[Suggestion]:
+    by_path, by_target = _by_path(batch), {each.target: each for each in batch}
+    mends = defaultdict[Suggestion | None, list[Finding]](list)
+    for finding in mended:
+        mends[by_target.get(finding) or _nearest(by_path, finding)].append(finding)
+    # A rename or a new order of arguments is right only if it reaches every place.
+    wholes = {each.reason for each in mends if each and each.source is not Source.REPEATED}
     return [
-        replace(each, is_repair=each in repairs or each.reason in wholes or bool(each.target))
+        replace(
+            each, mends=tuple(mends[each]), is_repair=bool(mends[each]) or each.reason in wholes
+        )
         for each in batch
     ]
 

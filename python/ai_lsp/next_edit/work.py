@@ -96,18 +96,16 @@ class Work:
     def __init__(
         self,
         differences: Sequence[TokenDifference],
+        usable: Sequence[TokenDifference],
         findings: Sequence[Finding],
         old: Trial,
         new: Trial,
     ) -> None:
         self.findings, self.old, self.new = findings, old, new
+        # Those to learn from: they have an old and a new text, which parses and is not private.
+        self.edited_files = [each for each in usable if each.change.before and each.change.after]
         self.differences = {each.change.path: each for each in differences}
         self._by_old_path = {each.change.old_path: each for each in differences}
-
-    @property
-    def edited_files(self) -> list[TokenDifference]:
-        """The changed files that have both an old and a new text."""
-        return [it for it in self.differences.values() if it.change.before and it.change.after]
 
     def text(self, path: Path) -> str:
         return self.new.readable_text(path) or ""
@@ -129,6 +127,9 @@ class Work:
 
     def has_written(self, path: Path, start: int, end: int) -> bool:
         return path in self.differences and self.differences[path].has_written(start, end)
+
+    def is_in_hunk(self, place: Place) -> bool:
+        return place.path in self.differences and self.differences[place.path].writes(place)
 
     def files_with(self, word: str, like: Path) -> list[Path]:
         """The files in the language of `like` that have this text. It may read them all."""

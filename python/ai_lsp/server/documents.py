@@ -24,6 +24,7 @@ class Document:
     language: str
     text: str
     first_text: str | None = None  # What was on the disk when it was opened.
+    version: int = 0
     cells_above: tuple[str, ...] | None = None  # None outside a notebook.
     cell_number: int = 0  # Among all of the notebook's cells, from 1.
 
@@ -73,7 +74,7 @@ class Documents:
         # Editors have dialects of their own, such as Neovim's "javascript.jsx".
         if not is_known(language) and (language_id(path) != PLAIN_TEXT or path.suffix == ".txt"):
             language = language_id(path)
-        document = Document(item.uri, path, language, item.text, _on_disk(path))
+        document = Document(item.uri, path, language, item.text, _on_disk(path), item.version)
         self._by_uri[item.uri] = document
         return document
 
@@ -81,6 +82,10 @@ class Documents:
         if uri in self._by_uri:
             for change in changes:
                 self._by_uri[uri] = self._by_uri[uri].changed(change)
+
+    def set_version(self, uri: str, version: int) -> None:
+        if uri in self._by_uri:
+            self._by_uri[uri] = replace(self._by_uri[uri], version=version)
 
     def place_below(self, uri: str, cells: tuple[str, ...], number: int) -> None:
         cell = self._by_uri[uri]

@@ -4,7 +4,7 @@ Parts that are slow to import are built when they are first used. No part knows 
 """
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +26,7 @@ from ai_lsp.system.privacy import why_private
 
 if TYPE_CHECKING:
     from ai_lsp.server.ghost_text import GhostText
+    from ai_lsp.server.next_edits import NextEdits
     from ai_lsp.server.tasks import Tasks
     from ai_lsp.server.verdict_feed import VerdictFeed
 
@@ -58,6 +59,25 @@ class Editor:
             self.downloads,
             self.status,
             self._why_private_by_link,
+        )
+
+    @cached_property
+    def next_edits(self) -> "NextEdits":
+        from ai_lsp.server.next_edits import NextEdits
+
+        def is_hidden(path: Path) -> bool:
+            document = self.documents.at(path)
+            return bool(document and self._why_private_by_link(document))
+
+        return NextEdits(
+            self.server,
+            self.documents,
+            self.addresses,
+            self.workspaces,
+            self.downloads,
+            self.status,
+            self.background,
+            is_hidden,
         )
 
     @cached_property
@@ -103,23 +123,31 @@ class Editor:
                 fetched = await self.downloads.fetch_missing(requested=download_requested)
                 if fetched:
                     self.activate(*self._active)
+                    self.next_edits.look_again()
             if self.downloads.is_complete:
                 self.server.protocol.notify("aiLsp/downloaded")
 
         self.activate(*self._active)
         self.background.start(fetch())
+        self.next_edits.look_again()
 
     def open(self, item: types.TextDocumentItem) -> None:
         path = path_of(item.uri) or untitled_path(item, self.untitled_folder)
         document = self.documents.open(item, path)
         self._buffer_changed(item.uri)
+        self.next_edits.look_again()
         # Some clients never say which document is active.
         uri, position = self._active
         if uri == item.uri or not (self._is_told_of_active or self.documents.get(uri)):
             self.activate(item.uri, position if uri == item.uri else document.position(0))
 
-    def change(self, uri: str, changes: Sequence[types.TextDocumentContentChangeEvent]) -> None:
-        self.documents.change(uri, changes)
+    def change(self, params: types.DidChangeTextDocumentParams) -> None:
+        uri = params.text_document.uri
+        before = self.documents.get(uri)
+        self.documents.change(uri, params.content_changes)
+        self.documents.set_version(uri, params.text_document.version)
+        if before and before.is_file and (after := self.documents.get(uri)):
+            self.next_edits.text_changed(before, after)
         self._buffer_changed(uri)
         if uri == self._active[0]:
             self.leave_suggestion()
@@ -128,12 +156,15 @@ class Editor:
         if document := self.documents.get(uri):
             self.workspaces.buffer_changed(document.path, None)
         self.documents.close(uri)
+        self.next_edits.look_again()
         self._recheck_active_file()
 
     def choose_active(self, uri: str, position: types.Position) -> None:
         """Takes the editor's word for the active document. The URI is empty if there is none."""
         self._is_told_of_active = True
         self.activate(uri, position)
+        if document := self.documents.get(uri):
+            self.next_edits.go_on_from(document.path)
 
     def activate(self, uri: str, position: types.Position) -> None:
         """Makes a document the active one, and warms ghost text for it."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lsprotocol import types
+from pygls.lsp.server import LanguageServer
 
 from ai_lsp.changes.difference import common_prefix_length
 from ai_lsp.domain.edits import FileChange
@@ -15,6 +16,18 @@ from ai_lsp.system.files import read_text
 from ai_lsp.system.platforms import only_changes_case
 
 _Step = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
+
+
+async def apply_in_editor(
+    server: LanguageServer,
+    changes: Sequence[FileChange],
+    documents: Documents,
+    addresses: Addresses,
+) -> None:
+    edit = workspace_edit(changes, documents, addresses)
+    result = await server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, "AI LSP"))
+    if not result.applied:
+        raise AiLspError(f"The editor refused the edit. {result.failure_reason or ''}")
 
 
 def workspace_edit(

@@ -47,7 +47,7 @@ class Review:
     evidence: str
     changes: Sequence[FileChange] = ()
     marks: Sequence[Mark] = ()
-    action: Literal["apply", "approve"] | None = None
+    action: Literal["apply", "approve", "repair"] | None = None
     is_sound: bool = False
 
     def as_json(self, addresses: Addresses) -> dict[str, object]:

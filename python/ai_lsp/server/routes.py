@@ -25,6 +25,7 @@ def add_routes(editor: Editor) -> None:
     _add_documents(editor)
     _add_notebooks(editor)
     _add_ghost_text(editor)
+    _add_next_edits(editor)
     _add_gate(editor)
     _add_models(editor)
     _add_tasks(editor)
@@ -46,6 +47,7 @@ def _add_lifecycle(editor: Editor) -> None:
     def initialized(_: Any) -> None:
         editor.prepare()
         editor.background.start(editor.verdicts.watch())
+        editor.next_edits.watch_files()
         # A team's hooks look for it, and an update of the extension moves what it starts.
         editor.background.start(install_launcher())
 
@@ -72,13 +74,14 @@ def _add_documents(editor: Editor) -> None:
 
     @on(types.TEXT_DOCUMENT_DID_CHANGE)
     def changed(params: types.DidChangeTextDocumentParams) -> None:
-        editor.change(params.text_document.uri, params.content_changes)
+        editor.change(params)
         editor.ghost_text.auto_import.documents_changed()
 
     @on(types.TEXT_DOCUMENT_DID_SAVE)
     def saved(params: types.DidSaveTextDocumentParams) -> None:
         if PurePosixPath(params.text_document.uri).name == PROJECT_FILE:
             editor.configure()
+        editor.next_edits.look_again()
 
     @on(types.TEXT_DOCUMENT_DID_CLOSE)
     def closed(params: types.DidCloseTextDocumentParams) -> None:
@@ -128,12 +131,41 @@ def _add_ghost_text(editor: Editor) -> None:
 
     @on("aiLsp/statistics")
     def statistics(_: Any) -> dict[str, str]:
-        return {"report": editor.ghost_text.statistics.report()}
+        parts = editor.ghost_text.statistics, editor.next_edits.offers
+        return {"report": "\n\n".join(part.report() for part in parts)}
 
     @on("aiLsp/lastHeld")
     def last_held(_: Any) -> dict[str, str] | None:
         report = editor.ghost_text.last_held
         return {"report": report} if report else None
+
+
+def _add_next_edits(editor: Editor) -> None:
+    on = editor.server.feature
+
+    @on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
+        editor.next_edits.files_changed(params.changes)
+
+    @on(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
+    def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
+        return editor.next_edits.quick_fixes(params.text_document.uri, params.range)
+
+    @on("aiLsp/dismissEdit")
+    def dismiss(params: Params) -> None:
+        editor.next_edits.dismiss(params["id"])
+
+    @on("aiLsp/offerEdits")
+    def offer(params: Params) -> None:
+        editor.next_edits.offer(is_wanted=params["isWanted"])
+
+    @request(editor.server, "aiLsp/reviewRepairs")
+    async def review(_: Params) -> object:
+        return editor.next_edits.review().as_json(editor.addresses)
+
+    @request(editor.server, "aiLsp/applyRepairs")
+    async def apply(_: Params) -> None:
+        await editor.next_edits.apply_reviewed()
 
 
 def _add_gate(editor: Editor) -> None:
@@ -152,7 +184,9 @@ def _add_gate(editor: Editor) -> None:
     async def verdicts(_: Params) -> object:
         from ai_lsp.server.gate_view import verdict_rows
 
-        return [row.as_json() for row in verdict_rows(editor.verdicts.recent(), editor.addresses)]
+        rows = editor.next_edits.problems.rows()
+        rows += verdict_rows(editor.verdicts.recent(), editor.addresses)
+        return [row.as_json() for row in rows]
 
     @request(editor.server, "aiLsp/heldEdit")
     async def held_edit(params: Params) -> object:

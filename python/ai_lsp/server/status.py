@@ -55,6 +55,10 @@ class StatusBar:
     def is_idle(self) -> bool:
         return self._suggestion.state == "idle"
 
+    @property
+    def is_working(self) -> bool:
+        return self._suggestion.state == "working"
+
     def show(self, state: State, reason: str, suggestion: str = "") -> None:
         """Shows the state of ghost text."""
         if state == "working":

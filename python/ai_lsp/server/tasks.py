@@ -14,7 +14,7 @@ from ai_lsp.models.providers import chat_settings, create_chat_model
 from ai_lsp.server.addresses import Addresses
 from ai_lsp.server.documents import Document, Documents
 from ai_lsp.server.model_choice import require_key
-from ai_lsp.server.proposals import workspace_edit
+from ai_lsp.server.proposals import apply_in_editor
 from ai_lsp.server.reviews import Review, selection_review
 from ai_lsp.server.workspaces import Workspaces
 from ai_lsp.settings.consent import downloads_allowed
@@ -94,12 +94,7 @@ class Tasks:
     async def apply(self) -> None:
         if self._waiting is None:
             raise AiLspError("No change is waiting.")
-        edit = workspace_edit(self._waiting.changes, self._documents, self._addresses)
-        result = await self._server.workspace_apply_edit_async(
-            types.ApplyWorkspaceEditParams(edit, label="AI LSP")
-        )
-        if not result.applied:
-            raise AiLspError(f"The editor refused the edit. {result.failure_reason or ''}")
+        await apply_in_editor(self._server, self._waiting.changes, self._documents, self._addresses)
         self._waiting = None
 
     def _propose(self, proposal: Review) -> Review:

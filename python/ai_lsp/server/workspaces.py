@@ -137,5 +137,9 @@ class Workspaces:
 def _differ(old: Settings, new: Settings) -> bool:
     """Pausing is frequent, and no reason to restart anything."""
     return new != replace(
-        old, enabled=new.enabled, paused_languages=new.paused_languages, trigger=new.trigger
+        old,
+        enabled=new.enabled,
+        paused_languages=new.paused_languages,
+        trigger=new.trigger,
+        next_edits=new.next_edits,
     )

@@ -88,6 +88,12 @@ class Settings:
         default="automatic",
         metadata=_about(Scope.WORKSPACE, "Suggest while you type, or only when you ask."),
     )
+    next_edits: bool = field(
+        default=True,
+        metadata=_about(
+            Scope.WORKSPACE, "Show what your uncommitted work has broken, and suggest next edits."
+        ),
+    )
     exclude: tuple[str, ...] = field(
         default=(),
         metadata=_about(

@@ -1,13 +1,13 @@
 """A syntax tree in string offsets that goes down to single tokens, also in comments and strings."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from tree_sitter import Node
 
 from ai_lsp.syntax.base import Syntax
-from ai_lsp.syntax.tree import Tree
 
 WORD = re.compile(r"[\w$]+")
 TOKEN = re.compile(r"[\w$]+|\S")
@@ -22,7 +22,7 @@ class Part:
         self.source, self.parent, self.node = source, parent, node
         self.start, self.end = span
         self.type = node.type if node else "token"
-        self._tree: Tree | None = parent._tree if parent else None
+        self._surplus: list[int] = parent._surplus if parent else _continuation_bytes(source)
 
     @property
     def text(self) -> str:
@@ -44,9 +44,8 @@ class Part:
 
     @cached_property
     def children(self) -> list["Part"]:
-        if self.node and self._tree and self.node.child_count and self.type != "string_content":
-            nodes = self.node.children
-            return [Part(self.source, self._tree.span(node), self, node) for node in nodes]
+        if self.node and self.node.child_count and self.type != "string_content":
+            return [Part(self.source, self._span(node), self, node) for node in self.node.children]
         tokens = [token.span() for token in TOKEN.finditer(self.source, self.start, self.end)]
         is_operator = self.node and not self.node.is_named
         if len(tokens) < 2 or is_operator:
@@ -85,11 +84,19 @@ class Part:
             part = inner
         return part
 
+    def _span(self, node: Node) -> tuple[int, int]:
+        start, end = node.byte_range
+        return start - bisect_left(self._surplus, start), end - bisect_left(self._surplus, end)
+
 
 @lru_cache(maxsize=64)
 def parts_of(text: str, syntax: Syntax) -> Part:
-    """The whole text. Without a grammar, its children are its tokens."""
+    """The whole text, which threads may share. Without a grammar, its children are its tokens."""
     tree = syntax.parse_all(text)
-    root = Part(text, (0, len(text)), None, tree.root if tree else None)
-    root._tree = tree
-    return root
+    return Part(text, (0, len(text)), None, tree.root if tree else None)
+
+
+def _continuation_bytes(text: str) -> list[int]:
+    """Where the text in UTF-8 has a byte that begins no character."""
+    content = b"" if text.isascii() else text.encode(errors="replace")
+    return [found.start() for found in re.finditer(rb"[\x80-\xbf]", content)]

@@ -117,6 +117,12 @@ export class Workbench {
     return (await item.count()) ? await item.getAttribute("aria-label") : "";
   }
 
+  /** What the status bar counts as broken and as next edits. */
+  async brokenCounts() {
+    const items = this.page.locator('[id="ai-lsp.ai-lsp.broken"]:visible');
+    return plain((await items.allTextContents()).join(""));
+  }
+
   /** Gives up at once if the backend stops, unless that is what the pattern asks for. */
   async untilStatus(pattern, seconds) {
     let last;
