@@ -172,14 +172,17 @@ class NextEdits:
         # The root of a stray file may be the whole home folder.
         scope = WHOLE_PROJECTS if root in workspaces.folders else Scope([it.path for it in opened])
         breakage = await find_breakage(checkers, changes, replace(scope, in_background=True))
-        self.problems.show(root, await asyncio.to_thread(breakage.without_echoes))
+        errors, recent = await asyncio.to_thread(breakage.without_echoes), work.since_whole(changes)
+        if self.problems and not errors and not self.offers.standing:
+            work.mark_whole(changes)  # The last error is mended.
+        self.problems.show(root, errors)
         self._send()
         found: list[Suggestion] = []
-        async for batch in finder.suggest(breakage, work.since_whole(changes)):
+        async for batch in finder.suggest(breakage, recent):
             found += batch
             self._stand(root, found)
         self._stand(root, found)
-        if not breakage.errors and all(each.source is Source.REPEATED for each in found):
+        if not errors and all(each.source is Source.REPEATED for each in found):
             work.mark_whole(changes)
 
     def _current_model(self) -> ModelRepairs | None:
