@@ -152,7 +152,7 @@ export class NextEdits implements vscode.Disposable {
     const takesTab = !!active && this.takesTab(active);
     for (const editor of vscode.window.visibleTextEditors) {
       const hint = takesTab && editor === active ? this.hint(editor) : undefined;
-      this.preview.draw(editor, this.editsIn(editor) ?? [], hint);
+      this.preview.draw(editor, this.editsIn(editor) ?? [], this.next?.reason ?? "", hint);
     }
     setContext("tabLeadsToEdit", takesTab || this.isPressed);
     setContext("showsNextEdit", takesTab || !!(active && this.editsIn(active)));
@@ -160,11 +160,9 @@ export class NextEdits implements vscode.Disposable {
 
   private hint(editor: vscode.TextEditor): [line: number, text: string] | undefined {
     if (!this.next) return undefined;
-    const { uri, range, reason } = this.next;
+    const { uri, range } = this.next;
     const file = this.editsIn(editor) ? "line " : `${uri.path.split("/").pop()}:`;
-    const text = this.isAtEdit(editor)
-      ? `Tab accepts. ${reason.replaceAll("`", "")}`
-      : `Tab: next edit in ${file}${range.start.line + 1}`;
+    const text = this.isAtEdit(editor) ? "Tab accepts" : `Tab: ${file}${range.start.line + 1}`;
     return [editor.selection.active.line, text];
   }
 }

@@ -22,14 +22,20 @@ export class EditPreview implements vscode.Disposable {
   });
 
   /** With no edits and no hint, it clears the editor. */
-  draw(editor: vscode.TextEditor, edits: vscode.TextEdit[], hint?: [line: number, text: string]) {
+  draw(
+    editor: vscode.TextEditor,
+    edits: vscode.TextEdit[],
+    reason: string,
+    hint?: [line: number, text: string],
+  ) {
+    const hoverMessage = new vscode.MarkdownString().appendText(reason);
     editor.setDecorations(
       this.removed,
-      edits.map(({ range }) => range).filter(({ isEmpty }) => !isEmpty),
+      edits.map(({ range }) => ({ range, hoverMessage })).filter(({ range }) => !range.isEmpty),
     );
     editor.setDecorations(
       this.added,
-      edits.flatMap((edit) => newText(editor, edit)),
+      edits.flatMap((edit) => newText(editor, edit)).map((it) => ({ ...it, hoverMessage })),
     );
     const end = hint && editor.document.lineAt(hint[0]).range.end;
     editor.setDecorations(this.hint, end ? [textAt(end, hint[1], GAP)] : []);

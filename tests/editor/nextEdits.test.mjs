@@ -93,7 +93,7 @@ describeEditor("next edits", prepare, (step) => {
       ["refund.py:7", "order.currency,", "        order.currency,"],
       ["till.py:5", ", bill.currency", "money(bill.total, bill.currency)"],
     ]) {
-      await untilDrawn(editor, `Tab: next edit in ${place.split(":")[0]}`);
+      await untilDrawn(editor, `Tab: ${place.split(":")[0]}`);
       await frame(editor);
       await editor.press("Tab");
       await untilDrawn(editor, "Tab accepts");
@@ -114,14 +114,14 @@ describeEditor("next edits", prepare, (step) => {
     await pressAll(editor, "ArrowDown", "Home", "Tab");
     await untilText(editor, "        return f");
     await pressAll(editor, "Shift+Tab", "End");
-    await untilDrawn(editor, "Tab: next edit in cart.py");
+    await untilDrawn(editor, "Tab: cart.py");
     await editor.press("Tab");
     await untilDrawn(editor, "Tab accepts");
     await editor.screenshot("next edit, a rename");
     await editor.press("Escape");
     await untilCounts(editor, /3 next edits/);
     await pressAll(editor, "End", "Space");
-    await untilDrawn(editor, "Tab: next edit in mail.py");
+    await untilDrawn(editor, "Tab: mail.py");
   });
 
   step("Repair All is one diff and one Undo", async ({ editor }) => {

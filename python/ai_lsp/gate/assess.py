@@ -37,6 +37,7 @@ class Scope:
     callers: Sequence[Path] = ()
     # In a workspace of at most so many files, every project that the change can reach is checked.
     whole_up_to: float = 0
+    stays_near: bool = False  # Of those, only the projects that have a changed file or a caller.
     seconds: float | None = None  # What whole projects may take, before they count as unreached.
     in_background: bool = False  # It gives way to every other question.
     by_own_checkers: bool = False  # Whole projects are judged by the programs that they install.
@@ -190,6 +191,12 @@ class _Run:
         if is_whole:
             changes = [*self._changes, *self._settings]
             self._reached = await asyncio.to_thread(reached_files, changes, self._new)
+            if scope.stays_near:
+                near = set(
+                    map(self._project_root, self._readable([*self._differences, *unchanged]))
+                )
+                near |= {self._project_root(it.old_path) for it in self._changes if not it.after}
+                self._reached = [it for it in self._reached if self._project_root(it) in near]
             unchanged = [path for path in self._reached if path not in self._differences]
         broken = set[str]()
         for path in unchanged:
@@ -325,9 +332,12 @@ class _Run:
             self._result.failures[path] = str(error)
 
     def _note_unreached(self, path: Path, cause: str) -> None:
+        self._result.unreached[self._project_root(path)] = cause
+
+    def _project_root(self, path: Path) -> Path:
         checking = checking_for(path, self._new.files.settings)
         assert checking
-        self._result.unreached[checking.project_root(path, self._new.files)] = cause
+        return checking.project_root(path, self._new.files)
 
     def _readable(self, paths: Iterable[Path]) -> list[Path]:
         trial = self._new

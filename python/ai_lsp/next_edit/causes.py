@@ -10,7 +10,7 @@ from ai_lsp.next_edit.work import Replacement, TokenDifference, parts_in
 from ai_lsp.syntax.parts import WORD
 
 # What a shared name is worth: one that is gone, or the name of what has changed, says the most.
-_GONE, _DEFINED, _IN_BODY = 4, 3, 1
+_GONE, _DEFINED, _NAMED, _IN_BODY = 4, 3, 2, 1
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,14 @@ class Causes:
         self._differences = {each.change.path: each for each in differences}
         self._suspects = [suspect for each in differences for suspect in _suspects(each)]
 
+    @property
+    def names(self) -> set[str]:
+        """The names by which other files may use what has changed."""
+        weights = (each.weights for each in self._suspects)
+        return {
+            word for it in weights for word in it if it[word] >= _NAMED and WORD.fullmatch(word)
+        }
+
     def of(self, error: Finding) -> Place | None:
         """None if no change stands out, as for a mistake in new code."""
         place = error.place
@@ -36,7 +44,7 @@ class Causes:
 
         best = max(others, key=score, default=None)
         is_written = self._is_written(place.path, place)
-        return best.place if best and (score(best) > _IN_BODY or not is_written) else None
+        return best.place if best and (score(best) > _NAMED or not is_written) else None
 
     def _is_written(self, path: Path, place: Place) -> bool:
         return path in self._differences and self._differences[path].writes(place)
@@ -62,7 +70,7 @@ def _weights(difference: TokenDifference, replacement: Replacement, offset: int)
         body = outer.field("body")
         if outer.parent and (name := outer.field("name", "left")):
             is_in_body = bool(body and outer.field("parameters") and body.start <= offset)
-            weights[name.text] = _IN_BODY if is_in_body else _DEFINED
+            weights[name.text] = _NAMED if is_in_body else _DEFINED
         if body:
             break
     weights |= Counter({token[0]: _IN_BODY if is_in_body else _GONE for token in replacement.old})

@@ -11,8 +11,8 @@ from ai_lsp.checkers import Checkers
 from ai_lsp.domain.edits import FileChange, edited, overlays_of
 from ai_lsp.domain.errors import CheckerError, ModelError
 from ai_lsp.domain.findings import Finding, Severity
-from ai_lsp.gate.assess import WHOLE_PROJECTS, Scope
-from ai_lsp.next_edit.breakage import Breakage, find_breakage
+from ai_lsp.gate.assess import Scope
+from ai_lsp.next_edit.breakage import Breakage, find_breakage, scopes_for
 from ai_lsp.next_edit.model import ModelRepairs
 from ai_lsp.next_edit.moves import follow_moves
 from ai_lsp.next_edit.quick_fixes import quick_fixes
@@ -47,9 +47,8 @@ class Finder:
     is_dismissed: Callable[[Suggestion], bool] = lambda suggestion: False
     is_hidden: Callable[[Path], bool] = lambda path: False  # Beside secret and excluded files.
 
-    async def all_for(
-        self, changes: Sequence[FileChange], scope: Scope = WHOLE_PROJECTS
-    ) -> Outcome:
+    async def all_for(self, changes: Sequence[FileChange], scope: Scope | None = None) -> Outcome:
+        scope = scope or (await scopes_for(self.checkers, changes)).whole
         breakage = await find_breakage(self.checkers, changes, scope)
         found, problems = list[Suggestion](), list(dict.fromkeys(breakage.failures.values()))
         try:
@@ -93,12 +92,13 @@ class Finder:
             if each.change.path not in breakage.unparsed | breakage.failures.keys()
             and not self._is_private(each.change.path)
         ]
-        background = breakage.scope.in_background
+        scope = breakage.scope
         async with (
-            self.checkers.trial(old_texts, fresh=False, background=background) as old,
-            self.checkers.trial(new_texts, fresh=False, background=background) as new,
+            self.checkers.trial(old_texts, fresh=False, background=scope.in_background) as old,
+            self.checkers.trial(new_texts, fresh=False, background=scope.in_background) as new,
         ):
-            yield Work(differences, usable, breakage.findings, old, new)
+            only = None if scope.whole_up_to else set(scope.callers)
+            yield Work(differences, usable, breakage.findings, old, new, only)
 
     async def _candidates(
         self, works: Sequence[Work], breakage: Breakage, verifier: Verifier
@@ -149,10 +149,11 @@ class Finder:
 
 
 async def _consequences(work: Work, renames: Sequence[Rename]) -> list[Suggestion]:
+    signatures = await asyncio.to_thread(list, signatures_in(work))
     found = await asyncio.gather(
         follow_moves(work),
         *(follow_rename(work, each) for each in renames),
-        *(follow_signature(work, each) for each in signatures_in(work)),
+        *(follow_signature(work, each) for each in signatures),
     )
     return [*chain.from_iterable(found), *mend_new_uses(work, renames)]
 

@@ -53,7 +53,8 @@ class Site:
 
     def facts(self) -> set[Fact]:
         parent = self.parent
-        facts = {("inside", parent.type)}
+        is_prose = not parent.node or parent.is_comment or parent.type.startswith("string")
+        facts = {("inside", parent.type), ("inside", "prose" if is_prose else "code")}
         for side, neighbour in (("after", self.previous), ("before", self.following)):
             facts.add((side, neighbour.bare if neighbour else ""))
             if neighbour and not self.run:

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from ai_lsp.domain.edits import TextEdit
@@ -32,11 +33,15 @@ class Rename:
     def old_name(self) -> str:
         return self.declaration.text
 
+    @property
+    def reason(self) -> str:
+        return f"`{self.old_name}` is now `{self.name}`."
+
 
 async def renames_in(work: Work) -> list[Rename]:
     """The changed names that are declarations. To change a use is to mean something else."""
-    changed = [each for difference in work.edited_files for each in _changed_names(difference)]
-    changed = changed[:_MAX_QUESTIONS]
+    names = (each for difference in work.edited_files for each in _changed_names(difference))
+    changed = await asyncio.to_thread(list, islice(names, _MAX_QUESTIONS))
     answers = await asyncio.gather(*(_is_declaration(work, each) for each in changed))
     return [each for each, is_declaration in zip(changed, answers, strict=True) if is_declaration]
 
@@ -44,7 +49,6 @@ async def renames_in(work: Work) -> list[Rename]:
 async def follow_rename(work: Work, rename: Rename) -> list[Suggestion]:
     """One suggestion for each file, since an import and its uses can only change together."""
     change, old_name = rename.difference.change, rename.old_name
-    editing = editing_of(change.path)
     uses = await uses_of(work, change.old_path, rename.declaration)
     offsets = defaultdict[Path, set[int]](set)
     for use in uses:
@@ -52,31 +56,31 @@ async def follow_rename(work: Work, rename: Rename) -> list[Suggestion]:
             offsets[work.new_path(use.path)].add(offset)
     if await _lives_on(work, rename, offsets):
         return []
-    if not scopes_of(rename.declaration):
-        for path in {work.new_path(use.path) for use in uses}:
-            offsets[path] |= {
-                it.start for it in editing.names_in_strings(work.parts(path), old_name)
-            }
     for path, offset in await _untyped_uses(work, rename, offsets):
         offsets[path].add(offset)
+    paths = sorted({*offsets, *(work.new_path(use.path) for use in uses)})
+    return await asyncio.to_thread(
+        lambda: [_in_file(work, rename, it, offsets[it]) for it in paths]
+    )
 
-    def edit(path: Path, offset: int) -> TextEdit:
-        text = editing.renamed(work.parts(path).at(offset), rename.declaration, rename.name)
-        return TextEdit(offset, offset + len(old_name), text)
 
-    reason = f"`{old_name}` is now `{rename.name}`."
-    return [
-        Suggestion.of(
-            path, work.text(path), [edit(path, at) for at in own], reason, Source.CONSEQUENCE
-        )
-        for path, own in offsets.items()
+def _in_file(work: Work, rename: Rename, path: Path, offsets: set[int]) -> Suggestion:
+    editing, root = editing_of(path), work.parts(path)
+    uses = [root.at(offset) for offset in offsets]
+    if not scopes_of(rename.declaration):
+        uses += editing.names_in_strings(root, rename.old_name)
+    edits = [
+        TextEdit(use.start, use.end, editing.renamed(use, rename.declaration, rename.name))
+        for use in uses
+        if use.text == rename.old_name
     ]
+    return Suggestion.of(path, root.source, edits, rename.reason, Source.CONSEQUENCE)
 
 
 def mend_new_uses(work: Work, renames: Sequence[Rename]) -> Iterator[Suggestion]:
     """Renames the uses that the work itself wrote, which the old side knows nothing of."""
     for rename in renames:
-        old_name, reason = rename.old_name, f"`{rename.old_name}` is now `{rename.name}`."
+        old_name, reason = rename.old_name, rename.reason
         for finding in work.findings:
             place = finding.place
             if finding.name == old_name and old_name in place.text:
@@ -130,9 +134,10 @@ async def _lives_on(work: Work, rename: Rename, offsets: dict[Path, set[int]]) -
 async def _untyped_uses(
     work: Work, rename: Rename, known: dict[Path, set[int]]
 ) -> list[tuple[Path, int]]:
-    """A member's uses on objects of unknown type, if nothing else is seen to have such a member."""
+    """Its uses on objects of unknown type, if nothing else is seen to have such a member."""
     name = rename.old_name
-    if not (_DISTINCTIVE.search(name) and is_member(rename.declaration)):
+    is_local = scopes_of(rename.declaration) and not is_member(rename.declaration)
+    if is_local or not _DISTINCTIVE.search(name):
         return []
     access = re.compile(rf"(?<=\.){re.escape(name)}(?![\w$])")
     others = [
@@ -144,4 +149,5 @@ async def _untyped_uses(
     if len(others) > _MAX_QUESTIONS:
         return []
     owners = await asyncio.gather(*(work.new.definitions(*each) for each in others))
-    return [] if any(owners) else others
+    # A module's `__getattr__` answers for any name.
+    return [] if any(it.text.endswith(name) for places in owners for it in places) else others

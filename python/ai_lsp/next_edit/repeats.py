@@ -56,32 +56,35 @@ def _repeat(work: Work, group: Sequence[Example]) -> list[Suggestion]:
         return []
     homes = list(dict.fromkeys(each.path for each in group))
     others = [path for path in work.files_with(word, example.path) if path not in homes]
-    limit = _PLACES_PER_EXAMPLE * len(group)
     near = [(path, edit) for path in homes for edit in _fits(work, example, facts, word, path)]
     if any(_was_passed_over(group, *each) for each in near):
         return []
-    far = [
-        (path, edit)
-        for path in (others if len(others) <= _MAX_FILES else ())
-        for edit in _fits(work, example, facts, word, path)
-    ]
+    limit = _PLACES_PER_EXAMPLE * len(group)
+    elsewhere = (
+        (path, edit) for path in others for edit in _fits(work, example, facts, word, path)
+    )
+    far = (
+        list(islice(elsewhere, limit + 1))
+        if len(others) <= _MAX_FILES and len(near) <= limit
+        else []
+    )
+    if len(near) > limit:  # Only the next place, until the user has shown that all are meant.
+        last = example.path, example.new.span[0]
+        near = [each for each in near if each[0] == last[0] and each[1].start > last[1]][:1]
     reason = f"You made this change in {_where(group[0])} and {_where(example)}."
     return [
         Suggestion.of(path, work.text(path), [edit], reason, Source.REPEATED)
-        for path, edit in (near if len(far) > limit else near + far)
+        for path, edit in (near if len(near + far) > limit else near + far)
     ]
 
 
-def _fits(
-    work: Work, example: Example, facts: set[Fact], word: str, path: Path
-) -> Iterator[TextEdit]:
+def _fits(work: Work, example: Example, facts: set[Fact], word: str, path: Path) -> list[TextEdit]:
     holders = list(work.parts(path).descendants(word))
     # The word may be the name of the function whose arguments change.
     lists = (child for each in holders for child in each.children if child.text.startswith("("))
-    for site in sites_of([*holders, *lists], len(example.old.run)):
-        edit = example.rewrite(site, facts)
-        if edit and not work.has_written(path, edit.start - 1, edit.end + 1):
-            yield edit
+    sites = sites_of([*holders, *lists], len(example.old.run))
+    edits = sorted(filter(None, (example.rewrite(site, facts) for site in sites)))
+    return [it for it in edits if not work.has_written(path, it.start - 1, it.end + 1)]
 
 
 def _at_error(work: Work, example: Example, error: Finding) -> Iterator[TextEdit]:
@@ -121,7 +124,7 @@ def _anchor(example: Example, facts: set[Fact]) -> str:
         *example.fixed_words,
         *(w for t in in_context for w in WORD.findall(t) if w in words),
     ]
-    return max(sorted(candidates), key=len, default="")
+    return max(sorted(it for it in candidates if not it.isdigit()), key=len, default="")
 
 
 def _was_passed_over(group: Sequence[Example], path: Path, edit: TextEdit) -> bool:

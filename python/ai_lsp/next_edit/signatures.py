@@ -1,5 +1,6 @@
 """Makes calls follow a changed signature. A new argument comes from a call that the user mended."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -74,7 +75,11 @@ def signatures_in(work: Work) -> Iterator[Signature]:
 
 async def follow_signature(work: Work, signature: Signature) -> list[Suggestion]:
     """A call may get several suggestions, the likeliest first."""
-    calls = list(_calls(work, await _callers(work, signature)))
+    return await asyncio.to_thread(_suggestions, work, signature, await _callers(work, signature))
+
+
+def _suggestions(work: Work, signature: Signature, uses: Sequence[Place]) -> list[Suggestion]:
+    calls = list(_calls(work, uses))
     if signature.becomes_async:
         return [each for call in calls for each in _await(call, signature)]
     old, new = signature.parameters()

@@ -14,7 +14,7 @@ async def uses_of(work: Work, path: Path, name: Part) -> list[Place]:
     aliases = [
         (use.path, alias.start)
         for use in direct
-        if " as " in use.source_line
+        if " as " in use.source_line and work.is_in_scope(use.path)
         for clause in list(work.old_part(use).ancestors())[:2]
         if (alias := clause.field("alias")) and alias.start > use.start
     ]
@@ -28,7 +28,7 @@ async def uses_of(work: Work, path: Path, name: Part) -> list[Place]:
         *(work.old.references(*each, declarations=True) for each in (*aliases, *overrides))
     )
     uses = {use for places in (direct, *further) for use in places}
-    inside = (use for use in uses if use.path.is_relative_to(work.old.files.root))
+    inside = (use for use in uses if work.is_in_scope(use.path))
     return sorted(inside, key=lambda use: (use.path, use.start))
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
@@ -100,12 +100,19 @@ class Work:
         findings: Sequence[Finding],
         old: Trial,
         new: Trial,
+        only: Collection[Path] | None = None,
     ) -> None:
         self.findings, self.old, self.new = findings, old, new
         # Those to learn from: they have an old and a new text, which parses and is not private.
         self.edited_files = [each for each in usable if each.change.before and each.change.after]
         self.differences = {each.change.path: each for each in differences}
+        self._only = only
         self._by_old_path = {each.change.old_path: each for each in differences}
+
+    def is_in_scope(self, path: Path) -> bool:
+        """A quick look edits only a few files."""
+        is_near = self._only is None or path in self._only or path in self._by_old_path
+        return (is_near or path in self.differences) and path.is_relative_to(self.new.files.root)
 
     def text(self, path: Path) -> str:
         return self.new.readable_text(path) or ""
@@ -139,4 +146,4 @@ class Work:
 
     @cached_property
     def _source_files(self) -> list[Path]:
-        return sorted(self.new.source_files())
+        return sorted(filter(self.is_in_scope, self.new.source_files()))

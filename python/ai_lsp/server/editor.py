@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from ai_lsp.domain.notebooks import is_notebook
 from ai_lsp.server.addresses import Addresses, path_of, untitled_path
 from ai_lsp.server.background import Background
 from ai_lsp.server.documents import Document, Documents
@@ -66,6 +67,8 @@ class Editor:
         from ai_lsp.server.next_edits import NextEdits
 
         def is_hidden(path: Path) -> bool:
+            if is_notebook(path):  # Its edits are places in a script that the editor does not have.
+                return True
             document = self.documents.at(path)
             return bool(document and self._why_private_by_link(document))
 

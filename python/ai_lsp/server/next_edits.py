@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+import math
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,11 +14,11 @@ from pygls.lsp.server import LanguageServer
 from ai_lsp.domain.errors import AiLspError
 from ai_lsp.domain.phrases import count
 from ai_lsp.domain.positions import Lines, shared_length, with_lf
-from ai_lsp.gate.assess import WHOLE_PROJECTS, Scope
+from ai_lsp.gate.assess import Scope
 from ai_lsp.languages.checking import is_read
 from ai_lsp.languages.registry import language_id
 from ai_lsp.lsp.disk import readable_text
-from ai_lsp.next_edit.breakage import find_breakage
+from ai_lsp.next_edit.breakage import find_breakage, scopes_for
 from ai_lsp.next_edit.finder import Finder
 from ai_lsp.next_edit.model import ModelRepairs
 from ai_lsp.next_edit.offers import Offers
@@ -33,6 +35,8 @@ from ai_lsp.server.uncommitted import Uncommitted
 from ai_lsp.server.workspaces import Workspaces
 
 PAUSE_SECONDS = 0.6
+_QUICK_SECONDS = 0.3  # A folder that takes longer has a few of its files checked first.
+_FADING = 0.8
 _GHOST_TEXT_POLL_SECONDS = 0.05
 _INSTALLED = {"node_modules", "site-packages", "__pycache__"}
 
@@ -56,6 +60,7 @@ class NextEdits:
         self._background, self._is_hidden = background, is_hidden
         self.offers, self.problems = Offers(), Problems(server, addresses)
         self._work: dict[Path, Uncommitted] = {}
+        self._seconds: dict[Path, float] = {}  # What it takes to check each folder whole.
         self._model: ModelRepairs | None = None
         self._looking: asyncio.Task[None] | None = None
         self._cursor: tuple[Path | None, int] = None, 0
@@ -167,23 +172,44 @@ class NextEdits:
         workspaces = self._workspaces
         opened = [it for it in self._documents.files() if workspaces.root_of(it.path) == root]
         changes = [it for it in await work.changes(opened) if workspaces.root_of(it.path) == root]
-        checkers = workspaces.folder(root).checkers
-        finder = Finder(checkers, self._current_model(), self.offers.is_dismissed, self._is_hidden)
-        # The root of a stray file may be the whole home folder.
-        scope = WHOLE_PROJECTS if root in workspaces.folders else Scope([it.path for it in opened])
-        breakage = await find_breakage(checkers, changes, replace(scope, in_background=True))
-        errors, recent = await asyncio.to_thread(breakage.without_echoes), work.since_whole(changes)
+        checkers, recent = workspaces.folder(root).checkers, work.since_whole(changes)
+        finder = Finder(checkers, None, self.offers.is_dismissed, self._is_hidden)
+        if root in workspaces.folders:
+            quick, whole = await scopes_for(checkers, changes)
+        else:  # The root of a stray file may be the whole home folder.
+            quick = whole = Scope([each.path for each in opened])
+        if quick != whole and self._seconds.get(root, math.inf) > _QUICK_SECONDS:
+            breakage = await find_breakage(checkers, changes, replace(quick, in_background=True))
+            checked = {*quick.callers, *(each.path for each in changes)}
+            self.problems.show_part(root, await asyncio.to_thread(breakage.without_echoes), checked)
+            await self._suggest(root, finder.suggest(breakage, recent))
+
+        began = time.monotonic()
+        breakage = await find_breakage(checkers, changes, replace(whole, in_background=True))
+        # A check that comes from memory says nothing of the next one.
+        self._seconds[root] = max(time.monotonic() - began, self._seconds.get(root, 0) * _FADING)
+        errors = await asyncio.to_thread(breakage.without_echoes)
         if self.problems and not errors and not self.offers.standing:
             work.mark_whole(changes)  # The last error is mended.
         self.problems.show(root, errors)
-        self._send()
-        found: list[Suggestion] = []
-        async for batch in finder.suggest(breakage, recent):
-            found += batch
-            self._stand(root, found)
+        finder = replace(finder, model=self._current_model())
+        found = await self._suggest(root, finder.suggest(breakage, recent))
         self._stand(root, found)
         if not errors and all(each.source is Source.REPEATED for each in found):
             work.mark_whole(changes)
+
+    async def _suggest(
+        self, root: Path, batches: AsyncIterator[list[Suggestion]]
+    ) -> list[Suggestion]:
+        """Lets each batch stand at once, beside the earlier suggestions that it leaves room for."""
+        self._send()
+        found: list[Suggestion] = []
+        async for batch in batches:
+            found += batch
+            paths = {each.path for each in found}
+            earlier = (it for it in self.offers.standing if it.path not in paths)
+            self._stand(root, [*found, *(it for it in earlier if it.path.is_relative_to(root))])
+        return found
 
     def _current_model(self) -> ModelRepairs | None:
         """The model for ghost text, wherever that would be asked unbidden too."""

@@ -1,7 +1,7 @@
 """The errors that the uncommitted work has brought, for the Problems panel and the Gate view."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from lsprotocol import types
@@ -29,7 +29,14 @@ class Problems:
     def __len__(self) -> int:
         return sum(map(len, self._by_root.values()))
 
+    def show_part(self, root: Path, errors: Errors, checked: Collection[Path]) -> None:
+        """Keeps the errors of the files that were not checked."""
+        earlier = self._by_root.get(root, {})
+        kept = {error: cause for error, cause in earlier.items() if error.place.path not in checked}
+        self.show(root, {**errors, **kept})
+
     def show(self, root: Path, errors: Errors) -> None:
+        errors = {error.in_saved_file(): cause for error, cause in errors.items()}
         if errors == self._by_root.get(root, {}):
             return
         self._by_root[root] = errors

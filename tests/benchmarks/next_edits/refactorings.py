@@ -14,9 +14,8 @@ from pathlib import Path
 from ai_lsp.cli.arguments import add_model_flags, model_flags
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Severity
-from ai_lsp.gate.assess import WHOLE_PROJECTS
 from ai_lsp.models.providers import create_model
-from ai_lsp.next_edit.breakage import find_breakage
+from ai_lsp.next_edit.breakage import find_breakage, scopes_for
 from ai_lsp.next_edit.finder import Finder
 from ai_lsp.next_edit.model import ModelRepairs
 from ai_lsp.next_edit.suggestion import changes_of
@@ -83,7 +82,9 @@ async def run(finder, project, case):
             for path in sorted(touched)
             if texts[path] != base.get(path)
         ]
-        return await find_breakage(finder.checkers, changes, WHOLE_PROJECTS)
+        return await find_breakage(
+            finder.checkers, changes, (await scopes_for(finder.checkers, changes)).whole
+        )
 
     breakage = await breakage_of(texts)
     broken = len(breakage.errors)
@@ -99,7 +100,8 @@ async def run(finder, project, case):
     wrong = [
         p
         for p in touched
-        if _code(p, texts[p], case) != _code(p, intended[moved_from.get(p, p)], case)
+        if texts[p] != intended.get(p)
+        and _code(p, texts[p], case) != _code(p, intended[moved_from.get(p, p)], case)
     ]
     is_right = not wrong and not breakage.errors
     counts = is_right or bool(case.move) or not _has_errors(await breakage_of(intended))
