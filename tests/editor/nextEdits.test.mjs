@@ -134,7 +134,6 @@ describeEditor("next edits", prepare, (step) => {
     await editor.open("mail.py", 5);
     await untilText(editor, "money_text(sale");
     await editor.press("ControlOrMeta+z");
-    await editor.page.getByRole("button", { name: /Undo in 3 Files/ }).click();
     await untilCounts(editor, /4 broken.*3 next edits/);
     assert.deepEqual(await editor.drawnFindings(), []);
   });

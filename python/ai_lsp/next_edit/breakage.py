@@ -66,8 +66,9 @@ async def scopes_for(checkers: Checkers, changes: Sequence[FileChange]) -> Scope
         texts = {
             path: trial.peek(path) for path in trial.source_files() if names and not is_data(path)
         }
-        holders = ([path for path, text in texts.items() if name in text] for name in names)
-        return list(dict.fromkeys(chain.from_iterable(sorted(holders, key=len))))
+        holders = [[path for path, text in texts.items() if name in text] for name in names]
+        holders.sort(key=len)
+        return list(dict.fromkeys(chain.from_iterable(holders)))
 
     async with checkers.trial({}, background=True) as trial:
         callers = await asyncio.to_thread(mentions, trial)

@@ -173,27 +173,29 @@ class NextEdits:
         opened = [it for it in self._documents.files() if workspaces.root_of(it.path) == root]
         changes = [it for it in await work.changes(opened) if workspaces.root_of(it.path) == root]
         checkers, recent = workspaces.folder(root).checkers, work.since_whole(changes)
-        finder = Finder(checkers, None, self.offers.is_dismissed, self._is_hidden)
+        # The root of a stray file may be the whole home folder.
+        scopes = [Scope([each.path for each in opened])]
         if root in workspaces.folders:
             quick, whole = await scopes_for(checkers, changes)
-        else:  # The root of a stray file may be the whole home folder.
-            quick = whole = Scope([each.path for each in opened])
-        if quick != whole and self._seconds.get(root, math.inf) > _QUICK_SECONDS:
-            breakage = await find_breakage(checkers, changes, replace(quick, in_background=True))
-            checked = {*quick.callers, *(each.path for each in changes)}
-            self.problems.show_part(root, await asyncio.to_thread(breakage.without_echoes), checked)
-            await self._suggest(root, finder.suggest(breakage, recent))
-
-        began = time.monotonic()
-        breakage = await find_breakage(checkers, changes, replace(whole, in_background=True))
-        # A check that comes from memory says nothing of the next one.
-        self._seconds[root] = max(time.monotonic() - began, self._seconds.get(root, 0) * _FADING)
-        errors = await asyncio.to_thread(breakage.without_echoes)
-        if self.problems and not errors and not self.offers.standing:
-            work.mark_whole(changes)  # The last error is mended.
-        self.problems.show(root, errors)
-        finder = replace(finder, model=self._current_model())
-        found = await self._suggest(root, finder.suggest(breakage, recent))
+            is_slow = self._seconds.get(root, math.inf) > _QUICK_SECONDS
+            scopes = [quick, whole] if is_slow else [whole]
+        for scope in scopes:
+            is_last, began = scope is scopes[-1], time.monotonic()
+            breakage = await find_breakage(checkers, changes, replace(scope, in_background=True))
+            if is_last and changes:  # A check that comes from memory says little of the next.
+                self._seconds[root] = max(
+                    time.monotonic() - began, self._seconds.get(root, 0) * _FADING
+                )
+            errors = await asyncio.to_thread(breakage.without_echoes)
+            had_errors = bool(self.problems)
+            checked = None if is_last else {*scope.callers, *(each.path for each in changes)}
+            self.problems.show(root, errors, checked)
+            if had_errors and not self.problems and not self.offers.standing:
+                work.mark_whole(changes)
+            self._send()
+            model = self._current_model() if is_last else None
+            finder = Finder(checkers, model, self.offers.is_dismissed, self._is_hidden)
+            found = await self._suggest(root, finder.suggest(breakage, recent))
         self._stand(root, found)
         if not errors and all(each.source is Source.REPEATED for each in found):
             work.mark_whole(changes)
@@ -201,8 +203,7 @@ class NextEdits:
     async def _suggest(
         self, root: Path, batches: AsyncIterator[list[Suggestion]]
     ) -> list[Suggestion]:
-        """Lets each batch stand at once, beside the earlier suggestions that it leaves room for."""
-        self._send()
+        """Lets each batch stand at once, beside the earlier suggestions for other files."""
         found: list[Suggestion] = []
         async for batch in batches:
             found += batch

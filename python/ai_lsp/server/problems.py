@@ -29,14 +29,12 @@ class Problems:
     def __len__(self) -> int:
         return sum(map(len, self._by_root.values()))
 
-    def show_part(self, root: Path, errors: Errors, checked: Collection[Path]) -> None:
-        """Keeps the errors of the files that were not checked."""
-        earlier = self._by_root.get(root, {})
-        kept = {error: cause for error, cause in earlier.items() if error.place.path not in checked}
-        self.show(root, {**errors, **kept})
-
-    def show(self, root: Path, errors: Errors) -> None:
+    def show(self, root: Path, errors: Errors, checked: Collection[Path] | None = None) -> None:
+        """If only some files were `checked`, the others keep their errors."""
         errors = {error.in_saved_file(): cause for error, cause in errors.items()}
+        if checked is not None:
+            earlier = self._by_root.get(root, {}).items()
+            errors |= {error: cause for error, cause in earlier if error.place.path not in checked}
         if errors == self._by_root.get(root, {}):
             return
         self._by_root[root] = errors
