@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.caches import HOME
-from tests.support.systems import CAN_LINK
+from tests.support.systems import CAN_LINK, IS_WINE
 
 pytest.register_assert_rewrite("tests.support.next_edits")
 
@@ -19,3 +19,7 @@ settings.load_profile("seeded")
 def skip_at_a_symbolic_link(tmp_path, monkeypatch):
     """It comes after `tmp_path`, for which pytest tries to make a link of its own."""
     monkeypatch.setattr(Path, "symlink_to", lambda *_: pytest.skip("It needs a symbolic link."))
+    if IS_WINE:
+        monkeypatch.setattr(
+            "_winapi.CreateJunction", lambda *_: pytest.skip("It needs a junction.")
+        )

@@ -54,6 +54,7 @@ async def test_an_edit_reaches_a_project_that_installed_the_package_editable(tmp
 
 
 @both
+@pytest.mark.skipif(sys.prefix == sys.base_prefix, reason="It needs a virtual environment.")
 async def test_our_own_environment_never_leaks(tmp_path, monkeypatch, checker):
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
     monkeypatch.setenv("PATH", os.pathsep.join([f"{sys.prefix}/bin", os.environ["PATH"]]))
