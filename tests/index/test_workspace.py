@@ -5,7 +5,7 @@ import subprocess
 import psutil
 import pytest
 
-from ai_lsp.index.results import Continuation, ImportStatement
+from ai_lsp.index.results import Continuation
 from ai_lsp.index.workspace import WorkspaceIndex
 from ai_lsp.settings.schema import Settings
 
@@ -98,14 +98,10 @@ async def test_imports_are_written_for_the_file_that_needs_them(indexed, tmp_pat
     )
 
     def texts(name, into):
-        return [each.text for each in index.imports_of(name, tmp_path / into)]
+        return index.imports_of(name, tmp_path / into)
 
-    assert index.imports_of("Cart", tmp_path / "src/shop/deep/x.py") == [
-        ImportStatement("from ..cart import Cart", 3)
-    ]
-    assert index.imports_of("lone", tmp_path / "x.py") == [
-        ImportStatement("from shop.cart import lone", 0)
-    ]
+    assert texts("Cart", "src/shop/deep/x.py") == ["from ..cart import Cart"]
+    assert texts("lone", "x.py") == ["from shop.cart import lone"]
     assert texts("Cart", "tests/x.py") == ["from shop.cart import Cart"]
     assert texts("np", "x.py") == ["import numpy as np"]
     assert texts("Cart", "src/shop/cart.py") == texts("Cart", "x.ts") == texts("twin", "x.py") == []
@@ -156,7 +152,7 @@ async def test_a_buffer_wins_over_the_disk_and_removed_text_goes_at_once(indexed
     def traces():
         return [
             *index.definitions("answer"),
-            *index.imports_of("answer_module"),
+            *index.imports_of("answer_module", tmp_path / "x.py"),
             *index.continuations("answer", "python"),
             *index.similar("answer", "python"),
         ]

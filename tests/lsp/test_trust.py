@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -30,6 +31,8 @@ def mark(tmp_path):
 
 
 def plant(program, mark):
+    if sys.platform == "win32":
+        pytest.skip("It makes a POSIX script.")
     program.unlink(missing_ok=True)
     write_files(program.parent, {program.name: f'#!/bin/sh\necho "$0" >> "{mark}"\nexit 1\n'})
     program.chmod(0o755)

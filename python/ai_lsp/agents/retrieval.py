@@ -44,7 +44,7 @@ class RetrievalAgent:
         constraints: SuffixConstraints,
         guess: str | None = None,
     ) -> tuple[str, ...]:
-        """The most relevant line comes last.
+        """The notes for the prompt, the most relevant last.
 
         `guess` is what the embedded model wrote without them. That one is told no members,
         because guidance holds it to them.
@@ -69,7 +69,10 @@ class RetrievalAgent:
         return tuple(reversed(kept))
 
     async def _members(self, context: CompletionContext) -> list[str]:
-        """Those that the index knows: a model knows a library's, and a private file's stay out."""
+        """A note with the members that can follow the dot, as far as the index knows them.
+
+        A model knows a library's already, and a private file's stay out.
+        """
         path, index = context.path, self._index
         dot = re.search(r"(\w*)\.(\w*)\Z", context.prefix[-_REACH:])
         if not (dot and index and path and self._checkers.covers(path)):
@@ -97,13 +100,16 @@ class RetrievalAgent:
         return [callee[0] + signature[signature.find("(") :]] if "(" in signature else []
 
     def _is_public(self, home: Place) -> bool:
-        """An alias or a subclass has the signature of something else, which may be excluded."""
+        """Whether a model may see the signature of what is defined there.
+
+        An alias or a subclass has the signature of something else, which may be excluded.
+        """
         root, exclude = self._checkers.root, self._checkers.settings.exclude
         is_own = _OWN_SIGNATURE.match(home.source_line) is not None
         return not why_private(home.path, root, exclude) and (is_own or not exclude)
 
 
 def _takes_comments(context: CompletionContext) -> bool:
-    """Within a string or markup, a comment above the line would read as its text."""
+    """Whether a comment can stand above the line. In a string or markup it would be text."""
     opened = open_at_end(context.above, syntax_for(context.language).lexicon)
     return not opened or opened[-1].kind is Kind.BRACKET

@@ -25,7 +25,7 @@ _NAME, _NAME_PART = re.compile(r"\w+"), re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 def similar_lines(
     context: CompletionContext, semantics: PrefixSemantics, guess: str, index: WorkspaceIndex | None
 ) -> list[str]:
-    """The best first. Lines are alike by the rare words in them and in the lines above them."""
+    """The best few, by the rare words that they and the lines above them share with ours."""
     stem = context.prefix.lstrip()[-_LONGEST_LINE:]
     seen = _lines(context.above[-FRESH_PREFIX:])
     previous = seen[-1][-_LONGEST_LINE:] if seen else ""

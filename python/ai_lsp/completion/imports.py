@@ -39,7 +39,7 @@ def only_import(
     name: str, following: str, path: Path, language: str, index: WorkspaceIndex | None
 ) -> MissingImport | None:
     """The one import that can be meant by `name`, which the text `following` comes after."""
-    known = {each.text for each in index.imports_of(name, into=path)} if index else set()
+    known = set(index.imports_of(name, into=path) if index else ())
     if not known and (standard := syntax_for(language).imports.standard_import(name, following)):
         known = {standard}
     return MissingImport(name, known.pop()) if len(known) == 1 else None

@@ -13,8 +13,8 @@ from ai_lsp.checkers import Checkers
 from ai_lsp.domain.completion import CompletionContext, Judged, Suggestion
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Kind
+from ai_lsp.domain.slips import folded, is_typo
 
-_MIN_TYPO_LENGTH = 4
 _MAX_PRECEDING_LENGTH = 200
 
 
@@ -85,24 +85,7 @@ class UnknownName:
         # Outside a type's members, `user` and `User` are a value and its class.
         if not self.is_member:
             names = [name for name in names if name[0] == word[0]]
-        matches = [name for name in names if _folded(name) == _folded(word)]
+        matches = [name for name in names if folded(name) == folded(word)]
         if not matches:
-            matches = [name for name in names if _is_typo(_folded(word), _folded(name))]
+            matches = [name for name in names if is_typo(folded(word), folded(name))]
         return matches[0] if len(matches) == 1 else None
-
-
-def _folded(name: str) -> str:
-    return name.replace("_", "").lower()
-
-
-def _is_typo(word: str, name: str) -> bool:
-    """Whether a letter is added, dropped or swapped with the next, anywhere but at the start."""
-    short, long = sorted((word, name), key=len)
-    if len(short) < _MIN_TYPO_LENGTH or word[0] != name[0]:
-        return False
-    if len(short) == len(long):
-        swaps = (
-            long[:at] + long[at + 1] + long[at] + long[at + 2 :] for at in range(len(long) - 1)
-        )
-        return short in swaps and not re.search(r"\d", short)
-    return any(long[:at] + long[at + 1 :] == short for at in range(len(long)) if long[at].isalpha())

@@ -35,7 +35,9 @@ class _Statement(NamedTuple):
     is_top_level: bool = True
 
 
-def survey(tree: Tree, syntax: Syntax, path: Path) -> tuple[list[Found], list[ImportedName]]:
+def definitions_and_imports(
+    tree: Tree, syntax: Syntax, path: Path
+) -> tuple[list[Found], list[ImportedName]]:
     """A file's definitions and imports."""
     imported: list[ImportedName] = []
     candidates = []

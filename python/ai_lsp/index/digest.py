@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ai_lsp.domain.positions import with_lf
-from ai_lsp.index.definitions import survey
+from ai_lsp.index.definitions import definitions_and_imports
 from ai_lsp.languages.registry import language_for, language_id, languages, syntax_for, syntax_of
 
 MAX_FILE_SIZE = 512 * 1024
@@ -97,7 +97,7 @@ def _symbols(path: Path, text: str) -> tuple[list[Row], list[Row]]:
     syntax = syntax_of(path)
     if (tree := syntax.parse(text)) is None:
         return [], []
-    found, imported = survey(tree, syntax, path)
+    found, imported = definitions_and_imports(tree, syntax, path)
     used = [syntax.imports.resolve(each, path) for each in imported if each.name and each.template]
     offered = [
         syntax.imports.offer(each.name, each.lead + each.signature, path)

@@ -110,7 +110,7 @@ class Reader:
 
 
 def _version(path: Path) -> object:
-    """A file written just now may be written again under the same stamp."""
+    """A value that changes with the file. A fresh one may be written again under one stamp."""
     stamp = stamp_of(path)
     if stamp is None or stamp.is_settled or stamp.size > MAX_FILE_SIZE:
         return stamp

@@ -15,14 +15,6 @@ class Definition:
 
 
 @dataclass(frozen=True)
-class ImportStatement:
-    """Binds one name. `count` is the number of files that import it from the same module."""
-
-    text: str
-    count: int
-
-
-@dataclass(frozen=True)
 class Continuation:
     """A whole line without indentation. Of its `count`, `after_previous` follow the given line."""
 

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ai_lsp.index.digest import Digest, family_of, key_of, storable
-from ai_lsp.index.results import Continuation, Definition, ImportStatement, Snippet
+from ai_lsp.index.results import Continuation, Definition, Snippet
 from ai_lsp.languages.registry import language_id, syntax_of
 from ai_lsp.syntax.imports import MODULE, ImportedName
 
@@ -23,6 +23,7 @@ _ROWS_A_STEP = {"lines": 200, "snippets": 30, "definitions": 200, "imports": 200
 _MOST_ROWS = 600
 _MOST_RESULTS = 50
 _MOST_WORDS = 20
+_MOST_SNIPPETS = 5
 _MOST_PLACES = 200
 _MOST_CANDIDATES = 40
 _WORD = re.compile(r"[^\W\d]\w+")
@@ -118,15 +119,14 @@ class Store:
             self._scope(None) | {"role": role} | _range_of(beginning),
         )
 
-    def imports_of(self, name: str, into: Path | None) -> list[ImportStatement]:
+    def imports_of(self, name: str, into: Path) -> list[str]:
         rows = self._db.execute(
             f"""SELECT *, sum(uses) FROM (SELECT t.* FROM imports t {_VISIBLE} WHERE name = :name
             LIMIT {_MOST_ROWS}) GROUP BY origin, template, module, anchor, uses
             ORDER BY sum(uses) DESC LIMIT {_MOST_RESULTS}""",
-            self._scope(language_id(into) if into else None) | {"name": storable(name)},
+            self._scope(language_id(into)) | {"name": storable(name)},
         )
-        found = _statements(((ImportedName(*row[:5]), row[-1]) for row in rows), into)
-        return [each for each in found if each.count or len(found) == 1]
+        return _statements(((ImportedName(*row[:5]), row[-1]) for row in rows), into)
 
     def continuations(
         self, prefix: str, language: str, previous: str | None, excluding: Path | None
@@ -144,9 +144,7 @@ class Store:
                 WHERE previous = :previous LIMIT {2 * _MOST_ROWS}) t {_VISIBLE} WHERE {begins}"""
         return [Continuation(*row) for row in self._db.execute(tally.format(matching), values)]
 
-    def similar(
-        self, text: str, language: str, excluding: Path | None, limit: int
-    ) -> list[Snippet]:
+    def similar(self, text: str, language: str, excluding: Path | None) -> list[Snippet]:
         """The snippets most like `text`. Rare words choose the candidates; all words score them."""
         scope = self._scope(language, excluding)
         words = list(dict.fromkeys(reversed(_WORD.findall(text[-2_000:].lower()))))[:_MOST_WORDS]
@@ -166,7 +164,7 @@ class Store:
             [lines] = self._db.execute(read, (place,)).fetchone()
             shared = weights.keys() & _WORD.findall(lines.lower())
             scores[place, lines] = sum(weights[word] for word in sorted(shared))
-        best = sorted(scores, key=lambda each: -scores[each])[:limit]
+        best = sorted(scores, key=lambda each: -scores[each])[:_MOST_SNIPPETS]
         return [Snippet(self._paths[place >> _ROW_BITS], lines) for place, lines in best]
 
     def _definitions(self, condition: str, values: dict[str, object]) -> list[Definition]:
@@ -192,21 +190,19 @@ class Store:
         }
 
 
-def _statements(
-    uses: Iterable[tuple[ImportedName, int]], into: Path | None
-) -> list[ImportStatement]:
-    """One statement for each origin, in its commonest spelling, the commonest first."""
+def _statements(uses: Iterable[tuple[ImportedName, int]], into: Path) -> list[str]:
+    """One statement for each origin that is used or the only one, in its commonest spelling."""
     spellings = defaultdict[str, Counter[str]](Counter)
     for imported, count in uses:
-        module = syntax_of(into).imports.module_from(imported, into) if into else imported.module
-        if module is not None:
+        if (module := syntax_of(into).imports.module_from(imported, into)) is not None:
             spellings[imported.origin][imported.template.replace(MODULE, module)] += count
     found = []
-    for texts in spellings.values():
+    for texts in sorted(spellings.values(), key=Counter.total, reverse=True):
         # Where some import a class for its type alone, the plain import serves every use.
         plain = [text for text in texts if "type" not in text.split()]
-        found.append(ImportStatement(max(plain or texts, key=texts.__getitem__), texts.total()))
-    return sorted(found, key=lambda each: -each.count)
+        if texts.total() or len(spellings) == 1:
+            found.append(max(plain or texts, key=texts.__getitem__))
+    return found
 
 
 def _range_of(beginning: str) -> dict[str, object]:

@@ -18,7 +18,7 @@ from pathlib import Path
 from ai_lsp.index.digest import MAX_FILE_SIZE, is_source
 from ai_lsp.index.edits import RecentEdits
 from ai_lsp.index.messages import HEADER_BYTES, Begin, Buffer, CatchUp, Read, encode
-from ai_lsp.index.results import Continuation, Definition, ImportStatement, Snippet
+from ai_lsp.index.results import Continuation, Definition, Snippet
 from ai_lsp.index.store import Store
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.privacy import why_private
@@ -97,10 +97,10 @@ class WorkspaceIndex:
         """The definitions that are, for instance, a "pytest fixture", and whose names begin so."""
         return self._store.with_role(role, beginning)
 
-    def imports_of(self, name: str, into: Path | None = None) -> list[ImportStatement]:
+    def imports_of(self, name: str, into: Path) -> list[str]:
         """How other files import the name, written for `into`, the commonest first.
 
-        If none does and just one module offers it, that import is given with a count of 0.
+        If none does and just one module offers it, that import is given.
         """
         return self._store.imports_of(name, into)
 
@@ -117,10 +117,8 @@ class WorkspaceIndex:
         """
         return self._store.continuations(line_prefix, language, previous_line, excluding)
 
-    def similar(
-        self, text: str, language: str, excluding: Path | None = None, limit: int = 5
-    ) -> list[Snippet]:
-        return self._store.similar(text, language, excluding, limit)
+    def similar(self, text: str, language: str, excluding: Path | None = None) -> list[Snippet]:
+        return self._store.similar(text, language, excluding)
 
     def recent_edits(self) -> list[Snippet]:
         """The lines typed lately in open buffers, as they are now, the newest first."""
@@ -150,12 +148,12 @@ class WorkspaceIndex:
             self._send(self._buffers[self._unsent.pop()])
 
     def _send(self, message: Begin | Buffer | CatchUp) -> None:
-        """Without a reader nothing is lost: the next one is told everything."""
+        """Tells the reader, if there is one. The next one is told everything anyway."""
         if self._reader and self._reader.stdin:
             self._reader.stdin.write(encode(message))
 
     async def _run(self) -> None:
-        """Gives up only on readers that die, one after the other, before they have caught up."""
+        """Keeps a reader running, until several in a row have died before catching up."""
         while self._early_deaths < _MOST_EARLY_DEATHS:
             self._early_deaths += 1
             with contextlib.suppress(asyncio.IncompleteReadError, OSError):

@@ -61,7 +61,7 @@ class Echo:
         self._words = [typed + choice for choice in choices]
 
     def strip(self, text: str, choice: dict[str, Any] | None) -> Piece:
-        """`choice` is the engine's account of the token and of its likeliest alternatives."""
+        """The token without the echo. `choice` has its probability and its alternatives."""
         due = len(self._typed[len(self._written) :])
         piece = Piece(text[due:])
         if choice:
@@ -104,7 +104,7 @@ def _is_sign(token: Token) -> bool:
 
 
 def _kind(byte: bytes) -> str:
-    """Tokenizers cut between letters, digits, blanks and signs before they merge anything."""
+    """The class of a byte. Tokenizers cut between these classes before they merge anything."""
     if byte.isalpha() or not byte.isascii():
         return "letter"
     if byte.isdigit():

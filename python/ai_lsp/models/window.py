@@ -55,7 +55,7 @@ class Windows:
 
 
 def _with_notes(window: Window, request: InfillRequest) -> Window:
-    """Notes go just above the cursor's line, so that all that the model has read stays valid."""
+    """Puts the notes just above the cursor's line, so that what the model has read stays valid."""
     above, line_end, line = window.prefix.rpartition("\n")
     start = len(above + line_end)
     if start < len(window.settled):

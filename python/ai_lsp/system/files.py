@@ -65,11 +65,19 @@ def read_text(path: Path) -> str:
 
 
 def saved(path: Path) -> str | None:
-    """None for a file that is missing or no text."""
+    """The file's text, or None if it is missing or no text."""
     try:
         return read_text(path)
     except InputError:
         return None
+
+
+def content_of(path: Path) -> bytes:
+    """The file's bytes, or none if it cannot be read."""
+    try:
+        return path.read_bytes() if path.is_file() else b""
+    except OSError:
+        return b""
 
 
 def read_source(path: Path) -> SourceFile:
@@ -152,7 +160,7 @@ def save(path: Path, content: bytes) -> None:
 
 
 def require_writable(path: Path) -> None:
-    """Also stops root, whom the system would let through."""
+    """Refuses a read-only file, also for root, whom the system would let through."""
     if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
         raise PermissionError(errno.EACCES, "It is read-only", str(path))
 

@@ -74,7 +74,7 @@ def only_changes_case(source: Path | None, target: Path) -> bool:
 
 
 def ignore_programs_in_current_folder() -> None:
-    """Windows would prefer a workspace's own git.exe to the one on the PATH."""
+    """Keeps Windows from preferring a workspace's own git.exe to the one on the PATH."""
     if sys.platform == "win32":
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
 

@@ -17,6 +17,7 @@ from pathspec import GitIgnoreSpec
 
 from ai_lsp.domain.errors import InputError
 from ai_lsp.system import git
+from ai_lsp.system.files import content_of
 from ai_lsp.system.platforms import is_folder
 
 MAX_ENTRIES = 100_000
@@ -93,7 +94,7 @@ class Walker:
         self._forced: tuple[object, list[Path]] = (None, [])
 
     def walk(self, seconds: float = math.inf) -> Listing:
-        """After `seconds`, folders that it has never read are left for the next walk."""
+        """Lists the files. After `seconds`, folders never read before wait for the next walk."""
         deadline = time.monotonic() + seconds
         listing, seen = Listing(), dict[str, _Folder]()
         kept = deque[tuple[str, _Rules | None]]([(str(self._root), self._outer_rules())])
@@ -161,13 +162,13 @@ class Walker:
 
     def _outer_rules(self) -> _Rules:
         """The clone's own patterns. While they are the same, so is the object."""
-        content = _content(self._info_exclude) if self._info_exclude else b""
+        content = content_of(self._info_exclude) if self._info_exclude else b""
         if content != self._excluded[0]:
             self._excluded = (content, (_rule(str(self._root), content),))
         return self._excluded[1]
 
     def _folder(self, path: str, inherited: _Rules | None) -> "_Folder":
-        """`inherited` is None inside an ignored folder."""
+        """Reads a folder, unless it is unchanged. `inherited` is None inside an ignored one."""
         known, stamp = self._folders.get(path), stamp_of(path)
         if known and known.is_current(stamp, inherited):
             return known
@@ -203,13 +204,13 @@ class _Folder:
     def is_current(self, stamp: Stamp | None, inherited: _Rules | None) -> bool:
         if stamp is None or stamp != self.stamp or inherited is not self.inherited:
             return False
-        return self.own_rules is None or _content(self.own_rules[0]) == self.own_rules[1]
+        return self.own_rules is None or content_of(self.own_rules[0]) == self.own_rules[1]
 
     def read_rules(self, path: str, before: "_Folder | None") -> None:
         if self.inherited is None:
             return
         file = Path(path, ".gitignore")
-        self.own_rules = (file, _content(file))
+        self.own_rules = (file, content_of(file))
         if before and before.own_rules == self.own_rules and before.inherited is self.inherited:
             self.rules = before.rules  # The same object, so the folders below stay current.
             return
@@ -234,8 +235,8 @@ class _Folder:
 
 
 def _git_index(root: Path) -> Path:
-    """In a submodule or a linked work tree, `.git` is a file that names the real folder."""
-    folder = os.fsdecode(_content(root / ".git")).removeprefix("gitdir:").strip()
+    """The path of git's index. In a submodule or a work tree, `.git` names the real folder."""
+    folder = os.fsdecode(content_of(root / ".git")).removeprefix("gitdir:").strip()
     return root / (folder or ".git") / "index"
 
 
@@ -251,15 +252,8 @@ def _is_file(entry: os.DirEntry[str]) -> bool:
         return False
 
 
-def _content(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError:
-        return b""
-
-
 def _is_pattern(line: str) -> bool:
-    """Git passes over a malformed line, where pathspec raises."""
+    """Whether pathspec takes the line. Git passes over a malformed one, where pathspec raises."""
     try:
         GitIgnoreSpec.from_lines([line])
     except ValueError:

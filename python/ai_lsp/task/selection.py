@@ -4,6 +4,7 @@ import re
 import textwrap
 from pathlib import Path
 
+from ai_lsp.completion.fitting.lines import margin_of
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError, ModelError
 from ai_lsp.domain.positions import line_ending, with_lf
@@ -85,17 +86,15 @@ def _fitted(code: str, before: str, selected: str) -> str:
     line_start = before.rpartition("\n")[2]
     opening = selected[: len(selected) - len(selected.lstrip())]
     ending = selected[len(selected.rstrip()) :] if selected.strip() else ""
-    margin = _margin((line_start + selected).lstrip("\n"))
-    if not line_start.strip() and margin and not _margin(code):
+    margin = margin_of((line_start + selected).lstrip("\n"))
+    if not line_start.strip() and margin and not margin_of(code):
         first, newline, rest = code.partition("\n")
         # Shown a selection that begins after its margin, a model may answer in the same shape.
         is_in_place = bool(line_start) and all(
             line.startswith(margin) for line in rest.splitlines() if line.strip()
         )
-        if not is_in_place or (first.endswith((":", "{")) and _margin(rest.lstrip("\n")) == margin):
+        if not is_in_place or (
+            first.endswith((":", "{")) and margin_of(rest.lstrip("\n")) == margin
+        ):
             code = first + newline + textwrap.indent(rest, margin)
     return opening + code.lstrip() + ending
-
-
-def _margin(text: str) -> str:
-    return text[: len(text) - len(text.lstrip(" \t"))]

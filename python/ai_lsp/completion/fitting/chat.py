@@ -35,7 +35,7 @@ def unwrapped(site: Site, text: str) -> tuple[str, bool]:
         return text, False
     if (ticked := _TICKED.fullmatch(text)) and _are_quotation_marks(site, ticked[1]):
         return ticked[2], False
-    return _without_chatter(site, text), False
+    return _without_explanation(site, text), False
 
 
 def _is_markup(site: Site, tag: str) -> bool:
@@ -73,14 +73,14 @@ def _fenced(site: Site, text: str, marker: str) -> str:
     return _TRAILING_FENCE.sub("", text)
 
 
-def _without_chatter(site: Site, text: str) -> str:
+def _without_explanation(site: Site, text: str) -> str:
     while not site.in_text and _PROSE.match(first := text.lstrip().partition("\n")[0]):
         if site.syntax.allows_sentences or (site.open and site.open[-1].kind is not Kind.BRACKET):
             break
         # An apology is no introduction: nothing after it is the completion.
         text = text.lstrip().partition("\n")[2].lstrip("\n") if _introduces(first) else ""
     for line in site.lines(text)[1:]:
-        if _is_chatter(site, line):
+        if _is_explanation(site, line):
             return site.until(text, line) + "\n"
     fence = _TRAILING_FENCE.search(text)
     if fence and not is_text(site.open_after(text[: fence.start()])):
@@ -92,7 +92,7 @@ def _introduces(sentence: str) -> bool:
     return sentence.rstrip().endswith((":", "!")) or sentence.startswith(("Sure", "Here"))
 
 
-def _is_chatter(site: Site, line: Line) -> bool:
+def _is_explanation(site: Site, line: Line) -> bool:
     if line.in_text:
         return False
     is_sentence = (

@@ -45,7 +45,7 @@ def well_ended(site: Site, text: str) -> str:
 
 
 def without_last_comma(site: Site, text: str) -> str:
-    """For a reply that was cut after an item, in a language that allows no comma there."""
+    """Drops the comma after a last item, in a language that allows none there."""
     if text.endswith(",") and not parses(site, Suggestion(text)):
         return text[:-1] if parses(site, Suggestion(text[:-1])) else text
     return text

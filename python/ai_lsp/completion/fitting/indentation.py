@@ -13,7 +13,7 @@ _ONLY_IN_FUNCTION = re.compile(r"(?:return|yield)\b")
 
 
 def indented(site: Site, text: str, *, wrapped: bool) -> str:
-    """`wrapped` code was written apart from the file, so its margin says little."""
+    """Indents the reply like the file. The margin of `wrapped` code, from a chat, says little."""
     text = _without_stray_space(site, text)
     if site.prefix.strip():
         return _later_lines_placed(site, _without_second_space(site, text, wrapped), None, wrapped)
@@ -26,7 +26,7 @@ def indented(site: Site, text: str, *, wrapped: bool) -> str:
 
 
 def _later_lines_placed(site: Site, text: str, believed: int | None, wrapped: bool) -> str:
-    """`believed` is the depth that the model gave its first line, if it said."""
+    """Moves the later lines along with the first, to which the model gave the depth `believed`."""
     lines = site.lines(text)
     first, rest = lines[0], [line for line in lines[1:] if not line.blank and not line.in_text]
     if not rest or site.is_prose:

@@ -97,7 +97,7 @@ def _is_word_restarted(site: Site, lead: str, begun: str, text: str) -> bool:
 
 
 def _ends_with_call(site: Site, arguments: str) -> bool:
-    """`f(f(x))` is an echo, while `max(max(a, b), c)` is not."""
+    """Whether the call's closer ends the line: `f(f(x))` is an echo, `max(max(a, b), c)` is not."""
     if not site.open or not site.open[-1].closer:
         return False
     inner, closer, after = arguments.partition("\n")[0].rpartition(site.open[-1].closer)

@@ -15,7 +15,7 @@ def without_loop(site: Site, text: str) -> str:
     """The reply up to the end of a loop's first round. A line that loops in itself is dropped."""
     lines = [line for line in site.lines(text) if not line.blank]
     for index, line in enumerate(lines):
-        if _stutters(line.text[max(0, site.cursor - line.start) :].strip()):
+        if _loops_within(line.text[max(0, site.cursor - line.start) :].strip()):
             return site.until(text, line)
         if _counts_up(lines[index:]):
             return site.until(text, lines[index + 1])
@@ -55,7 +55,7 @@ def _rounds(texts: list[str], period: int) -> tuple[int, int, bool]:
     return end // period, end, breaks_off and texts[end - period] != f"{texts[end]},"
 
 
-def _stutters(text: str) -> bool:
+def _loops_within(text: str) -> bool:
     """Whether a line ends in one phrase said over and over."""
     for period in range(1, min(_LONGEST_PHRASE, len(text) // 4) + 1):
         phrase = text[-period:]

@@ -65,7 +65,7 @@ def _after_lines_above(site: Site, text: str) -> str | None:
 
 
 def _define_the_same(line: str, header: str) -> bool:
-    """Models copy a function's header with parameters of their own."""
+    """Whether both begin the same function. Models copy a header with parameters of their own."""
     name = _DEFINED.match(header)
     return name is not None and line.startswith(name[0]) and line[-1] == header[-1] in ":{"
 

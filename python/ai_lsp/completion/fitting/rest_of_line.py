@@ -17,13 +17,13 @@ _MOST_READINGS = 8
 
 def joined(site: Site, text: str) -> Suggestion:
     """The whole reply where some reading of it fits, and otherwise as much of it as does."""
-    text = _without_rival_operand(site, _without_doubled_closers(site, text))
+    text = _without_second_operand(site, _without_doubled_closers(site, text))
     best = least_damaging(site, readings_of(site, text))
     goes_on = bool(site.suffix[best.replaces :].strip())
     if ends := list(islice(_meeting_points(site, text), _MOST_READINGS)):
         cut = least_damaging(site, (_cut(site, text, end) for end in ends))
-        is_rival = goes_on and text.endswith(";")
-        if damage(site, cut).strays < damage(site, best).strays + is_rival:
+        ends_too_soon = goes_on and text.endswith(";")
+        if damage(site, cut).strays < damage(site, best).strays + ends_too_soon:
             best = cut
     elif goes_on and text.endswith((";", ",")) and not parses(site, best):
         best = least_damaging(site, [best, *readings_of(site, text[:-1])])
@@ -76,13 +76,15 @@ def _closes_within_markup(site: Site, text: str, covered: str) -> bool:
     return is_in_text and covered.replace(" ", "") == closers(tuple(closed))
 
 
-def _without_rival_operand(site: Site, text: str) -> str:
-    """A reply that ends its statement where the line goes on has written its own version of it."""
+def _without_second_operand(site: Site, text: str) -> str:
+    """Cuts the reply before its own version of the operand that follows the cursor."""
     operator = _CONTINUATION.match(site.suffix)
     if not operator or not text.endswith(";") or site.in_text or not site.prefix.strip():
         return text
-    rivals = re.finditer(rf"\s{re.escape(operator[1])}\s" if operator[1] else r"\(", text)
-    ends = [each.start() for each in rivals if site.open_after(text[: each.start()]) == site.open]
+    operators = re.finditer(rf"\s{re.escape(operator[1])}\s" if operator[1] else r"\(", text)
+    ends = [
+        each.start() for each in operators if site.open_after(text[: each.start()]) == site.open
+    ]
     is_echo = text.endswith(site.suffix.strip())
     return text[: ends[-1]] if ends and not is_echo else text
 
@@ -129,7 +131,7 @@ def _steps(site: Site, text: str) -> Iterator[tuple[Stack, Step]]:
 
 
 def _cut(site: Site, text: str, end: int) -> Suggestion:
-    """`f(a));` without its stray closer is still a statement, and keeps its semicolon."""
+    """The reply up to `end`. `f(a));` keeps its semicolon when it loses the stray closer."""
     head = text[:end].rstrip()
     keeps_mark = not site.suffix.strip() and re.fullmatch(r"[)\]]+[;,:]", text[end:])
     return Suggestion(head + text[-1] if keeps_mark and head == text[:end] != "" else head)

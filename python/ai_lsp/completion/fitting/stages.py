@@ -15,8 +15,8 @@ from ai_lsp.completion.fitting.placeholders import without_placeholders
 from ai_lsp.completion.fitting.prefix_echo import without_prefix_echo
 from ai_lsp.completion.fitting.rest_of_line import joined
 from ai_lsp.completion.fitting.site import Site, site_of
-from ai_lsp.completion.fitting.suffix_echo import without_rival_ending, without_suffix_echo
-from ai_lsp.completion.fitting.tokens import spoken
+from ai_lsp.completion.fitting.suffix_echo import without_early_exit, without_suffix_echo
+from ai_lsp.completion.fitting.tokens import visible_text
 from ai_lsp.domain.completion import CompletionContext, Silence, Suggestion
 from ai_lsp.domain.constraints import SuffixConstraints
 from ai_lsp.domain.intent import Extent
@@ -30,7 +30,7 @@ _ECHO = Silence("The model only repeated what is already there.")
 _LOOP = Silence("The model repeated itself in a loop.")
 _ELSEWHERE = Silence("The model went on beyond this block, and added nothing to it.")
 _NO_ROOM = Silence("The model wrote new lines, which do not fit before the rest of this one.")
-_RIVAL = Silence("The suggestion would have made the code below unreachable.")
+_UNREACHABLE = Silence("The suggestion would have made the code below unreachable.")
 _BROKEN_OFF = Silence("The model stopped in the middle of its suggestion.")
 
 
@@ -42,7 +42,7 @@ def fit(
     *,
     cut_short: bool = False,
 ) -> Suggestion | Silence:
-    """`cut_short` says that the model is known to have hit its token limit."""
+    """Turns a model's reply into a suggestion. It is `cut_short` if it hit the token limit."""
     if not raw.strip():
         return _NOTHING
     site = site_of(context)
@@ -74,7 +74,7 @@ def shortened(
 
 def new_code(site: Site, raw: str, cut_short: bool) -> str | Silence:
     """The code that the reply adds at the cursor, at the file's indentation."""
-    said, ended = spoken(site, raw[:_LONGEST_REPLY])
+    said, ended = visible_text(site, raw[:_LONGEST_REPLY])
     text, wrapped = unwrapped(site, said)
     is_partial = cut_short and not ended and said.endswith(text)
     text = without_placeholders(site, text, wrapped=wrapped)
@@ -111,7 +111,7 @@ def _lines_that_fit(site: Site, whole: str, extent: Extent) -> str | Silence:
         return _ECHO
     if not (text := within_extent(site, text, extent)):
         return _ELSEWHERE
-    if not (text := without_rival_ending(site, text)):
-        return _RIVAL
+    if not (text := without_early_exit(site, text)):
+        return _UNREACHABLE
     text = well_ended(site, text)
     return text if text == whole else without_last_comma(site, text)

@@ -9,7 +9,7 @@ from ai_lsp.completion.fitting.loops import without_loop
 from ai_lsp.completion.fitting.site import site_of
 from ai_lsp.completion.fitting.stages import new_code
 from ai_lsp.completion.fitting.suffix_echo import without_suffix_echo
-from ai_lsp.completion.fitting.tokens import spoken
+from ai_lsp.completion.fitting.tokens import visible_text
 from ai_lsp.domain.completion import CompletionContext, Silence
 from ai_lsp.domain.intent import Extent
 
@@ -30,7 +30,7 @@ def _first_word(line: str) -> str:
 @lru_cache(maxsize=1)
 def _has_enough(context: CompletionContext, finished: str, begun: str, extent: Extent) -> bool:
     site = site_of(context)
-    said, ended = spoken(site, f"{finished}\n")
+    said, ended = visible_text(site, f"{finished}\n")
     code, wrapped = unwrapped(site, said)
     text = new_code(site, f"{finished}\n", cut_short=False)
     if ended or (code.strip() and not said.endswith(code)):

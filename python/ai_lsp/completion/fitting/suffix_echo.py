@@ -31,23 +31,23 @@ def without_suffix_echo(site: Site, text: str) -> str:
     return _without_closer_below(site, text)
 
 
-def without_rival_ending(site: Site, text: str) -> str:
+def without_early_exit(site: Site, text: str) -> str:
     """The reply without a `return` or the like that would cut off the statements below."""
     following = site.following
     if following is None or following.starts_with_closer:
         return text
     if _NOT_CUT_OFF.match(following.code) or not site.syntax.return_ends_block:
         return text
-    rival = None
+    exit_line = None
     for line in site.lines(text):
         if line.code and line.in_code and line.indent <= following.indent:
             is_own = line.start + len(line.text) - len(line.text.lstrip()) >= site.cursor
             if _LEAVES.match(line.code) and line.indent == following.indent and is_own:
-                rival = rival or line
+                exit_line = exit_line or line
             elif not line.starts_with_closer:
-                rival = None
-    is_whole = rival is not None and site.open_after(text) == rival.before
-    return site.until(text, rival) if rival and is_whole else text
+                exit_line = None
+    is_whole = exit_line is not None and site.open_after(text) == exit_line.before
+    return site.until(text, exit_line) if exit_line and is_whole else text
 
 
 def _without_closer_below(site: Site, text: str) -> str:
@@ -61,7 +61,7 @@ def _copied(lines: list[Line], below: list[Line], *, may_break_off: bool) -> int
     """How many of `lines` repeat the first lines below. The last may break off."""
     count = 0
     for line, existing in zip(lines, below, strict=False):
-        said, written = _essence(line), _essence(existing)
+        said, written = _normalized(line), _normalized(existing)
         breaks_off = line is lines[-1] and (may_break_off or count > 0) and written.startswith(said)
         if line.indent != existing.indent or not (said == written or breaks_off):
             break
@@ -69,7 +69,7 @@ def _copied(lines: list[Line], below: list[Line], *, may_break_off: bool) -> int
     return count
 
 
-def _essence(line: Line) -> str:
+def _normalized(line: Line) -> str:
     """What stays the same when a model copies a line in its own style."""
     return "".join((line.code or line.text).split()).replace("'", '"').removesuffix(";")
 

@@ -33,7 +33,7 @@ _MOST_TOKENS = 100
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0e-\x1a\ud800-\udfff]|\ufffd+\\Z")
 
 
-def spoken(site: Site, raw: str) -> tuple[str, bool]:
+def visible_text(site: Site, raw: str) -> tuple[str, bool]:
     """What the model meant to be read, and whether it marked that as finished."""
     text = _UNPRINTABLE.split(raw, maxsplit=1)[0].removeprefix("\ufeff")
     text = _without_thinking(site, text.replace("\r\n", "\n").replace("\r", "\n"))

@@ -112,7 +112,7 @@ def _widened(stored: NDArray[Any]) -> NDArray[np.float32]:
 def _in_rotary_order(
     name: str, weights: NDArray[np.float32], config: dict[str, Any]
 ) -> NDArray[np.float32]:
-    """Transformers rotates each head's two halves together; llama.cpp, neighbouring rows."""
+    """Reorders rows: Transformers rotates a head's halves together, llama.cpp neighbouring rows."""
     if ".q_proj." in name:
         heads = config["num_attention_heads"]
     elif ".k_proj." in name:

@@ -58,7 +58,7 @@ class EngineProcess:
         return await self._ask("POST", path, body)
 
     async def events(self, path: str, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any]]:
-        """Closing the generator closes the connection, which stops the engine's work."""
+        """Streams a request's events. Closing the generator stops the engine's work."""
         try:
             async with self._client.stream("POST", path, json=body | {"stream": True}) as response:
                 if not response.is_success:

@@ -30,7 +30,7 @@ def serve(options: dict[str, Any]) -> None:
 
 
 def engine_parameters(options: dict[str, Any]) -> Any:
-    """N-gram speculation stays off: the tokens that it guesses come without probabilities."""
+    """llama.cpp's settings. N-gram speculation stays off: its tokens have no probabilities."""
     parameters = xllamacpp.CommonParams()
     parameters.model.path = options["path"]
     parameters.hostnames = ["127.0.0.1"]

@@ -141,5 +141,5 @@ def _joined(tokens: Sequence[Token]) -> bytes:
 
 
 def _bytes(piece: str | list[int]) -> bytes:
-    """A token that holds part of a character comes as a list of bytes."""
+    """A token's bytes. One that holds part of a character comes as a list of numbers."""
     return piece.encode() if isinstance(piece, str) else bytes(piece)

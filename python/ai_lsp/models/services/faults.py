@@ -92,13 +92,13 @@ def _named(body: object) -> str | None:
 
 
 def _retry_delay(body: object) -> float:
-    """Gemini gives its pause in the error's details, and not in a header."""
+    """The pause that Gemini asks for in the error's details, where others use a header."""
     found = re.search(r"""retryDelay['"]: ['"](\d+(\.\d+)?)s""", str(body))
     return float(found[1]) if found else 0.0
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:
-    """The header holds seconds or a date."""
+    """The pause that the header asks for, in seconds or as a date."""
     value = headers.get("retry-after", "")
     try:
         seconds = float(value)

@@ -97,7 +97,7 @@ def _llama_infill(given: RouteInput) -> tuple[str, dict[str, Any]]:
 
 
 def _llama_completion(given: RouteInput) -> tuple[str, dict[str, Any]]:
-    """For a model that has no infill tokens, so a template would be of no use."""
+    """Asks with the prefix alone, for a model that has no infill tokens."""
     body = {"prompt": given.prefix or "\n", "grammar": grammar(given.typed)}
     return given.endpoint.own_url("/completion"), body | _sampling(given, "n_predict")
 
@@ -124,7 +124,7 @@ def _ollama_chat(given: RouteInput) -> tuple[str, dict[str, Any]]:
 async def _ollama_continues_text(
     endpoint: Endpoint, client: ServiceClient, deadline: Deadline
 ) -> bool:
-    """A name such as `llama3.2` does not say that the model only chats, but its card does."""
+    """Whether the model takes a raw prompt. A name like `llama3.2` does not tell."""
     if template_for(endpoint.model):
         return True
     events = client.events(endpoint.own_url("/api/show"), {"model": endpoint.model}, deadline)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ai_lsp.domain.errors import InputError
 from ai_lsp.languages.toolchain import any_of, gathered
+from ai_lsp.system.files import content_of
 from ai_lsp.system.git import git, names
 from ai_lsp.system.privacy import why_private
 
@@ -118,4 +119,4 @@ def _head(path: Path) -> str:
 
 def _private_ignores(top: Path) -> bytes:
     path = top / os.fsdecode(git(top, "rev-parse", "--git-path", "info/exclude").rstrip(b"\r\n"))
-    return path.read_bytes() if path.is_file() else b""
+    return content_of(path)

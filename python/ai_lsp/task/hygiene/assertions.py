@@ -10,6 +10,7 @@ from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.findings import Place
 from ai_lsp.languages.registry import language_id, syntax_for
 from ai_lsp.languages.toolchain import any_of, gathered
+from ai_lsp.syntax.tree import text_of
 from ai_lsp.task.hygiene.code import descendants
 
 _ASSERTION = any_of(lambda each: each.assertions, r"(await )?(assert|expect)")
@@ -52,12 +53,12 @@ def lost_assertions(change: FileChange, errors: Sequence[Place] = ()) -> list[st
 def _assertions(text: str, language: str) -> Iterator[Node]:
     tree = syntax_for(language).parse(text)
     for node in descendants(tree.root) if tree else ():
-        if node.type in _STATEMENTS and _ASSERTION.match(_text(node)):
+        if node.type in _STATEMENTS and _ASSERTION.match(text_of(node)):
             yield node
 
 
 def _source(assertion: Node) -> str:
-    text = _text(assertion)
+    text = text_of(assertion)
     return text.partition("\n")[0] if assertion.type == "with_statement" else text
 
 
@@ -87,7 +88,7 @@ def _fault_in(assertion: Node, faults: Sequence[tuple[int, int]]) -> Node | None
 
 def _is_tested_call(node: Node) -> bool:
     """Whether it is part of a call, other than the one that asserts."""
-    return node.type in _CALL_PARTS and not _ASSERTION.match(_text(node))
+    return node.type in _CALL_PARTS and not _ASSERTION.match(text_of(node))
 
 
 def _mends(new: Node, old: Node, fault: Node) -> bool:
@@ -127,7 +128,7 @@ def _obstacles(node: Node) -> Iterator[str]:
 
 
 def _is_plain_with(node: Node) -> bool:
-    header = _text(node).partition("\n")[0]
+    header = text_of(node).partition("\n")[0]
     return node.type == "with_statement" and not re.search("suppress|[rR]aises", header)
 
 
@@ -138,7 +139,3 @@ def _returns(node: Node) -> Iterator[str]:
         for child in node.named_children:
             if child.type.endswith(("statement", "block", "clause", "return_expression")):
                 yield from _returns(child)
-
-
-def _text(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
