@@ -13,7 +13,8 @@ from ty import find_ty_bin
 from ai_lsp.system.folders import data_folder
 
 _ERROR = re.compile(
-    r"^(?P<file>[^\s(:]+)(?::\d+:\d+|\(\d+,\d+\)): error[ \[](?:TS)?(?P<code>[\w-]+)\]?:? (?P<message>.*)",
+    r"^(?P<file>[^\s(:]+)(?::\d+:\d+|\(\d+,\d+\)): "
+    r"error[ \[](?:TS)?(?P<code>[\w-]+)\]?:? (?P<message>.*)",
     re.MULTILINE,
 )
 

@@ -198,3 +198,12 @@ async def test_a_member_that_the_change_declares_in_a_table_is_not_invented(tmp_
         gate = Gate(checkers)
         assert not held_at(await judge(gate, tmp_path, {"a.js": element % table}), tmp_path)
         assert held_at(await judge(gate, tmp_path, {"a.js": element % ""}), tmp_path)
+
+
+async def test_a_file_that_is_full_of_one_error_may_gain_another(tmp_path):
+    files = {"index.ts": 'export * from "./dist";\n', "use.ts": 'export { a, b, c } from ".";\n'}
+    root = typescript_project(tmp_path, files | {"one.ts": 'export { a } from ".";\n'})
+    async with open_checkers(root) as checkers:
+        gate = Gate(checkers)
+        assert not held_at(await judge(gate, root, {"use.ts": ("c }", "c, d }")}), root)
+        assert held_at(await judge(gate, root, {"one.ts": ("a }", "a, d }")}), root)

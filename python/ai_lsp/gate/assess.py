@@ -361,7 +361,7 @@ class _Run:
             each for path in self._differences if grades_old for each in result.after.get(path, ())
         )
         earlier = {path: text or "" for path, text in overlays_of(self._changes)[0].items()}
-        grader = Grader(self._new, self._old, earlier, self._own_findings)
+        grader = Grader(self._new, self._old, earlier, self._own_findings, result.before)
         for error in _errors(dict.fromkeys([*comparison.new, *kept])):
             path = error.place.path
             difference = self._differences.get(path)

@@ -16,6 +16,7 @@ from ai_lsp.lsp.trial import Trial
 from ai_lsp.system.git import git
 
 _MAX_PRECEDENT_FILES = 8
+_MANY = 3
 _WORD = re.compile(r"[\w$]+")
 _METHOD_OF_SELF = re.compile(r"(?<=Self)@\w+")
 
@@ -39,6 +40,7 @@ class Grader:
     """Grades errors found in the trial `new`. `before` has each changed file's text in `old`.
 
     `projects` is for the errors that come from a command line, and not from a server.
+    `old_findings` are those in `old` that are known already.
     """
 
     def __init__(
@@ -47,7 +49,9 @@ class Grader:
         old: Trial,
         before: Mapping[Path, str],
         projects: Mapping[Finding, Project] | None = None,
+        old_findings: Mapping[Path, Sequence[Finding]] | None = None,
     ) -> None:
+        self._old_findings = old_findings or {}
         self._new, self._old, self._before, self._projects = new, old, before, projects or {}
         self._evidence: dict[tuple[Path, Project], Evidence] = {}
 
@@ -56,8 +60,11 @@ class Grader:
         evidence = await self._evidence_for(error)
         if remedy := evidence.missing_dependency(error):
             return Graded(error, Grade.CANNOT_KNOW, remedy)
-        if trusts_checker or evidence.project.is_enforced or error.is_syntax:
+        if trusts_checker or error.is_syntax:
             return Graded(error, Grade.COUNTS)
+        if evidence.project.is_enforced:
+            is_noise = is_new and await self._is_one_of_many(error, evidence)
+            return Graded(error, Grade.NOTE if is_noise else Grade.COUNTS)
         counts = await _is_borne_out(error, evidence) or await evidence.is_misspelt_member(error)
         if counts and is_new:
             counts = not await self._has_precedent(error, evidence)
@@ -94,6 +101,13 @@ class Grader:
             evidence_type = checking.evidence_type if checking else Evidence
             self._evidence[path, project] = evidence_type(self._new, path, project, self._before)
         return self._evidence[path, project]
+
+    async def _is_one_of_many(self, error: Finding, evidence: Evidence) -> bool:
+        """Whether the file was full of such errors already, as when a build's output is missing."""
+        path = error.place.path
+        found = () if error.kind is Kind.UNDEFINED_NAME else self._old_findings.get(path, ())
+        alike = [it for it in found if (it.code, it.owner) == (error.code, error.owner)]
+        return len(alike) >= _MANY and not await evidence.is_misspelt_member(error)
 
     async def _has_precedent(self, error: Finding, evidence: Evidence) -> bool:
         """Whether committed code has the same finding about the same name.
