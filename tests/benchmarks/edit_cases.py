@@ -142,7 +142,7 @@ def _whole(node):
 
 @cache
 def _nodes(text, language):
-    wanted = _FUNCTIONS | _TYPES | _OTHERS | _ACCESSES.keys()
+    wanted = _FUNCTIONS | _TYPES | _OTHERS | _ACCESSES.keys() | {"return_statement"}
     found, pending = [], [syntax_for(language).parse(text.decode()).root]
     while pending:
         node = pending.pop()
