@@ -113,7 +113,12 @@ async def test_a_component_breaks_a_script_and_another_component(shop):
 
 @pytest.mark.parametrize(
     ("edit", "line"),
-    [(("total(1)", "totl(1)"), 7), (('["tea"]', '["tea"]]'), 4), (("<br></p>", "</em></p>"), 7)],
+    [
+        (("total(1)", "totl(1)"), 7),
+        (("total(1)", "total(1) +"), 7),
+        (('["tea"]', '["tea"]]'), 4),
+        (("<br></p>", "</em></p>"), 7),
+    ],
 )
 async def test_a_fault_in_a_component_is_held(shop, edit, line):
     assert f"{shop.cart}:{line}" in await shop.held_at({shop.cart: edit})
@@ -135,6 +140,14 @@ async def test_new_files_are_seen_and_then_forgotten(shop):
     assert await shop.held_at(using) == [f"{shop.cart}:2"]
 
 
+async def test_a_component_may_change_its_language(shop):
+    assert await shop.held_at({"src/new.ts": PRICE}) == []
+    plain = shop.framework.cart.replace(' lang="ts"', "")
+    assert await shop.held_at({shop.cart: plain}) == []
+    typed = plain.replace("items =", "items: string[] =")
+    assert f"{shop.cart}:4" in await shop.held_at({shop.cart: typed})
+
+
 async def test_changes_on_disk_are_seen(shop):
     using = {shop.cart: ("./price", "./tax")}
     write_files(shop.root, {"src/tax.ts": PRICE})
@@ -152,8 +165,8 @@ async def test_a_file_as_windows_saves_it_has_the_same_places(shop):
 
 
 async def test_suppressions_need_a_person(shop):
-    edits = [("const items", "// @ts-ignore\nconst items")]
-    edits += [("  <p>", "<!-- @vue-ignore -->\n<p>")] * (shop.framework is VUE)
+    edits = [("const items", "// @ts-ignore\nconst none = nothing, items")]
+    edits += [("  <p>", '<!-- @vue-ignore -->\n<p :title="nothing">')] * (shop.framework is VUE)
     for edit in edits:
         assert (await judge(shop.gate, shop.root, {shop.cart: edit})).needs_approval
 

@@ -11,7 +11,10 @@ SVELTEKIT = ("@sveltejs/kit@2.52.2", "@sveltejs/vite-plugin-svelte@5.1.1", "vite
 
 def component_project(root, files, *packages):
     """With a tsconfig, unless the files have a jsconfig."""
-    config = {"compilerOptions": {**OPTIONS, "skipLibCheck": True}, "include": ["src"]}
+    config = {
+        "compilerOptions": {**OPTIONS, "skipLibCheck": True, "allowJs": True},
+        "include": ["src"],
+    }
     settings = {} if "jsconfig.json" in files else {"tsconfig.json": json.dumps(config)}
     write_files(root, {"package.json": '{"type": "module"}', **settings, **files})
     install(root, [*packages, "typescript@5.9"])

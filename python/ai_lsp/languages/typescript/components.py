@@ -40,7 +40,7 @@ class ComponentServer(ScriptServer):
 
     @property
     def title(self) -> str:
-        return f"{self.project.checker.title()}'s checker"
+        return f"TypeScript with {self.project.checker.title()}"
 
     def canary(self, text: str) -> str:
         """An error of types, in a script and in a component alike."""

@@ -33,6 +33,7 @@ class Project {
   #parsed;
   #parsedAt;
   #service;
+  #resolvedAt;
   loneFile;
 
   constructor(folder, config) {
@@ -62,7 +63,9 @@ class Project {
   }
 
   get program() {
-    return this.service.context.inject("typescript/languageService").getProgram();
+    const program = this.service.context.inject("typescript/languageService").getProgram();
+    this.#resolvedAt = sys.version;
+    return program;
   }
 
   get service() {
@@ -94,9 +97,16 @@ class Project {
       getScriptFileNames: () => (this.config ? this.settings.fileNames : [this.loneFile]),
       getProjectVersion,
     });
-    // Volar's own version misses a change to a script that comes with one to a component's style.
-    host.languageServiceHost.getProjectVersion = getProjectVersion;
-    const features = typeScriptFeatures.create(ts, { disableAutoImportCache: true });
+    Object.assign(host.languageServiceHost, {
+      // Volar's own misses a change to a script that comes with one to a component's style.
+      getProjectVersion,
+      // Its own makes TypeScript drop the program, and then fail once a component changes `lang`.
+      getTypeRootsVersion: () => 0,
+      hasInvalidatedResolutions: () => this.#resolvedAt !== sys.version,
+    });
+    // Projects number a file's versions differently, so they must not share its syntax tree.
+    const unshared = { ...ts, createLanguageService: (each) => ts.createLanguageService(each) };
+    const features = typeScriptFeatures.create(unshared, { disableAutoImportCache: true });
     const environment = { workspaceFolders: [asUri(this.folder)] };
     const typescript = { configFileName: this.config, sys, uriConverter, ...host };
     return volar.createLanguageService(language, features, environment, { typescript });
@@ -115,16 +125,20 @@ class Project {
     const { root, languagePlugin } = script.generated ?? {};
     const code = root && languagePlugin.typescript.getServiceScript(root).code;
     const map = root && context.language.maps.get(code, script);
-    const found = [
-      ...program.getSyntacticDiagnostics(file),
-      ...program.getSemanticDiagnostics(file),
-    ];
-    const inCode = found.flatMap((each) => {
+    const placed = (each) => {
       const span = [each.start, each.start + each.length];
       const isShown = (data) => volar.shouldReportDiagnostics(data, "ts", each.code);
       const [place] = map ? map.toSourceRange(...span, true, isShown) : [span];
       return place ? [toDiagnostic(each, range(place[0], place[1]))] : [];
-    });
+    };
+    const malformed = program.getSyntacticDiagnostics(file);
+    const inCode = malformed.flatMap(placed);
+    if (malformed.length > 0 && inCode.length === 0) {
+      // In `{{ a + }}`, the parser stumbles only over the generated code that follows.
+      const end = endOfSourceBefore(malformed[0].start, code.mappings);
+      inCode.push(toDiagnostic(malformed[0], range(end, end)));
+    }
+    inCode.push(...program.getSemanticDiagnostics(file).flatMap(placed));
     const inMarkup = (root ? markupErrors(root) : []).map(({ message, loc, offset }) => ({
       range: range(offset + (loc?.start.offset ?? 0), offset + (loc?.end.offset ?? 0)),
       code: "markup",
@@ -132,6 +146,15 @@ class Project {
     }));
     return [...inMarkup, ...inCode];
   }
+}
+
+/** Where the user's code ends that was last copied before an offset of the generated code. */
+function endOfSourceBefore(offset, mappings) {
+  const pieces = mappings.flatMap(({ generatedOffsets, sourceOffsets, lengths }) =>
+    generatedOffsets.map((at, index) => ({ at, end: sourceOffsets[index] + lengths[index] })),
+  );
+  const earlier = pieces.filter(({ at }) => at <= offset).sort((a, b) => a.at - b.at);
+  return earlier.at(-1)?.end ?? 0;
 }
 
 /** What Vue's compiler refuses, which vue-tsc does not report. Each has its block's `offset`. */
