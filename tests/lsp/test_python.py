@@ -10,6 +10,7 @@ from ai_lsp.domain.errors import CheckerError
 from ai_lsp.languages.python.environment import find_interpreter
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.settings.schema import Settings
+from ai_lsp.system.platforms import EXE, SCRIPTS
 from ai_lsp.system.programs import Programs
 from tests.support.projects import (
     errors_in,
@@ -137,7 +138,8 @@ async def test_a_project_that_one_further_up_excludes_is_checked(tmp_path):
 
 
 async def test_a_home_folder_is_not_one_project(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
     files = {"A.PY": "nope()", "work/kit/a.py": "from kit.b import x", "work/kit/b.py": ""}
     async with open_checkers(write_files(tmp_path, files)) as checkers:
         assert await errors_in(checkers, "A.PY") == ["nope"]
@@ -158,18 +160,20 @@ def environment_of(project, root=None, **settings):
 
 def test_interpreters_are_found_in_order(tmp_path, monkeypatch):
     home, project = tmp_path / "home", tmp_path / "repo/api"
-    monkeypatch.setenv("HOME", str(home))
-    monkeypatch.setenv("POETRY_CACHE_DIR", str(home))
+    for variable in ("HOME", "USERPROFILE", "POETRY_CACHE_DIR"):
+        monkeypatch.setenv(variable, str(home))
+    program = f"{SCRIPTS}/python{EXE}"
     write_files(project, {"poetry.lock": "", "environment.yml": "name: shop\n"})
 
     def add(folder):
-        write_files(folder, {"bin/python": "", "lib/python3.11/site-packages/a.py": ""})
+        write_files(folder, {program: "", "lib/python3.11/site-packages/a.py": ""})
         return folder
 
     monkeypatch.setenv("VIRTUAL_ENV", str(add(tmp_path / "activated")))
     assert environment_of(project, project.parent) == tmp_path / "activated"
     write_files(home, {".conda/environments.txt": f"{home / 'envs/shop'}\n"})
-    mark = base64.urlsafe_b64encode(hashlib.sha256(bytes(project)).digest()).decode()[:8]
+    digest = hashlib.sha256(os.path.normcase(project).encode()).digest()
+    mark = base64.urlsafe_b64encode(digest).decode()[:8]
     for better in (
         project.parent / ".venv",
         home / "envs/shop",
@@ -178,9 +182,10 @@ def test_interpreters_are_found_in_order(tmp_path, monkeypatch):
     ):
         assert add(better) == environment_of(project, project.parent)
     chosen = add(tmp_path / "chosen")
-    assert environment_of(project, python_interpreter=str(chosen / "bin/python")) == chosen
+    assert environment_of(project, python_interpreter=str(chosen / program)) == chosen
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="It makes a POSIX script.")
 def test_a_launcher_on_the_path_is_asked_for_its_python(tmp_path, monkeypatch):
     virtual_environment(tmp_path / "real")
     write_files(tmp_path, {"shims/python3": f'#!/bin/sh\nexec {tmp_path}/real/bin/python "$@"\n'})
