@@ -63,7 +63,7 @@ async def kept_copy(
     root: Path, sources: Iterable[Path], overlay: Overlay
 ) -> AsyncIterator[KeptCopy]:
     """Holds the copy, with `overlay`, the `sources` and every file that git does not ignore."""
-    home = (data_folder() / "copies" / name_for(root)).resolve()
+    home = (data_folder() / "builds" / name_for(root)).resolve()
 
     def fill() -> KeptCopy:
         home.touch()

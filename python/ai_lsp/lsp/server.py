@@ -84,6 +84,8 @@ class Server:
     answers_early: ClassVar[bool] = False
     # A sentence on the errors that it never finds, and that its project's command line does.
     misses: ClassVar[str] = ""
+    # Long requests at which it goes on working when they are cancelled.
+    unstoppable_requests: ClassVar[tuple[str, ...]] = ()
     # Patterns for the names of files that configure it.
     settings_files: ClassVar[tuple[str, ...]] = ()
     # How many files one call of `survey` takes.

@@ -233,6 +233,10 @@ class Session:
                 except RefusalError as error:
                     if error.code not in _ASK_AGAIN_CODES:
                         raise
+                except asyncio.CancelledError:
+                    if method in self._server.unstoppable_requests:
+                        self._interrupt()
+                    raise
                 await asyncio.sleep(0.002)
 
     async def pull(self, path: Path) -> list[Json]:
@@ -352,6 +356,12 @@ class Session:
             await asyncio.sleep(_CANARY_PAUSE_SECONDS)
         if server.answers_early:
             await self.until_idle()  # By now it has said whether it is loading.
+
+    def _interrupt(self) -> None:
+        """A new version of any text makes a server drop the work that it has begun."""
+        if self._open:
+            path, held = min(self._open.items(), key=lambda entry: len(entry[1].text))
+            self._change(path, held.text, held.preamble)
 
     def _mirror(self, texts: Texts, asked: Path) -> None:
         """Drops whatever an earlier trial left, and shows the server this one's texts."""

@@ -27,6 +27,7 @@ from ai_lsp.settings.exemptions import is_exempt
 
 _T = TypeVar("_T")
 _METHOD_NOT_FOUND = -32601
+_YIELD_SECONDS = 0.25
 _MAX_UNNAMED_USERS = 30
 _WORD = re.compile(r"[\w$]+")
 
@@ -206,7 +207,7 @@ class Trial:
                 async with self._snapshot.session(path, self._priority, is_long=is_long) as session:
                     return await ask(session)
             except PreemptedError:
-                continue
+                await asyncio.sleep(_YIELD_SECONDS)  # The other has more than one question.
 
     async def _findings(self, session: Session, path: Path) -> list[Finding]:
         server, document = self.server(path), self._document(session, path)

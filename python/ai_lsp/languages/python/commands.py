@@ -24,6 +24,8 @@ from ai_lsp.lsp.server import Launch
 from ai_lsp.system.folders import name_for
 from ai_lsp.system.platforms import EXE, SCRIPTS
 
+# With `-m`, a module of the change could stand in for mypy or for the standard library.
+_RUN_MYPY = "import sys; del sys.path[0]; from mypy.__main__ import console_entry as run; run()"
 _MYPY_FLAGS = (
     *("--show-column-numbers", "--show-error-end", "--show-error-codes", "--hide-error-context"),
     *("--no-pretty", "--no-color-output", "--no-error-summary"),
@@ -83,7 +85,7 @@ class Mypy(_PythonCommand):
 
     def launch(self, copy: KeptCopy, files: ProjectFiles) -> Launch:
         cache = f"--cache-dir={copy.cache / 'mypy' / name_for(self.project.root)}"
-        command = (self._python(copy), "-B", "-m", "mypy", cache, *_MYPY_FLAGS)
+        command = (self._python(copy), "-B", "-c", _RUN_MYPY, cache, *_MYPY_FLAGS)
         return Launch((*command, *self.scope.arguments), UNSET)
 
     def findings(self, output: Output) -> Iterator[Finding]:

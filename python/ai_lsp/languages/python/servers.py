@@ -140,6 +140,7 @@ class _PythonServer(Server):
 @dataclass(frozen=True)
 class Ty(_PythonServer):
     remembers_absence = True
+    unstoppable_requests = ("workspace/diagnostic", "textDocument/references")
     survey_size = sys.maxsize
     tables = diagnostics.TY
 
