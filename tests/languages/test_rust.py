@@ -75,6 +75,7 @@ async def test_the_very_first_step_is_checked(checkers, root):
         ({TAX: None}, ["tax/src/lib.rs:1"]),
         ({"app/Cargo.toml": package("app")}, [f"{MAIN}:2"]),
         ({"tax/src/loose.rs": "fn f() { let = 1; }\n"}, ["tax/src/loose.rs:1"]),
+        ({"scripts/loose.rs": "fn f() { let = 1; }\n"}, ["scripts/loose.rs:1"]),
         ({TAX: FILES[TAX] + "#[cfg(any())]\nfn f() { nothing }\n"}, [f"{TAX}:8"]),
         ({MAIN: ("tax::rate::usual().percent", 'include_str!("a.txt")'), "app/src/a.txt": "a"}, []),
     ],
@@ -169,6 +170,15 @@ async def test_each_rule_matches_a_real_diagnostic(checkers, root):
     findings += (await judge(Gate(checkers), root, {TAX: FILES[TAX] + "fn f() {}"})).notes
     rules = (*diagnostics.KINDS, *diagnostics.AWAITS)
     assert [rule for rule in rules if not any(map(rule.match, findings))] == []
+
+
+async def test_a_file_without_a_package_has_its_syntax_read(tmp_path):
+    root = write_files(tmp_path, {"a.rs": "fn main() {}\n"})
+    async with open_checkers(root) as checkers:
+        gate = Gate(checkers)
+        assert held_at(await judge(gate, root, {"a.rs": ("{}", "{ ) }")}), root) == ["a.rs:1"]
+        report = await judge(gate, root, {"a.rs": ("{}", "{ main() }")})
+    assert report.verdict.status == "PASS" and "only its syntax" in report.verdict.reason
 
 
 async def test_a_dependency_that_is_not_fetched_holds_nothing(tmp_path):

@@ -1,5 +1,6 @@
 """Turns a server's replies into the domain's values."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -48,6 +49,12 @@ class Document:
     def edit(self, entry: Json) -> TextEdit:
         span = entry["range"]
         return TextEdit(self.offset(span["start"]), self.offset(span["end"]), entry["newText"])
+
+
+def malformed(document: Document, spans: Iterable[tuple[int, int]], code: str) -> list[Json]:
+    """Diagnostics for a grammar's errors, in a file that its server passes over."""
+    ranges = ({"start": document.position(a), "end": document.position(b)} for a, b in spans)
+    return [{"range": each, "code": code, "message": "malformed code"} for each in ranges]
 
 
 def is_serious(diagnostic: Json) -> bool:

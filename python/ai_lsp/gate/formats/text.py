@@ -96,7 +96,10 @@ def _probes(probes: Sequence[Probes], root: Path) -> Iterator[str]:
 
 def _contract(contract: SymbolInfo, root: Path) -> Iterator[str]:
     yield f"Touches {_cut(contract.name)} ({_at(contract.place, root)})"
-    if signature := " ".join(contract.hover.partition("\n---")[0].partition("\n\n")[0].split()):
+    paragraphs = contract.hover.partition("\n---")[0].split("\n\n")
+    # The name of its module may come before a declaration.
+    declaration = next((each for each in paragraphs[:2] if " " in each), paragraphs[0])
+    if signature := " ".join(declaration.split()):
         yield f"  {textwrap.shorten(signature, _MAX_LINE, placeholder=' ...')}"
     if uses := list(dict.fromkeys(_at(use, root) for use in contract.references)):
         yield f"  used at {listed(uses, _MAX_CALLERS)}"

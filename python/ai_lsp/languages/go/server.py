@@ -15,7 +15,7 @@ from ai_lsp.lsp.install import Installer, NotInstalledError
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
-from ai_lsp.lsp.replies import Document
+from ai_lsp.lsp.replies import Document, malformed
 from ai_lsp.lsp.server import Channel, Diagnostics, Launch, NewFiles, Server
 from ai_lsp.system.programs import Programs
 
@@ -93,7 +93,7 @@ class Gopls(Server):
         if (found := await _pull(channel, path)) is not None:
             return found
         document = Document(path, channel.text(path))
-        return [_LEFT_OUT, *(_syntax_error(document, *it) for it in SYNTAX.errors(document.text))]
+        return [_LEFT_OUT, *malformed(document, SYNTAX.errors(document.text), "syntax")]
 
     async def survey(
         self, channel: Channel, paths: Sequence[Path], files: ProjectFiles
@@ -143,8 +143,3 @@ async def _pull(channel: Channel, path: Path) -> list[Json] | None:
             raise
         return None
     return found
-
-
-def _syntax_error(document: Document, start: int, end: int) -> Json:
-    span = {"start": document.position(start), "end": document.position(end)}
-    return {"range": span, "source": "syntax", "message": "malformed code"}

@@ -6,14 +6,18 @@ from pathlib import Path
 
 from ai_lsp.domain.findings import Confidence, Finding
 from ai_lsp.languages.rust import diagnostics, tools
+from ai_lsp.languages.rust.syntax import SYNTAX
 from ai_lsp.lsp.connection import Json, RefusalError
 from ai_lsp.lsp.install import Installer
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import ProjectFiles
+from ai_lsp.lsp.replies import Document, malformed
 from ai_lsp.lsp.server import Channel, Diagnostics, Launch, NewFiles, Server
 
 SETTINGS_FILES = ("Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml")
+
+_UNLINKED = {"severity": 4, "code": "unlinked-file"}
 
 
 @dataclass(frozen=True)
@@ -67,19 +71,24 @@ class RustAnalyzer(Server):
 
     async def diagnostics(self, channel: Channel, path: Path, files: ProjectFiles) -> list[Json]:
         await channel.until_idle()
-        try:
-            found = await channel.pull(path)
-        except RefusalError:  # Now and then it panics over its own cache, and then recovers.
-            found = await channel.pull(path)
+        found = await _pull(channel, path)
         if any(each.get("code") == "unlinked-file" for each in found):
             recoded = {"code": diagnostics.UNLINKED_SYNTAX}
             return [it | recoded if it.get("code") == "syntax-error" else it for it in found]
-        return found
+        asked = {"textDocument": {"uri": channel.uri(path)}}
+        if found or await channel.request("experimental/openCargoToml", asked):
+            return found
+        # It calls any file clean that lies in no package's folder.
+        document = Document(path, channel.text(path))
+        errors = malformed(document, SYNTAX.errors(document.text), diagnostics.UNLINKED_SYNTAX)
+        return [_UNLINKED, *errors]
 
     async def survey(
         self, channel: Channel, paths: Sequence[Path], files: ProjectFiles
     ) -> Diagnostics:
-        return {path: await self.diagnostics(channel, path, files) for path in paths}
+        """It answers about files that are not open. Each may take seconds, so they take turns."""
+        await channel.until_idle()
+        return {path: await _pull(channel, path) for path in paths}
 
     async def describe(self, channel: Channel, path: Path, files: ProjectFiles) -> Project:
         return replace(self.project, is_type_checked=not channel.trouble)
@@ -97,11 +106,18 @@ class RustAnalyzer(Server):
 
     def blind_spot(self, diagnostics: Sequence[Json], channel: Channel) -> str:
         codes = {each.get("code") for each in diagnostics}
+        if "unlinked-file" in codes:
+            return "No crate that cargo loads here includes the file, so only its syntax was read."
         if channel.trouble:
             cause = channel.view.translate(channel.trouble).strip().partition("\n")[0]
             return f"rust-analyzer could not load all of the project. Try `cargo check`. {cause}"
-        if "unlinked-file" in codes:
-            return "No crate includes the file here, so only its syntax was read."
         if "inactive-code" in codes:
             return "Code that a `cfg` leaves out was not checked."
         return ""
+
+
+async def _pull(channel: Channel, path: Path) -> list[Json]:
+    try:
+        return await channel.pull(path)
+    except RefusalError:  # Now and then it panics over its own cache, and then recovers.
+        return await channel.pull(path)
