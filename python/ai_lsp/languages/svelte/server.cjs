@@ -83,6 +83,7 @@ serve(async ({ root, isTrusted }) => {
   const snapshots = resolver.globalSnapshotsManager;
   // TypeScript takes a version that it has seen for the same text, even after a file was gone.
   let version = 1;
+  const everLoaded = new Set();
   let wasAsked = false;
 
   function reload(path) {
@@ -97,13 +98,15 @@ serve(async ({ root, isTrusted }) => {
     return undefined;
   }
 
-  function documentOf(path) {
+  /** Opening a file makes TypeScript start over, so only one that no tsconfig covers is opened. */
+  async function documentOf(path) {
     wasAsked = true;
+    const service = await resolver.getTSService(path);
+    service.getService();
+    const known = snapshots.get(path);
+    if (!known || !(service.tsconfigPath || known.isOpenedInClient())) reload(path);
     const uri = URI.file(path).toString();
-    if (isComponent(path))
-      return documents.isOpenedInClient(uri) ? documents.get(uri) : reload(path);
-    if (!snapshots.get(path)?.isOpenedInClient()) reload(path);
-    return new Document(uri, system.readFile(path), true);
+    return isComponent(path) ? documents.get(uri) : new Document(uri, system.readFile(path), true);
   }
 
   async function changed(path, cameOrWent) {
@@ -111,8 +114,9 @@ serve(async ({ root, isTrusted }) => {
     // A question that loads a file leaves the project marked as changed, and it would miss this.
     if (wasAsked) await forAllServices((each) => each.getService());
     wasAsked = false;
+    if (snapshots.get(path)) everLoaded.add(path);
     if (!system.fileExists(path)) await resolver.deleteSnapshot(path);
-    else if (snapshots.get(path) || documents.get(URI.file(path).toString())) {
+    else if (everLoaded.has(path) || documents.get(URI.file(path).toString())) {
       const document = reload(path);
       if (document) await resolver.updateSnapshot(document);
     }
@@ -141,13 +145,14 @@ serve(async ({ root, isTrusted }) => {
   }
 
   const ask = (method, ...names) => {
-    return (path, params) => types[method](documentOf(path), ...names.map((name) => params[name]));
+    return async (path, params) =>
+      types[method](await documentOf(path), ...names.map((name) => params[name]));
   };
   return {
     changed,
     configOf: async (path) => (await resolver.getTSService(path)).tsconfigPath,
     async diagnostics(path) {
-      const document = documentOf(path);
+      const document = await documentOf(path);
       if (!isComponent(path)) return scriptDiagnostics(document);
       return [
         ...(await compiler.getDiagnostics(document)),
