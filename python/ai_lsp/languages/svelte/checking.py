@@ -11,8 +11,6 @@ from ai_lsp.languages.typescript.components import (
     ComponentServer,
 )
 from ai_lsp.lsp.install import Package
-from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
-from ai_lsp.lsp.server import Server
 
 SVELTE = Package(Path(__file__).with_name("packages") / "svelte", "Svelte's language tools")
 
@@ -24,6 +22,7 @@ _SYNC = "SvelteKit's generated types are behind the code. Run `svelte-kit sync`.
 @dataclass(frozen=True)
 class SvelteServer(ComponentServer):
     package = SVELTE
+    generator = "svelte-kit sync"
     script = Path(__file__).with_name("server.cjs")
 
     def is_syntax(self, finding: Finding) -> bool:
@@ -62,14 +61,6 @@ class SvelteChecking(ComponentChecking):
     packages = (SVELTE,)
     evidence_type = SvelteEvidence
     faulty_sample = ("AiLspDoctor.svelte", '<script lang="ts">\nundefinedName;\n</script>\n')
-
-    def server_for(self, path: Path, files: ProjectFiles) -> Server:
-        try:
-            return super().server_for(path, files)
-        except MisconfiguredError as error:
-            if ".svelte-kit/" not in str(error):
-                raise
-            raise MisconfiguredError(f"{error} Run `svelte-kit sync`, which writes it.") from error
 
 
 CHECKING = SvelteChecking()

@@ -1,6 +1,7 @@
 """What Vue and Svelte share: one server checks a project's components and its scripts together."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
@@ -30,8 +31,10 @@ class ComponentServer(ScriptServer):
 
     candidates: tuple[Path, ...] = ()  # The tsconfigs among which its files are shared out.
     own_typescript: Path | None = None
+    ungenerated_base: str = ""
 
     script: ClassVar[Path]
+    generator: ClassVar[str]  # The command that writes a base for the tsconfig.
     new_files = NewFiles.IMPORTED
 
     @property
@@ -76,6 +79,10 @@ class ComponentServer(ScriptServer):
         as_script = replace(finding, place=replace(place, path=self._as_script(place.path, text)))
         classified = diagnostics.classified(as_script, project)
         return classified and replace(classified, place=place)
+
+    def blind_spot(self, diagnostics: Sequence[Json], channel: Channel) -> str:
+        base = self.ungenerated_base
+        return base and f"The project's tsconfig lacks {base}. Run `{self.generator}`."
 
     def is_syntax(self, finding: Finding) -> bool:
         """About a finding of the framework's compiler."""
@@ -135,6 +142,7 @@ class ComponentChecking(Checking):
             tuple(dict.fromkeys(path for config in configs for path in config.files)),
             candidates=tuple(config.files[-1] for config in configs),
             own_typescript=own if is_usable and not files.programs.untrusted else None,
+            ungenerated_base=max((config.ungenerated_base for config in configs), default=""),
         )
 
 

@@ -32,6 +32,7 @@ _INSTANCE = re.compile(r"^\w*(ComponentPublic|CombinedVue)Instance|\$(props)?: "
 @dataclass(frozen=True)
 class VueServer(ComponentServer):
     package = VUE
+    generator = "nuxt prepare"
     script = Path(__file__).with_name("server.cjs")
 
 
