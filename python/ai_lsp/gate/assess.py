@@ -366,7 +366,9 @@ class _Run:
             path = error.place.path
             difference = self._differences.get(path)
             is_written = difference is not None and is_new_code(error, difference)
-            is_broken = not (is_written or path in comparison.mended or self._settings)
+            old_lines = (each.place.source_line for each in _errors(result.before.get(path, ())))
+            was_sound = not (is_written or error.place.source_line in old_lines)
+            is_broken = was_sound and not (path in comparison.mended or self._settings)
             is_trusted = self._trusts_checker or (is_broken and error in new)
             if path in result.failures:
                 continue

@@ -17,11 +17,10 @@ from pathlib import Path
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.notebooks import is_notebook, script_of
 from ai_lsp.lsp.names import is_nameable, require_nameable
-from ai_lsp.system.files import read_source, read_text, size_limit
+from ai_lsp.system.files import read_text, size_limit
 from ai_lsp.system.walk import Listing, Stamp, Walker, stamp_of
 
 _FEW_FILES = 300
-_HEAD_BYTES = 300
 _MAX_OUTSIDE_ENTRIES = 2_000
 _MAX_REMEMBERED_TEXTS = 2_000
 # Ghost text spends at most one part in this many on looking at a large workspace's disk.
@@ -51,7 +50,6 @@ class Scan:
     listings: list[Listing]
     stamps: dict[Path, Stamp | None]  # Of every file in them.
     seconds: float
-    is_utf8: dict[Path, tuple[Stamp | None, bool]]  # Of those that have been read.
 
 
 class Disk:
@@ -60,7 +58,6 @@ class Disk:
     def __init__(self, root: Path, wanted: Callable[[Path], bool]) -> None:
         self.listing = Listing()  # Of the root.
         self.walked: dict[Path, object] = {}  # Every file found, with a token for its version.
-        self.in_other_encodings: list[Path] = []  # ty takes such a file for empty.
         self._root = root
         self._wanted: Callable[[Path], bool] = lambda path: wanted(path) and is_nameable(path)
         self._walkers = {root: Walker(root, self._wanted)}
@@ -68,7 +65,6 @@ class Disk:
         self._watched: set[Path] = set()
         self._folders = {root, *root.parents}
         self._hashes: dict[Path, tuple[object, int]] = {}  # Each with its version's token.
-        self._is_utf8: dict[Path, tuple[Stamp | None, bool]] = {}
         self._sweep_seconds = math.inf
         self._swept_at = 0.0
 
@@ -122,13 +118,7 @@ class Disk:
         listings = [walker.walk(seconds) for walker in list(self._walkers.values())]
         found = (path for listing in listings for path in (*listing.files, *listing.ignored))
         stamps = {path: stamp_of(path) for path in found}
-        seconds = time.thread_time() - began
-        is_utf8 = {
-            path: known for path, known in self._is_utf8.items() if known[0] == stamps.get(path)
-        }
-        for path in () if urgent else stamps.keys() - is_utf8.keys():
-            is_utf8[path] = stamps[path], _is_utf8(path)
-        return Scan(listings, stamps, seconds, is_utf8)
+        return Scan(listings, stamps, time.thread_time() - began)
 
     def changes_in(self, scan: Scan) -> Changes:
         """What has changed since the last scan, which this one replaces."""
@@ -151,8 +141,6 @@ class Disk:
         changes = self._with_folders(changes, versions) if changes else changes
         self.listing, self._versions = scan.listings[0], versions
         self.walked = {path: versions[path].token for path in found if path in versions}
-        self._is_utf8 = scan.is_utf8
-        self.in_other_encodings = [path for path, (_, is_so) in scan.is_utf8.items() if not is_so]
         self._sweep_seconds, self._swept_at = scan.seconds, time.monotonic()
         return changes
 
@@ -195,16 +183,6 @@ def _text(path: Path) -> str | None:
         return None
     require_nameable(path)
     return script_of(read_text(path), path.name) if is_notebook(path) else read_text(path)
-
-
-def _is_utf8(path: Path) -> bool:
-    """False only for a text whose first lines declare another encoding."""
-    try:
-        with path.open("rb", buffering=0) as file:
-            is_declared = b"coding" in file.read(_HEAD_BYTES)
-        return not is_declared or read_source(path).encoding.startswith("utf-8")
-    except (OSError, InputError):
-        return True
 
 
 def _holding(files: Iterable[Path]) -> set[Path]:

@@ -38,9 +38,8 @@ class Snapshot:
         self._texts: dict[Path, str | None] = {**buffers, **overlay}
         # On macOS and Windows, only a copy can show `Cart.ts` where the disk has `cart.ts`.
         self._respelt = {p: text for p, text in overlay.items() if text and exists_in_other_case(p)}
-        misread = {path: disk.readable_text(path) or "" for path in pool.disk.in_other_encodings}
         # What servers must be told, since the disk says otherwise.
-        self.unsaved: Mapping[Path, str | None] = misread | {
+        self.unsaved: Mapping[Path, str | None] = {
             path: text
             for path, text in self._texts.items()
             if is_nameable(path) and (text is None or text != disk.readable_text(path))

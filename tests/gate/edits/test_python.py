@@ -102,6 +102,14 @@ async def test_an_old_error_is_not_new_and_excuses_no_other(shop, edits, expecte
     assert held_at(await judge(gate, root, edits), root) == expected
 
 
+async def test_a_line_that_did_not_check_before_is_not_broken_by_one_more_doubt(tmp_path):
+    use = "from plan import plan\ndef f(options: dict[str, float]):\n    plan(**options)\n"
+    files = {"plan.py": "def plan(a: int = 0, b: str = ''): ...\n", "use.py": use}
+    async with open_checkers(python_project(tmp_path, files)) as checkers:
+        report = await judge(Gate(checkers), tmp_path, {"plan.py": ("''", "'', c: bytes = b''")})
+    assert (held_at(report, tmp_path), places(report.notes, tmp_path)) == ([], ["use.py:3"])
+
+
 async def test_old_findings_are_not_remembered_past_a_change_on_disk(tmp_path):
     files = {"rates.py": "", "use.py": "from rates import VAT\n"}
     async with open_checkers(python_project(tmp_path, files)) as checkers:

@@ -1,7 +1,6 @@
 """TypeScript 7, and an older TypeScript for projects that 7 would reject or misread."""
 
 import asyncio
-import os
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -84,9 +83,6 @@ class ScriptServer(Server):
             if folder == self.project.root or (folder / "package.json").exists():
                 yield from (folder / "node_modules" / name for name in _PACKAGE_STAMPS)
                 yield from _generated_types(folder)
-                # `prisma generate` rewrites this, beside wherever the package really lies.
-                client = Path(os.path.realpath(folder / "node_modules/@prisma/client"))
-                yield client.parent.with_name(".prisma") / "client/index.d.ts"
 
     def preamble(self, path: Path) -> str:
         return "// @ts-check\n" if is_javascript(path) else ""
