@@ -125,6 +125,7 @@ BODY = FILES[TAX] + "\npub fn check(rate: Rate, names: Vec<String>) -> Option<u8
         "if rate.percent > 0 {",
         "match names.first() {",
         "let other = Rate {",
+        "assert_eq!(",
         "match rate {\n        Rate {\n            ref percent,",
         "let found = names.iter().find(|name| {",
         "let least = rate.percent.min(",
@@ -156,7 +157,7 @@ async def test_ghost_text_says_that_it_is_partly_checked(checkers):
 
 FAULTS = """use crate::nothing;
 pub fn faults(rate: Rate) -> u8 {
-    rate.share(); absent; usual(1); Rate {}; match true { true => () };
+    assert_eq!(); rate.share(); absent; usual(1); Rate {}; match true { true => () };
     let unused = 1
 }
 """
