@@ -74,7 +74,14 @@ _COMPILERS = {
     ".rs": "cargo check --workspace --all-targets --quiet --message-format short",
 }
 _COMPILER_ERROR = re.compile(r"^(?:vet: )?(?:\./)?(\S+?):\d+:\d+: (?!warning)", re.MULTILINE)
-_NOT_PRODUCT = (":!*_test.go", ":!*examples/*", ":!*tests/*", ":!*fuzz/*", ":!benches/*")
+_NOT_PRODUCT = (
+    ":!*_test.go",
+    ":!*examples/*",
+    ":!*tests/*",
+    ":!*fuzz/*",
+    ":!*testdata/*",
+    ":!benches/*",
+)
 
 
 def _sources(clone):

@@ -13,7 +13,6 @@ _NAME = r"`(?P<name>\w+)`"
 
 # rust-analyzer borrows rustc's codes, but seldom quotes the name at fault.
 KINDS = (
-    Rule("syntax-error", "in Expansion", Kind.BAD_ARGUMENT),  # Of a macro.
     Rule(f"syntax-error|{UNLINKED_SYNTAX}", "", Kind.SYNTAX),
     Rule("", "^(expected|unexpected|unterminated)|(unclosed|closing) delimiter", Kind.SYNTAX),
     Rule("E0425|E0412|E0433|unresolved-macro-call", "", Kind.UNDEFINED_NAME),
@@ -26,7 +25,6 @@ KINDS = (
 )
 AWAITS = (
     Rule(f"syntax-error|{UNLINKED_SYNTAX}", "^expected", awaits=Awaits.LINES),
-    Rule("syntax-error", "in Expansion", awaits=Awaits.REST_OF_BRACKET),
     # A block's value, or the semicolon that drops it, is yet to come.
     Rule("E0308", r"found \(\)$|^expected \(\)", awaits=Awaits.LINES),
     Rule("E0004|E0046|E0774", awaits=Awaits.LINES),

@@ -1,10 +1,11 @@
 """rust-analyzer, from the user's own toolchain or editor. It builds outside the workspace."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ai_lsp.domain.findings import Confidence, Finding
+from ai_lsp.domain.findings import Awaits, Confidence, Finding, Kind
 from ai_lsp.languages.rust import diagnostics, tools
 from ai_lsp.languages.rust.syntax import SYNTAX
 from ai_lsp.lsp.connection import Json, RefusalError
@@ -17,6 +18,7 @@ from ai_lsp.lsp.server import Channel, Diagnostics, Launch, NewFiles, Server
 
 SETTINGS_FILES = ("Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml")
 
+_MACRO_CALL = re.compile(r"[\w:]+!(?!=)")
 _UNLINKED = {"severity": 4, "code": "unlinked-file"}
 
 
@@ -96,6 +98,12 @@ class RustAnalyzer(Server):
     def classify(
         self, finding: Finding, diagnostic: Json, project: Project, text: str
     ) -> Finding | None:
+        is_at_macro = _MACRO_CALL.match(text, finding.place.start)
+        if is_at_macro and finding.code in ("syntax-error", "E0425", "E0308"):
+            # It is about what the macro makes of its arguments, and not about its name.
+            awaits = diagnostics.classified(finding).awaits
+            awaits = Awaits.REST_OF_BRACKET if awaits is Awaits.NOTHING else awaits
+            return replace(finding, kind=Kind.BAD_ARGUMENT, awaits=awaits)
         finding = diagnostics.classified(finding)
         # Without the dependencies or the build scripts, it lacks names that do exist.
         if not project.is_type_checked and finding.code == "macro-error":
