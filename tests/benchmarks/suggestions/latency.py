@@ -22,11 +22,13 @@ async def measure(client, holes, seconds):
             await ask(client, "benchmark/warm", place)
             [warming] = (await ask(client, "benchmark/calls"))[-1:]
             text, elapsed = await _answer(client, hole, "")
+            answered_at = time.time()
             if not text:  # The time to a HOLD counts too, but should be seen.
                 print(f"Nothing was shown: {client.status['reason']}", file=sys.stderr)
             [call] = await ask(client, "benchmark/calls")
             await ask(client, "benchmark/bare", _bare(warming, 1))
             bare = await ask(client, "benchmark/bare", _bare(call, call["written"]))
+            seconds["After the last token"].append(answered_at - call["last_token_at"])
             pairs.append((elapsed, bare))
             await _type_through(client, hole, text, seconds)
             await ask(client, "benchmark/use", {"pipeline": "NoPrefetch"})

@@ -113,6 +113,7 @@ class MeteredEngine(LocalEngine):
                     call.setdefault("evaluated", progress["total"] - progress["cache"])
                 else:
                     call["written"] += 1
+                    call["last_token_at"] = time.time()
                 yield event
 
 

@@ -87,7 +87,6 @@ def _report_typing(writings):
 
 def _report_latency(seconds):
     pairs = seconds.pop("model")
-    seconds["All of those"] = [each for kind in seconds.values() for each in kind]
     seconds["From the model, checked"], seconds["The bare engine"] = zip(*pairs, strict=True)
     print_table(
         ("Answer", "Count", "Median", "95th percentile"),
