@@ -21,6 +21,7 @@ Fact = tuple[str, str]
 
 _LONGEST_CHANGE = 600  # In characters. A longer one is not made twice.
 _DEEPEST = 100
+BRACKETS = ("(", "[", "<")
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,23 @@ class Site:
         for side, neighbour in (("after", self.previous), ("before", self.following)):
             facts.add((side, neighbour.bare if neighbour else ""))
             if neighbour and not self.run:
-                facts.add((f"{side} one that begins", "".join(WORD.findall(neighbour.text)[:1])))
-        if parent.parent and parent.text.startswith("("):
-            callee = WORD.findall(parent.source[parent.parent.start : parent.start])
+                facts |= {
+                    ("inside", f"{side} a {neighbour.type}"),
+                    (f"{side} one that begins", _first_word(neighbour)),
+                }
+        if not self.run:
+            facts.add(("in one that begins", _first_word(parent)))
+        # Of `f(a, b)` or `List[a]`, for a run in the brackets.
+        listed = next(
+            (
+                it
+                for it in (parent, parent.parent)
+                if it and it.source.startswith(BRACKETS, it.start)
+            ),
+            None,
+        )
+        if listed and listed.parent and (listed is parent or len(parent.children) == 1):
+            callee = WORD.findall(parent.source[listed.parent.start : listed.start])
             facts.add(("call of", "".join(callee[-1:])))
         return facts
 
@@ -247,6 +262,11 @@ def _are_versions(old: Part, new: Part) -> bool:
         return False
     inner, outer = sorted((old, new), key=lambda part: len(part.bare))
     return not any(part.bare == inner.bare for part in outer.descendants(inner.text))
+
+
+def _first_word(part: Part) -> str:
+    word = WORD.search(part.source, part.start, part.end)
+    return word[0] if word else ""
 
 
 def _children(part: Part) -> list[Part]:

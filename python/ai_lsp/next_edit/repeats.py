@@ -1,14 +1,14 @@
 """Offers the user's own changes again: one that mended an error, or one that was made twice."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from ai_lsp.domain.edits import TextEdit
 from ai_lsp.domain.findings import Finding
 from ai_lsp.languages.registry import language_of
-from ai_lsp.next_edit.patterns import Example, Fact, examples_in, sites_of
+from ai_lsp.next_edit.patterns import BRACKETS, Example, Fact, examples_in, sites_of
 from ai_lsp.next_edit.suggestion import Source, Suggestion
 from ai_lsp.next_edit.work import Work
 from ai_lsp.syntax.parts import WORD
@@ -54,34 +54,44 @@ def _repeat(work: Work, group: Sequence[Example]) -> list[Suggestion]:
     facts = set.intersection(*(each.facts() for each in group))
     if not (word := _anchor(example, facts)):
         return []
+
+    def places_in(paths: Iterable[Path]) -> Iterator[tuple[Path, TextEdit]]:
+        return ((path, edit) for path in paths for edit in _fits(work, example, facts, word, path))
+
     homes = list(dict.fromkeys(each.path for each in group))
-    others = [path for path in work.files_with(word, example.path) if path not in homes]
-    near = [(path, edit) for path in homes for edit in _fits(work, example, facts, word, path)]
-    if any(_was_passed_over(group, *each) for each in near):
-        return []
-    limit = _PLACES_PER_EXAMPLE * len(group)
-    elsewhere = (
-        (path, edit) for path in others for edit in _fits(work, example, facts, word, path)
+    places, limit = list(places_in(homes)), _PLACES_PER_EXAMPLE * len(group)
+    is_selective = len({path for path, _ in places}) > 1 or any(
+        _was_passed_over(group, *it) for it in places
     )
-    far = (
-        list(islice(elsewhere, limit + 1))
-        if len(others) <= _MAX_FILES and len(near) <= limit
-        else []
-    )
-    if len(near) > limit:  # Only the next place, until the user has shown that all are meant.
-        last = example.path, example.new.span[0]
-        near = [each for each in near if each[0] == last[0] and each[1].start > last[1]][:1]
+    if is_selective or len(places) > limit:
+        # Not every place is meant, or not yet. The one after the last change is the likeliest.
+        last = example.new.span[0]
+        following = [it for it in places if it[0] == example.path and it[1].start > last]
+        places = [] if is_selective and len(group) < len(places) else following[:1]
+    elif _travels(example, facts):
+        others = [path for path in work.files_with(word, example.path) if path not in homes]
+        far = list(islice(places_in(others[:_MAX_FILES]), limit + 1))
+        places += far if len(places + far) <= limit else []
     reason = f"You made this change in {_where(group[0])} and {_where(example)}."
     return [
         Suggestion.of(path, work.text(path), [edit], reason, Source.REPEATED)
-        for path, edit in (near if len(near + far) > limit else near + far)
+        for path, edit in places
     ]
+
+
+def _travels(example: Example, facts: set[Fact]) -> bool:
+    """Whether it may be meant for other files too: what is merely added or deleted seldom is."""
+    is_in_call = any(kind == "call of" and text for kind, text in facts)
+    return is_in_call or bool(example.fixed_words and example.new.run)
 
 
 def _fits(work: Work, example: Example, facts: set[Fact], word: str, path: Path) -> list[TextEdit]:
     holders = list(work.parts(path).descendants(word))
     # The word may be the name of the function whose arguments change.
-    lists = (child for each in holders for child in each.children if child.text.startswith("("))
+    brackets = (
+        child for each in holders for child in each.children if child.text.startswith(BRACKETS)
+    )
+    lists = [part for each in brackets for part in (each, *each.children)]
     sites = sites_of([*holders, *lists], len(example.old.run))
     edits = sorted(filter(None, (example.rewrite(site, facts) for site in sites)))
     return [it for it in edits if not work.has_written(path, it.start - 1, it.end + 1)]
@@ -94,7 +104,7 @@ def _at_error(work: Work, example: Example, error: Finding) -> Iterator[TextEdit
     facts = {
         (kind, text)
         for kind, text in old.facts()
-        if kind == "call of" or (not old.run and (kind == "inside" or not WORD.search(text)))
+        if kind == "call of" or (not old.run and (text == old.parent.type or not WORD.search(text)))
     }
     part = work.parts(place.path).at(place.start)
     around = [*islice(part.ancestors(), _LEVELS_AROUND_ERROR)]

@@ -142,8 +142,10 @@ class Work:
         """The files in the language of `like` that have this text. It may read them all."""
         family = language_of(like).family
         alike = (path for path in self._source_files if language_of(path).family == family)
-        return [path for path in alike if word in self.new.peek(path)]
+        return sorted(path for path in alike if word in self.new.peek(path))
 
     @cached_property
     def _source_files(self) -> list[Path]:
-        return sorted(filter(self.is_in_scope, self.new.source_files()))
+        return (
+            self.new.source_files() if self._only is None else [*{*self._only, *self.differences}]
+        )

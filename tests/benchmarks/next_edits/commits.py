@@ -8,6 +8,7 @@ import asyncio
 import os
 import re
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 
 from ai_lsp.changes.difference import Difference, common_prefix_length
@@ -95,7 +96,6 @@ async def replay(root, steps, suggest):
                 key=lambda it: (it.path != path, it.edits[0].start < start, it.path, it.edits)
             )
             for index, each in enumerate(found):
-                is_made = _is_made(each, finals.get(each.path, each.text))
                 kinds = [f"{side} first"] if index == 0 else []
                 for kind in (
                     *kinds,
@@ -103,11 +103,20 @@ async def replay(root, steps, suggest):
                     *([each.source.name] if side == "ours" else ()),
                 ):
                     # A suggestion that stays from one hunk to the next is shown once.
-                    key = kind, each.path, len(each.text) - each.edits[-1].end, each.edits[-1].text
+                    key = kind, each.path, _old_line(each, steps[: number + 1]), each.edits[0].text
                     if key not in seen:
                         seen.add(key)
+                        is_made = _is_made(each, finals.get(each.path, each.text))
                         tally.update([kind, *([f"{kind} made"] if is_made else ())])
     return tally
+
+
+def _old_line(suggestion, applied):
+    line = suggestion.places[0].line - 1
+    above = (
+        hunk for it, hunk in applied if it.change.path == suggestion.path and hunk.new.stop <= line
+    )
+    return line - sum(len(hunk.new) - len(hunk.old) for hunk in above)
 
 
 def _lines(lines, numbers):
@@ -129,6 +138,7 @@ def _repeats(steps):
         made[change] += 1
 
 
+@lru_cache(maxsize=64)
 def _distance(old, new):
     """In tokens other than commas, which formatters add and remove."""
     return sum(it != "," for pair in _token_changes(old, new) for side in pair for it in side)
