@@ -9,6 +9,7 @@ import os
 import random
 import re
 from contextlib import AsyncExitStack
+from operator import call
 from pathlib import Path
 
 from ai_lsp.cli.arguments import add_model_flags, model_flags
@@ -51,18 +52,19 @@ async def main():
 
 
 async def measure(finder, arguments, log):
-    root, picker = finder.checkers.root, random.Random()
-    project = Project(sources(root), picker)
-    for kind in arguments.kinds:
-        picker.seed(f"{root.name} {kind}")
-        counted = set()
-        for case in filter(None, (getattr(project, kind)() for _ in range(_PICKS))):
-            key = f"{root.name}: {kind}: {case.title}"
-            if key not in log.rows:
+    """The kinds take turns, so that a run that is cut short still has some of each."""
+    root = finder.checkers.root
+    project = Project(sources(root), random.Random(root.name))
+    picks = {
+        kind: filter(None, map(call, [getattr(project, kind)] * _PICKS)) for kind in arguments.kinds
+    }
+    seen = set()
+    for kind in [*arguments.kinds] * arguments.each:
+        for case in picks[kind]:
+            if (key := f"{root.name}: {kind}: {case.title}") not in log.rows:
                 log.add(key, project=root.name, kind=kind, **await run(finder, project, case))
-            if log.rows[key]["counts"]:
-                counted.add(key)
-            if len(counted) == arguments.each:
+            if key not in seen and log.rows[key]["counts"]:
+                seen.add(key)
                 break
 
 

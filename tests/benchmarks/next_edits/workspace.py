@@ -18,7 +18,7 @@ def git(root, *arguments):
 
 
 @contextlib.asynccontextmanager
-async def checkers_on_copy(clone):
+async def checkers_on_copy(clone, buffers=dict):
     """The copy shares only the installed packages."""
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder).resolve() / clone.name
@@ -28,7 +28,7 @@ async def checkers_on_copy(clone):
         for name in (".venv", "node_modules"):
             if (clone / name).exists():
                 (root / name).symlink_to(clone.resolve() / name)
-        async with open_checkers(root) as checkers:
+        async with open_checkers(root, buffers) as checkers:
             yield checkers
 
 
