@@ -1,9 +1,9 @@
 """Links an error to the change that most likely caused it, by the names that the two share."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import chain
 
 from ai_lsp.domain.findings import Finding, Place
 from ai_lsp.next_edit.work import Replacement, TokenDifference, parts_in
@@ -23,6 +23,10 @@ class Causes:
     def __init__(self, differences: Sequence[TokenDifference]) -> None:
         self._differences = {each.change.path: each for each in differences}
         self._suspects = [suspect for each in differences for suspect in _suspects(each)]
+        self._by_word = defaultdict[str, list[_Suspect]](list)
+        for suspect in self._suspects:
+            for word in suspect.weights:
+                self._by_word[word].append(suspect)
 
     @property
     def names(self) -> set[str]:
@@ -35,19 +39,19 @@ class Causes:
     def of(self, error: Finding) -> Place | None:
         """None if no change stands out, as for a mistake in new code."""
         place = error.place
-        named = set(WORD.findall(f"{error.name} {error.owner} {place.text}"))
-        mentioned = set(WORD.findall(f"{place.source_line} {error.message}"))
-        others = [it for it in self._suspects if not _is_same_line(it.place, place)]
-
-        def score(suspect: _Suspect) -> int:
-            return sum(suspect.weights[word] for words in (named, mentioned) for word in words)
-
-        best = max(others, key=score, default=None)
-        is_written = self._is_written(place.path, place)
-        return best.place if best and (score(best) > _NAMED or not is_written) else None
-
-    def _is_written(self, path: Path, place: Place) -> bool:
-        return path in self._differences and self._differences[path].writes(place)
+        scores = Counter[Place]()
+        for text in (
+            f"{error.name} {error.owner} {place.text}",
+            f"{place.source_line} {error.message}",
+        ):
+            for word in sorted(set(WORD.findall(text))):
+                for suspect in self._by_word.get(word, ()):
+                    scores[suspect.place] += suspect.weights[word]
+        difference = self._differences.get(place.path)
+        least = _DEFINED if difference and difference.writes(place) else 0
+        ranked = chain(scores.most_common(), ((it.place, 0) for it in self._suspects))
+        likely = (cause for cause, score in ranked if score >= least)
+        return next((cause for cause in likely if not _is_same_line(cause, place)), None)
 
 
 def _suspects(difference: TokenDifference) -> Iterator[_Suspect]:

@@ -78,7 +78,7 @@ class Finder:
             works = [newest, whole] if latest else [whole]
             async for candidates in self._candidates(works, breakage, verifier):
                 wanted = (each for each in candidates if self._may_offer(each, works, breakage))
-                if passed := await verifier.admit(wanted):
+                if passed := await verifier.admit(await asyncio.to_thread(list, wanted)):
                     yield passed
 
     @asynccontextmanager

@@ -37,7 +37,10 @@ async def follow_moves(work: Work) -> list[Suggestion]:
 
 def _by_syntax(work: Work, moves: Mapping[Path, Path]) -> _Edits:
     like = next(iter(moves))
-    names = {old.stem for old in moves} | {old.parent.name for old in moves}
+    # A folder that moves keeps its files' names.
+    names = {old.stem for old in moves} | {
+        a.parent.name for a, b in moves.items() if a.name == b.name
+    }
     paths = {path for name in names for path in work.files_with(name, like)} | {*moves.values()}
     follow = editing_of(like).edits_for_moves
     earlier = {path: work.differences[path].before.text for path in moves.values()}

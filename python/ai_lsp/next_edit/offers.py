@@ -18,6 +18,7 @@ class Offers:
         self._put_away: set[Hashable] = set()
         self._shown: dict[Hashable, Source] = {}
         self._accepted = Counter[Source]()
+        self._dismissals = 0
 
     def next(self, path: Path | None, offset: int) -> Suggestion | None:
         """The first one from this place on, else the file's first, else one in another file."""
@@ -26,9 +27,9 @@ class Offers:
             is_passed = each.path == path and each.edits[-1].end < offset
             return not each.is_repair, each.path != path, is_passed, each.path, each.edits
 
-        offered = (it for it in self.standing if self._put_away.isdisjoint((it.id, _likeness(it))))
+        offered = (it for it in self.standing if self._put_away.isdisjoint([it.id, *_marks(it)]))
         if chosen := min(offered, key=order, default=None):
-            self._shown[_likeness(chosen)] = chosen.source
+            self._shown[_marks(chosen)[0]] = chosen.source
         return chosen
 
     def follow(self, path: Path, text: str) -> bool:
@@ -55,14 +56,16 @@ class Offers:
         return False
 
     def dismiss(self, suggestion_id: str) -> None:
-        self._dismissed.update(_likeness(it) for it in self.standing if it.id == suggestion_id)
+        for each in (it for it in self.standing if it.id == suggestion_id):
+            self._dismissed.update(_marks(each))
+            self._dismissals += 1
         self.standing = [each for each in self.standing if not self.is_dismissed(each)]
 
     def is_dismissed(self, suggestion: Suggestion) -> bool:
-        return _likeness(suggestion) in self._dismissed
+        return bool(self._dismissed) and not self._dismissed.isdisjoint(_marks(suggestion))
 
     def put_away(self) -> None:
-        self._put_away.update(map(_likeness, self.standing))
+        self._put_away.update(mark for each in self.standing for mark in _marks(each))
 
     def bring_back(self) -> None:
         self._put_away.clear()
@@ -71,13 +74,13 @@ class Offers:
         shown = Counter(self._shown.values()) | self._accepted
         lines = [f"Next edits shown: {shown.total()}, accepted: {self._accepted.total()}"]
         lines += [f"  From {it}: {shown[it]}, {self._accepted[it]}" for it in Source if shown[it]]
-        return "\n".join([*lines, f"Next edits dismissed: {len(self._dismissed)}"])
+        return "\n".join([*lines, f"Next edits dismissed: {self._dismissals}"])
 
 
-def _likeness(suggestion: Suggestion) -> Hashable:
-    """What stays the same while the user edits other lines."""
-    line = suggestion.places[0].source_line.strip()
-    return suggestion.path, line, suggestion.edits[0].text
+def _marks(suggestion: Suggestion) -> list[Hashable]:
+    """For each of its edits, what stays the same while the user changes other lines."""
+    pairs = zip(suggestion.places, suggestion.edits, strict=True)
+    return [(place.path, place.source_line.strip(), edit.text) for place, edit in pairs]
 
 
 def _after(suggestion: Suggestion, made: Sequence[TextEdit], text: str) -> Suggestion:

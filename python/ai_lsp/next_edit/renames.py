@@ -83,7 +83,7 @@ def mend_new_uses(work: Work, renames: Sequence[Rename]) -> Iterator[Suggestion]
         old_name, reason = rename.old_name, rename.reason
         for finding in work.findings:
             place = finding.place
-            if finding.name == old_name and old_name in place.text:
+            if finding.name == old_name and old_name in place.text and work.is_in_hunk(place):
                 start = place.start + place.text.rindex(old_name)
                 edits = [TextEdit(start, start + len(old_name), rename.name)]
                 text = work.text(place.path)

@@ -48,9 +48,9 @@ class _PythonEditing(Editing):
             elif statement.type == "import_statement":
                 names = (each.field("name") or each for each in statement.items)
                 yield from filter(None, map(importer.follow_name, names))
-        for part in root.descendants("."):
-            if part.type == "attribute" and (edit := importer.follow_attribute(part)):
-                yield edit
+        for name in importer.moved_names:
+            attributes = (it for it in root.descendants(f".{name}") if it.type == "attribute")
+            yield from filter(None, map(importer.follow_attribute, attributes))
 
 
 class _Importer:
@@ -63,6 +63,10 @@ class _Importer:
         for old, new in moves.items():  # An empty `__init__.py` is not seen to move.
             if old.name == new.name and not any(old.parent.glob("*.py")):
                 self._moves.setdefault(old.parent, new.parent)
+
+    @property
+    def moved_names(self) -> set[str]:
+        return {module.name for module in self._moves}
 
     def follow_name(self, name: Part) -> TextEdit | None:
         moved = self._absolute(name.bare)
