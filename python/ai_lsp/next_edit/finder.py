@@ -97,7 +97,8 @@ class Finder:
             self.checkers.trial(old_texts, fresh=False, background=scope.in_background) as old,
             self.checkers.trial(new_texts, fresh=False, background=scope.in_background) as new,
         ):
-            only = None if scope.whole_up_to else set(scope.callers)
+            changed = (path for it in breakage.changes for path in (it.old_path, it.path))
+            only = None if scope.whole_up_to else {*scope.callers, *changed}
             yield Work(differences, usable, breakage.findings, old, new, only)
 
     async def _candidates(

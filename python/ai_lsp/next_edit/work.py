@@ -111,8 +111,8 @@ class Work:
 
     def is_in_scope(self, path: Path) -> bool:
         """A quick look edits only a few files."""
-        is_near = self._only is None or path in self._only or path in self._by_old_path
-        return (is_near or path in self.differences) and path.is_relative_to(self.new.files.root)
+        is_near = self._only is None or path in self._only
+        return is_near and path.is_relative_to(self.new.files.root)
 
     def text(self, path: Path) -> str:
         return self.new.readable_text(path) or ""
@@ -146,6 +146,4 @@ class Work:
 
     @cached_property
     def _source_files(self) -> list[Path]:
-        return (
-            self.new.source_files() if self._only is None else [*{*self._only, *self.differences}]
-        )
+        return self.new.source_files() if self._only is None else list(self._only)

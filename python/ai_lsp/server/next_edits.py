@@ -117,8 +117,8 @@ class NextEdits:
         (self.offers.bring_back if is_wanted else self.offers.put_away)()
         self._send()
 
-    def quick_fixes(self, uri: str, asked: types.Range) -> list[types.CodeAction]:
-        document = self._documents.get(uri)
+    def quick_fixes(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        document, asked = self._documents.get(params.text_document.uri), params.range
 
         def is_asked_for(each: Suggestion) -> bool:
             places = (*each.places, *(error.place for error in each.mends))
@@ -126,7 +126,7 @@ class NextEdits:
             return any(place.line <= last and first <= place.end_line for place in places)
 
         own = (each for each in self.offers.standing if document and each.path == document.path)
-        return [self._quick_fix(each) for each in own if is_asked_for(each)]
+        return [self._quick_fix(each, params.context) for each in own if is_asked_for(each)]
 
     def review(self) -> Review:
         """Every repair as one diff. What only repeats a change is left out, unless it is all."""
@@ -248,7 +248,9 @@ class NextEdits:
         document = self._documents.at(path)
         return document.text.removeprefix("\ufeff") if document else readable_text(path) or ""
 
-    def _quick_fix(self, suggestion: Suggestion) -> types.CodeAction:
+    def _quick_fix(
+        self, suggestion: Suggestion, context: types.CodeActionContext
+    ) -> types.CodeAction:
         text, edit = suggestion.text, suggestion.edits[0]
         old, new = (" ".join(it.split()) for it in (text[edit.start : edit.end], edit.text))
         action = (
@@ -261,6 +263,8 @@ class NextEdits:
         return types.CodeAction(
             f"{action}: {suggestion.reason}",
             types.CodeActionKind.QuickFix,
+            # The editor lists first the fixes that name an error.
+            diagnostics=context.diagnostics if suggestion.mends else None,
             is_preferred=suggestion.is_repair,
             edit=types.WorkspaceEdit(document_changes=[self._edit(suggestion)]),
         )

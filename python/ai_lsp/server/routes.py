@@ -149,7 +149,7 @@ def _add_next_edits(editor: Editor) -> None:
 
     @on(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
     def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-        return editor.next_edits.quick_fixes(params.text_document.uri, params.range)
+        return editor.next_edits.quick_fixes(params)
 
     @on("aiLsp/dismissEdit")
     def dismiss(params: Params) -> None:
