@@ -64,7 +64,11 @@ const untilCounts = (editor, pattern) =>
 describeEditor("next edits", prepare, (step) => {
   let frames = 0;
   /** The README's animation is made of these. */
-  const frame = (editor) => editor.screenshot(`next edit ${String(++frames).padStart(2, "0")}`);
+  async function frame(editor) {
+    await editor.page.mouse.move(700, 500);
+    await editor.page.waitForTimeout(600); // The Gate view is redrawn late.
+    await editor.screenshot(`next edit ${String(++frames).padStart(2, "0")}`);
+  }
 
   step("a new parameter shows its broken callers in closed files", async ({ editor }) => {
     await editor.untilStarted();
