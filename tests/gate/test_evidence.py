@@ -45,8 +45,12 @@ FILES = {
     "shop/forms.py": FORMS,
     "shop/cart.py": "class Cart:\n    size = 1\n\n    def subtotal(self):\n        return 1\n",
     "shop/old.py": "print(nowhere)\n",
+    "shop/boot.py": "import builtins\nbuiltins.LOG = print\n",
+    "pytest.toml": '[pytest]\npythonpath = ["backend"]\n',
+    "backend/stock.py": "COUNT = 1\n",
 }
 ORDER = "from shop.models import Line, Order\n"
+QUERY = "from django.db.models import F, Q\n"
 CART = "from shop.cart import Cart\n"
 
 
@@ -95,6 +99,43 @@ async def gate(root):
             f'{ORDER}Order.objects.annotate(n=len("")).order_by("n")',
             f'{ORDER}Order.objects.all().order_by("-n")',
         ),
+        (
+            f"{ORDER}Line.objects.get(order__paid__in=[])",
+            f"{ORDER}Line.objects.get(order__payed=1)",
+        ),
+        (f"{ORDER}Line.objects.aget(order__in=[])", f"{ORDER}Line.objects.aget(paid=1)"),
+        (
+            f'{ORDER}{QUERY}Line.objects.values(n=F("quantity")).order_by("n")',
+            f'{ORDER}{QUERY}Line.objects.update(quantity=F("amount") + 1)',
+        ),
+        (
+            f"{ORDER}{QUERY}Line.objects.filter(Q(order__in=Order.objects.filter(Q(paid=1))))",
+            f"{ORDER}{QUERY}Line.objects.filter(Q(quantity=1) | ~Q(paid=1))",
+        ),
+        (
+            "from shop.models import Line as Order\nOrder.objects.get(quantity=1)",
+            "from shop import models\nmodels.Order.objects.get(quantity=1)",
+        ),
+        (
+            'def run(apps):\n    Line = apps.get_model("shop.Line")\n    Line.objects.get(old=1)',
+            f"{ORDER}def run(apps):\n    Line.objects.get(old=1)",
+        ),
+        ("LOG(1)", "LOGS(1)"),
+        ('import gettext\ngettext.install("a")\nngettext("", "", 1)', 'ngettext("", "", 1)'),
+        ("from stock import COUNT", "from stock import TOTAL"),
+        (
+            "try:\n    # Quicker.\n    from orjson import (\n        dumps,\n    )\n"
+            "    import uvloop\nexcept ImportError:\n    pass",
+            "try:\n    pass\nexcept ImportError:\n    import uvloop",
+        ),
+        (
+            "try:\n    unicode\nexcept NameError:\n    pass",
+            "try:\n    unicode\nexcept KeyError:\n    pass",
+        ),
+        (
+            "def test(self):\n    with self.assertRaises(TypeError):\n        len()",
+            "def test(self):\n    with self.assertRaises(KeyError):\n        len()",
+        ),
     ],
 )
 async def test_the_right_code_passes_and_its_wrong_twin_is_held(gate, root, right, wrong):
@@ -112,7 +153,10 @@ async def test_the_right_code_passes_and_its_wrong_twin_is_held(gate, root, righ
         ("use.py", "from shop.billing import charge"),
         ("shop/use.py", "from .billing import charge"),
         ("test_billing.py", "from billing import charge"),
+        ("test_invoices.py", "from invoice import Invoice"),
         ("test_cart.py", f"{CART}Cart().subtotal(tax=1)"),
+        ("test_cart.py", f"{CART}Cart().subtotal(1)"),
+        ("use.py", f"{ORDER}Line.objects.filter(discount=1)"),
     ],
 )
 async def test_a_step_may_name_what_is_yet_to_be_written(gate, root, name, text):
@@ -132,6 +176,7 @@ async def test_a_step_may_name_what_is_yet_to_be_written(gate, root, name, text)
         "import json\njson.parse('')",
         "from django.db import magic",
         "import invented_package",
+        f"{ORDER}Line.objects.filter(quantty=1)",
         f"{CART}Cart().subtotal(tax=1)",
     ],
 )
@@ -140,11 +185,17 @@ async def test_a_step_is_refused_for_a_typo_or_an_invented_library(gate, root, t
 
 
 async def test_a_step_in_typescript(tmp_path):
-    root = typescript_project(tmp_path, {"cart.ts": "export class Cart { total = 1 }\n"})
-    cart = 'import { Cart } from "./cart";\n'
+    source = "export class Cart { total = 1 }\nexport const api = { get() {} };\n"
+    root = typescript_project(tmp_path, {"cart.ts": source}, paths={"@shop/*": ["./*"]})
+    cart = 'import { api, Cart } from "./cart";\n'
     expected = {
         'export { charge } from "./billing";': False,
+        'export { charge } from "@shop/billing";': False,
         'export { checkout } from "./cart";': False,
+        'import * as cart from "./cart";\ncart.checkout();': False,
+        f"{cart}api.remove();": False,
+        f"{cart}const a: Cart = {{ total: 1, size: 1 }};": False,
+        f"{cart}const a: Cart = {{ totla: 1 }};": True,
         f"{cart}new Cart().discount();": False,
         f"{cart}new Cart().totla;": True,
         'export { Cart } from "./carts";': True,

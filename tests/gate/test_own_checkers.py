@@ -48,6 +48,25 @@ async def test_what_mypy_passes_over_is_still_checked_and_its_old_errors_are_not
     assert await held(root, untyped) == (["shop/new.py:2"], {"ty"})
 
 
+async def test_mypy_gets_the_flags_of_the_script_and_what_it_ignores_is_left_to_us(tmp_path):
+    script = "types:\n\tmypy --disallow-untyped-defs --ignore-missing-imports \\\n\t\t.\n"
+    root = project(tmp_path, "[tool.mypy]\n", ["mypy"], {"Makefile": script})
+    edits = {"a.py": UNANNOTATED, "b.py": "import invented\n", ".ci/c.py": "nowhere\n"}
+    assert await held(root, edits) == ([".ci/c.py:1", "a.py:1", "b.py:1"], {"mypy", "ty"})
+
+
+async def test_the_mypy_at_the_top_of_a_monorepo_decides_for_its_members(tmp_path):
+    member = {"pay/pyproject.toml": '[project]\nname = "pay"\n', "pay/fees.py": FIND}
+    root = project(tmp_path, '[tool.mypy]\nfiles = ["pay"]\n', ["mypy"], member)
+    assert await held(root, {"pay/fees.py": FIND + SHOUT}) == (["pay/fees.py:6"], {"mypy"})
+
+
+async def test_what_follows_from_a_package_that_is_not_installed_does_not_count(tmp_path):
+    root = project(tmp_path, 'dependencies = ["leftpad"]\n[tool.mypy]\nstrict = true\n', ["mypy"])
+    use = "import leftpad\n\n\ndef pad() -> str:\n    return leftpad.pad()\n"
+    assert await held(root, {"shop/pad.py": use}) == ([], set())
+
+
 async def test_a_mypy_that_cannot_run_is_named_and_our_checker_decides(tmp_path):
     root = project(tmp_path, '[tool.mypy]\nplugins = ["absent"]\n', ["mypy"])
     async with open_checkers(root) as checkers:

@@ -81,6 +81,7 @@ export function faults(vague, number: number): number {
   faults();
   const text: string = number;
   const row: { a: number }[] = [{}];
+  const wide: { a: number } = { a: 1, extra: 2 };
   const call: () => number = () => {};
   console.log(absent, none, missing, text, row, call);
 }
@@ -115,7 +116,9 @@ async def test_python(tmp_path, name, tables):
 
 
 async def test_mypy(tmp_path):
-    install(python_project(tmp_path, {"a.py": PYTHON, "mypy.ini": "[mypy]\n"}), ["mypy"])
+    untyped = "def size() -> int:\n    return absent_module.size\n"
+    files = {"a.py": PYTHON + untyped, "mypy.ini": "[mypy]\nwarn_return_any = True\n"}
+    install(python_project(tmp_path, files), ["mypy"])
     async with open_checkers(tmp_path) as checkers, checkers.trial({}) as trial:
         found = await trial.run(*commands(tmp_path, trial.files))
     assert unmet(python.MYPY, found) == []

@@ -13,9 +13,16 @@ from ai_lsp.languages.registry import syntax_of
 
 _HEAD = 600
 _MINIFIED_LINE = 500  # On average.
+_OPENING_COMMENTS = re.compile(
+    r"""(\s*((#|//)[^\n]*|(/\*|<!--|"{3}).*?(\*/|-->|"{3}|\Z)|["']use \w+["'];?))*""", re.DOTALL
+)
 _MARK = re.compile(
-    r"^\W*(//|#|\*).*(@generated|\b(auto-?|automatically )generated\b|\bgenerated\b.*do not edit)",
-    re.IGNORECASE | re.MULTILINE,
+    r"""@generated
+      | \b(auto-?)?generated\b [\s\S]* \b(do\ not|don't)\ (edit|modify)\b
+      | \bdo\ not\ edit\b .* generated\b
+      | ^\W*(this\ )?(file|code)\ ((is|was|has\ been)\ )?(auto-?|automatically\ )?generated\b
+      | ^\W*(auto-?|automatically\ )generated\b""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 
 
@@ -63,7 +70,12 @@ def _is_generated(change: FileChange) -> bool:
     if ".min." in change.old_path.name:
         return True
     texts = [text for text in (change.before, change.after) if text is not None]
-    return all(_MARK.search(text, 0, _HEAD) or _is_minified(text) for text in texts)
+    return all(_is_marked(text) or _is_minified(text) for text in texts)
+
+
+def _is_marked(text: str) -> bool:
+    comments = _OPENING_COMMENTS.match(text, 0, _HEAD)
+    return bool(comments and _MARK.search(comments[0]))
 
 
 def _is_minified(text: str) -> bool:

@@ -73,9 +73,10 @@ class Grader:
     async def is_forward(self, error: Finding) -> bool:
         """Whether the error only names something of the workspace that is yet to be written."""
         evidence = await self._evidence_for(error)
-        if not error.name or not await asyncio.to_thread(evidence.may_be_written_later, error):
+        is_named = error.name or error.kind is Kind.BAD_ARGUMENT
+        if not is_named or not await asyncio.to_thread(evidence.may_be_written_later, error):
             return False
-        return not await evidence.near_miss(error)
+        return not (error.name and await evidence.near_miss(error))
 
     async def slips(
         self, path: Path, written: Sequence[range], found: Iterable[Finding]

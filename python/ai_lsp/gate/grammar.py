@@ -9,7 +9,13 @@ from ai_lsp.domain.findings import Finding, Kind, Place, Severity
 from ai_lsp.domain.positions import Lines
 from ai_lsp.languages.registry import language_id, syntax_for, syntax_of
 
-_MACRO = re.compile(r"\b(?:_*[A-Z][A-Z\d_]{2,}|__\w+)\b|^[ \t]*#(?![ \t]*include)", re.MULTILINE)
+_MACRO = re.compile(
+    r"""\b(?!NULL\b)(_*[A-Z][A-Z\d_]{2,}|__\w+)\b
+      | ^[ \t]*\#(?![ \t]*include)
+      | \b(va_arg|offsetof|container_of|\w+_entry)\(         # These take a type.
+      | ^[ \t]+(?!(if|for|while|switch)\b)\w+\ ?\(.*\)\s*\{  # It opens a block, as a loop does.""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 def syntax_errors(text: str, language: str, path: Path) -> list[Finding]:

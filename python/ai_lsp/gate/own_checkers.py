@@ -40,7 +40,8 @@ def commands_for(paths: Iterable[Path], trial: Trial) -> Mapping[Command, set[Pa
             except CheckerError:  # Its server reports that.
                 continue
             for command in found:
-                commands[command].update([path] if command.covers(path) else [])
+                if command.covers(path):
+                    commands[command].add(path)
     return commands
 
 
@@ -55,7 +56,8 @@ async def rule(
                 ruling.after = await new.run(command)
             except CheckerError as error:
                 ruling.cause = str(error)
-            if (ruling.after or ruling.cause) and any(map(old.readable_text, paths)):
+            read = {*paths, *(finding.place.path for finding in ruling.after)}
+            if (ruling.after or ruling.cause) and any(map(old.readable_text, read)):
                 ruling.before = await old.run(command)
             ruling.is_changes_fault = bool(ruling.cause)
     except CheckerError as error:

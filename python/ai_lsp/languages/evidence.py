@@ -1,6 +1,7 @@
 """What the rest of a workspace says for or against an error. Each language adds what it knows."""
 
 import asyncio
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -11,12 +12,15 @@ from typing import ClassVar
 from ai_lsp.domain.findings import Finding, Kind
 from ai_lsp.domain.slips import nearest
 from ai_lsp.languages.registry import language_of
+from ai_lsp.languages.test_layout import is_test_file
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.trial import Trial
 
 # Bounds the wait in a very large workspace. The nearest files are the ones that are read.
 _MAX_FILES = 3000
 _LITERAL = re.compile(r"""b?"(?:[^"\\]|\\.)*"|(?<!class )b?'[^'>]*'|<class '|'>""")
+_DECLARATION = r"\b(class|def|function|const|func|fn) {}|^[ \t]+(\w+ )*{}\(.*\{$"
+_CALLEE = re.compile(r"([\w$]+)\((?=(?:[^()]|\([^()]*\))*\Z)")
 ASSIGNMENT = re.compile(r"\s*=(?![=>])")
 
 
@@ -47,7 +51,10 @@ class Evidence:
 
     def may_be_written_later(self, error: Finding) -> bool:
         """Whether the unknown name would be the workspace's own, and not a library's."""
-        if error.kind is Kind.MISSING_MEMBER and (owner := outermost(self.owner_of(error))):
+        if error.kind is Kind.BAD_ARGUMENT:  # A test may use a parameter before it is added.
+            callee = _CALLEE.findall(self.text, max(0, error.place.start - 300), error.place.start)
+            return self.is_test and any(self.has(name, _DECLARATION) for name in callee[-1:])
+        if error.owner and (owner := outermost(self.owner_of(error))):
             declaration = re.compile(rf"\b(class|interface|type|enum|struct|trait) +{owner}\b")
             return any(declaration.search(self.trial.peek(path)) for path in self.nearest_files)
         return error.kind is Kind.UNDEFINED_NAME
@@ -119,6 +126,10 @@ class Evidence:
 
     def _earlier(self, path: Path) -> str:
         return self.before[path] if path in self.before else self.trial.peek(path)
+
+    @cached_property
+    def is_test(self) -> bool:
+        return is_test_file(Path(os.path.relpath(self.path, self.project.root)))
 
     @cached_property
     def nearest_files(self) -> list[Path]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ai_lsp.domain.findings import Finding, Severity
+from ai_lsp.domain.findings import Finding, Kind, Severity
 from ai_lsp.languages.leniency import Table
 from ai_lsp.languages.python import diagnostics, django
 from ai_lsp.languages.python.environment import interpreter_for, site_folders
@@ -40,19 +40,26 @@ _TY_LINE = re.compile(
     r"\[(?P<code>[\w-]+)\]:? (?P<message>.*?)\r?$",
     re.MULTILINE,
 )
+_IGNORED_FILE = re.compile(r"^# mypy:.*ignore[-_]errors(?! *= *False)", re.MULTILINE)
 _ANNOTATED_PARAMETERS = ("typed_parameter", "typed_default_parameter")
 
 
 def commands(root: Path, files: ProjectFiles) -> list[Command]:
-    """Where the user has chosen a checker, only that one may decide."""
-    tools, choice = files.once(configured_tools, root), files.settings.python_checker
+    """A member of a monorepo that configures none has those of the nearest folder that does.
+
+    Where the user has chosen a checker, only that one may decide.
+    """
+    above = (folder for folder in root.parents if folder.is_relative_to(files.root))
+    home = next((it for it in (root, *above) if files.once(configured_tools, it)), root)
+    tools, choice = files.once(configured_tools, home), files.settings.python_checker
     found: list[Command] = []
     for name, kind in (("mypy", Mypy), ("ty", Ty), ("pyright", Pyright)):
         if name in tools and choice in ("auto", name):
-            interpreter = files.once(interpreter_of, root)
-            if program := kind.find(root, interpreter):
-                project = Project(root, name, interpreter, is_enforced=True)
-                found.append(kind(project, program, scope_of(name, tools[name], root, files)))
+            interpreter = files.once(interpreter_of, home)
+            is_shared = interpreter == files.once(interpreter_of, root)
+            if is_shared and (program := kind.find(home, interpreter)):
+                project = Project(home, name, interpreter, is_enforced=True)
+                found.append(kind(project, program, scope_of(name, tools[name], home, files)))
     return found
 
 
@@ -101,6 +108,9 @@ class Mypy(_PythonCommand):
 
     def skips(self, finding: Finding, text: str) -> bool:
         """By default it passes over every function that has no annotation."""
+        is_import = finding.kind is Kind.MISSING_IMPORT
+        if (is_import and not self.scope.has_missing_imports) or _IGNORED_FILE.search(text):
+            return True
         tree = None if self.scope.has_untyped_functions else syntax_for("python").parse(text)
         for node in tree.path_to(finding.place.start + 1) if tree else ():
             if node.type == "function_definition" and not node.child_by_field_name("return_type"):

@@ -14,7 +14,9 @@ _CLASS = re.compile(
 )
 _BASE = re.compile(r"(?<![\w.=\[])[\w.]+(?![\w.=])")
 _OPEN_INITIALISER = re.compile(r"def __init__\((?P<parameters>(?:(?!\):|\) ->)[\s\S])*)\*\*\w")
-_OTHER_NAMES = re.compile(r"""\balias_generator\b|\bextra\W+(Extra\.)?allow\b""")
+# Settings that are kept elsewhere may rename the fields too.
+_OTHER_NAMES = re.compile(r"\balias_generator\b|\bmodel_config *= *[\w.]+\s*$", re.MULTILINE)
+_ANY_NAME = re.compile(r"\bextra\W+(Extra\.)?allow\b")
 
 
 async def takes_other_arguments(error: Finding, trial: Trial) -> bool:
@@ -41,6 +43,7 @@ async def takes_other_arguments(error: Finding, trial: Trial) -> bool:
             continue
         initialiser = _OPEN_INITIALISER.search(declared["body"])
         is_open |= bool(_OTHER_NAMES.search(declared[0]))
+        is_open |= bool(error.name and _ANY_NAME.search(declared[0]))
         if initialiser:
             words = re.findall(r"[`\"](\w+)[`\"]", error.message)
             is_its_own = any(re.search(rf"\b{it}\b", initialiser["parameters"]) for it in words)

@@ -143,5 +143,6 @@ _MYPY_KINDS = (
     Rule("import(-not-found|-untyped)?", r'"(?P<name>[\w.]+)"', Kind.MISSING_IMPORT),
     Rule("attr-defined", r'"(?P<owner>.+?)" has no attribute "(?P<name>\w+)"', Kind.MISSING_MEMBER),
     Rule("call-arg", r'(keyword argument "(?P<name>\w+)")|$', Kind.BAD_ARGUMENT),
+    Rule("no-any-.*|misc|untyped-decorator", r"\bAny\b|^Untyped decorator", Kind.MISSING_TYPES),
 )
 MYPY = (_MYPY_KINDS,)

@@ -1,63 +1,74 @@
 """Which Python packages a project declares and has not installed."""
 
+import ast
+import itertools
 import re
-import tomllib
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from ai_lsp.languages.python.parsing import nodes_of, parsed_ini, parsed_toml
+from ai_lsp.lsp.config_files import table_at
 from ai_lsp.lsp.project import Project
 from ai_lsp.system.files import saved
 
 _INLINE = re.compile(r"^# /// script\s*$(.*?)^# ///\s*$", re.MULTILINE | re.DOTALL)
-_MANIFESTS = ("setup.py", "pyproject.toml", "Pipfile")
-_LISTS = (
-    "*requirements*.txt",
-    "*requirements*.in",
-    "requirements/*",
-    "setup.cfg",
-    "environment.y*",
-)
+_MANIFESTS = ("setup.py", "setup.cfg", "pyproject.toml", "Pipfile", "environment.y*")
+_LISTS = ("*requirements*.txt", "*requirements*.in", "requirements/*")
+_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
+_LOCKED = re.compile(r'^name = "(.+)"', re.MULTILINE)
+_CONDA_LIST = re.compile(r"^dependencies:.*((?:\n(?:[ \t#\r-].*)?$)*)", re.MULTILINE)
+_AFFIX = re.compile(r"^(python|py|django|apache)|py(thon)?\d*$")
+_NAMES_A_LIST = re.compile(r"(?i)req|dep|extra")
 _REQUIREMENT_LINE = re.compile(r"^[ \t-]*([A-Za-z][\w.-]*)[ \t]*(?:$|[\[<>=!~;@#\r])", re.MULTILINE)
-_REQUIREMENT_STRING = re.compile(r"""["']([A-Za-z][\w.-]*) *["'\[<>=!~;@]""")
 
 # Modules whose distribution has quite another name.
 _DISTRIBUTIONS = {
     "attr": "attrs",
     "bs4": "beautifulsoup4",
     "bson": "pymongo",
-    "corsheaders": "django_cors_headers",
     "crypto": "pycryptodome",
     "cv2": "opencv",
     "django_filters": "django_filter",
     "fitz": "pymupdf",
+    "grpc": "grpcio",
     "mpl_toolkits": "matplotlib",
     "mysqldb": "mysqlclient",
     "pil": "pillow",
     "pkg_resources": "setuptools",
-    "rest_framework": "djangorestframework",
     "skimage": "scikit_image",
     "sklearn": "scikit_learn",
+    "win32api": "pywin32",
+    "win32com": "pywin32",
 }
 
 
 def absent_distribution(
-    module: str, project: Project, script: str = "", read: Callable[[Path], str | None] = saved
+    module: str, project: Project, importer: Path, workspace: Path, read: Callable[[Path], str]
 ) -> str | None:
-    """The declared distribution that would provide `module`, if it is not installed.
+    """The distribution that would provide `module`, if it is declared and not installed.
 
-    A `script` may declare its own.
+    The importer may declare it, and so may a manifest or a lock file in any folder above it.
     """
     top = normal(module.partition(".")[0])
     if not top:
         return None
-    wanted = {top, *_DISTRIBUTIONS.get(top, "").split()}
-    declared = declared_by(project.root, read) | declared_in(Path("script.py"), script)
-    for name in sorted(declared - installed(project)):
-        bare = re.sub(r"^(python_|py_?|django_?)|(_?py(thon)?\d*|_binary)$", "", name)
-        if wanted & {name, bare, name.replace("_", ""), name.partition("_")[0]}:
+    declared = declared_in(Path("script.py"), read(importer))
+    if importer.name == "setup.py":
+        declared.add("setuptools")
+    for folder in {project.root, *(it for it in importer.parents if it.is_relative_to(workspace))}:
+        locked = (name for file in _LOCKS for name in _LOCKED.findall(saved(folder / file) or ""))
+        declared |= declared_by(folder, read) | set(map(normal, locked))
+    wanted = {name.replace("_", "") for name in (top, _DISTRIBUTIONS.get(top, top))}
+    for name in sorted(declared - installed(project), key=lambda name: (len(name), name)):
+        if not wanted.isdisjoint(_module_names(name)):
             return name.replace("_", "-")
     return None
+
+
+def _module_names(distribution: str) -> Iterator[str]:
+    """Its first words, joined, also without an affix: `python-telegram-bot` gives `telegram`."""
+    for name in (distribution, _AFFIX.sub("", distribution)):
+        yield from itertools.accumulate(name.split("_"))
 
 
 def declared_by(root: Path, read: Callable[[Path], str | None] = saved) -> set[str]:
@@ -67,29 +78,52 @@ def declared_by(root: Path, read: Callable[[Path], str | None] = saved) -> set[s
 
 def declared_in(path: Path, text: str) -> set[str]:
     """By a manifest, a list of requirements or a script's inline metadata."""
-    if path.name == "setup.py":
-        names = _REQUIREMENT_STRING.findall(text)
-    elif path.name in _MANIFESTS:
-        names = list(_requirements(parsed(text), is_listing=False))
+    names: Iterable[str]
+    if path.name in ("pyproject.toml", "Pipfile"):
+        own_name = table_at(parsed_toml(text), "project").get("name")  # An extra may name others.
+        names = (name for name in _in_toml(parsed_toml(text)) if name != own_name)
+    elif path.name == "setup.py":
+        names = _REQUIREMENT_LINE.findall("\n".join(_in_setup_script(text)))
+    elif path.name == "setup.cfg":
+        names = _REQUIREMENT_LINE.findall("\n".join(_in_setup_settings(text)))
+    elif path.match("environment.y*"):
+        names = _REQUIREMENT_LINE.findall("".join(_CONDA_LIST.findall(text)))
     elif any(map(path.match, _LISTS)):
         names = _REQUIREMENT_LINE.findall(text)
     else:
-        block = re.sub(r"(?m)^# ?", "", "".join(_INLINE.findall(text)))
-        names = list(_requirements(parsed(block), is_listing=False))
-    return set(map(normal, names)) - {"python"}
+        names = _in_toml(parsed_toml(re.sub(r"(?m)^# ?", "", "".join(_INLINE.findall(text)))))
+    return set(map(normal, names)) - {"python", "pip"}
 
 
-def _requirements(value: object, is_listing: bool) -> Iterator[str]:
+def _in_toml(value: object, is_listing: bool = False) -> Iterator[str]:
     """Names under any key that lists packages: standard tables, Poetry's and Pipenv's."""
     if isinstance(value, dict):
         for key, inner in value.items():
             if is_listing and not isinstance(inner, list):
                 yield key
-            else:
-                lists = "dependenc" in key or (isinstance(inner, dict) and key.endswith("packages"))
-                yield from _requirements(inner, is_listing or lists)
+            elif key != "dynamic":  # It lists files.
+                is_pipenvs = isinstance(inner, dict) and key.endswith("packages")
+                lists = "dependenc" in key or key == "requires" or is_pipenvs
+                yield from _in_toml(inner, is_listing or lists)
     elif isinstance(value, list) and is_listing:
         yield from (re.split(r"[^\w.-]", entry)[0] for entry in value if isinstance(entry, str))
+
+
+def _in_setup_script(text: str) -> Iterator[str]:
+    """The strings in lists that a keyword or a variable calls requirements."""
+    for node in nodes_of(text):
+        match node:
+            case ast.keyword(str(name), value) | ast.Assign([ast.Name(name)], value):
+                if _NAMES_A_LIST.search(name):
+                    lists = (it for it in ast.walk(value) if isinstance(it, ast.List | ast.Tuple))
+                    entries = (entry for each in lists for entry in each.elts)
+                    yield from (str(it.value) for it in entries if isinstance(it, ast.Constant))
+
+
+def _in_setup_settings(text: str) -> Iterator[str]:
+    parser = parsed_ini(text)
+    for section in parser.sections():
+        yield from (it for key, it in parser.items(section) if "require" in section + key)
 
 
 def installed(project: Project) -> set[str]:
@@ -105,11 +139,3 @@ def installed(project: Project) -> set[str]:
 
 def normal(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
-
-
-@lru_cache(maxsize=8)  # Each missing import of a file asks about the same manifest.
-def parsed(text: str) -> dict[str, object]:
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError):
-        return {}

@@ -2,29 +2,34 @@
 
 import ast
 import builtins
-import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
-from pathlib import Path
 from uuid import UUID
 
 from ai_lsp.domain.findings import Confidence, Finding, Kind
 from ai_lsp.languages.evidence import DynamicEvidence, is_union, not_installed
+from ai_lsp.languages.python import django
 from ai_lsp.languages.python.constructors import takes_other_arguments
 from ai_lsp.languages.python.distributions import absent_distribution
 from ai_lsp.languages.python.modules import is_compiled, makes_at_run_time, module_files
 from ai_lsp.languages.python.slips import misspelt_members
-from ai_lsp.languages.test_layout import is_test_file
 
-_OPTIONAL_IMPORT = re.compile(
-    r"(try|suppress\(.*(Import|NotFound)Error.*\)):.*(\n\s*(from|import) .*)+$"
-)
+_OPTIONAL_IMPORT = re.compile(r"try:|suppress\(.*(Import|NotFound)Error|\bfind_spec\(")
+# What running the code would raise.
+_RAISED = {
+    Kind.UNDEFINED_NAME: "NameError",
+    Kind.MISSING_MEMBER: "AttributeError|ImportError",
+    Kind.BAD_ARGUMENT: "TypeError|ValidationError",
+    Kind.MISMATCH: "TypeError|ValidationError",
+}
+_NEW_BUILT_IN = r"""builtins(\.{} *=(?!=)|.*["']{}["'])"""
+_TRANSLATES = re.compile(r"_|n?p?gettext")
+_INSTALLS_GETTEXT = r"{}[\s\S]*\.install\("
 _OPEN_IMPORT = re.compile(r"^[ \t]*from +([\w.]+) +import *(\([^)]*|[^\n;]*)\Z", re.MULTILINE)
-_ADDS_TO_PATH = re.compile(r"\bsys\.path\b|\baddsitedir\b|\bsyspath_prepend\b")
-_CALLEE = re.compile(r"(\w+)\((?=(?:[^()]|\([^()]*\))*\Z)")
+_ADDS_TO_PATH = re.compile(r"\b(sys\.path|sys import .*path|addsitedir|syspath_prepend)\b")
 _FIELD_OF_CLASS = re.compile(r"\b([A-Z]\w*)\.[a-z]\w*\.\w+\Z")
 _MOCK_MEMBER = re.compile(
     r"assert_(called|awaited|any|has|not)\w*|(call|await)_(args|count)\w*|called|\w+_calls"
@@ -37,6 +42,7 @@ _UNEVALUATED = re.compile(r"""(:|->) *["'].*# *noqa: *F821""")
 _UNPACKED = re.compile(r"(^|[(,])\s*\*+\w?$")
 _MEMBER_CALL = re.compile(r"[\w.]+\.(\w+)\(")
 _OPERAND = re.compile(r"[^\W\d][\w.]*")
+_IMPORT = re.compile(r"^[ \t]*(?:from|import) +(\w+)", re.MULTILINE)
 _STAR_IMPORT = re.compile(r"^from ([\w.]+) import \*", re.MULTILINE)
 _SIGNATURE_STARTS = ("def ", "bound method ", "(function)", "(method)")
 _DOCUMENTATION = re.compile(r"^---", re.MULTILINE)
@@ -100,16 +106,19 @@ class PythonEvidence(DynamicEvidence):
         modules = [error.name] if error.kind is Kind.MISSING_IMPORT else []
         if error.kind is Kind.UNDEFINED_NAME:
             modules = _STAR_IMPORT.findall(self.text)
+        elif error.kind is Kind.MISSING_TYPES:
+            modules = _IMPORT.findall(self.text)
+        elif owner := self._owning_module(error):  # A namespace, such as `google.cloud`.
+            modules = [f"{owner}.{error.name}".replace(".", "_")]
+        asked = (self.project, self.path, self.trial.files.root, self.trial.peek)
         for module in modules:
-            if name := absent_distribution(module, self.project, self.text, self.trial.peek):
+            if name := absent_distribution(module, *asked):
                 return not_installed(name)
         return "" if self.project.checker == "mypy" else self._unseen_module(error)
 
     def may_be_written_later(self, error: Finding) -> bool:
-        is_test = is_test_file(Path(os.path.relpath(self.path, self.project.root)))
-        if error.kind is Kind.BAD_ARGUMENT:  # A test may use a parameter before it is added.
-            callee = _CALLEE.findall(self.text, max(0, error.place.start - 300), error.place.start)
-            return is_test and any(self.has(name, "(def|class) {}") for name in callee[-1:])
+        if error.checker == django.CHECKER:
+            return not error.wanted
         module = error.name if error.kind is Kind.MISSING_IMPORT else self._owning_module(error)
         if not module:
             return super().may_be_written_later(error)
@@ -117,8 +126,8 @@ class PythonEvidence(DynamicEvidence):
         if not top or self.text[: error.place.start].endswith("."):
             return True
         # A test is named after the module that it awaits. Any other unknown one is a package.
-        is_awaited = is_test and self.path.stem in (f"test_{top}", f"{top}_test")
-        return is_awaited or self._is_in_workspace(top)
+        is_named = re.fullmatch(rf"(test_)?{re.escape(top)}s?(_\w+)?", self.path.stem)
+        return bool(is_named and self.is_test) or self._is_in_workspace(top)
 
     def owner_of(self, error: Finding) -> str:
         return _owner(error.owner, self.text, error.place.start)
@@ -135,13 +144,15 @@ class PythonEvidence(DynamicEvidence):
             case Kind.MISMATCH:
                 return self._is_mismatch(error)
             case Kind.UNDEFINED_NAME:
-                return not _UNEVALUATED.search(error.place.source_line)
+                is_quoted = _UNEVALUATED.search(error.place.source_line)
+                return not is_quoted and not self._is_made_built_in(error.name)
             case Kind.MISSING_IMPORT:
-                end = error.place.end
-                return not _OPTIONAL_IMPORT.search(self.text, max(0, end - 400), end)
+                return not self._is_optional_import(error)
         return True
 
     async def refutes(self, error: Finding) -> bool:
+        if self._is_expected(error):
+            return True
         if error.kind is Kind.BAD_ARGUMENT and error.confidence is Confidence.CERTAIN:
             return await takes_other_arguments(error, self.trial)
         if error.kind is Kind.BAD_ARGUMENT:  # It matches no overload.
@@ -219,9 +230,33 @@ class PythonEvidence(DynamicEvidence):
         first = (folder / name for folder in folders for name in ("conftest.py", "__init__.py"))
         return any(_ADDS_TO_PATH.search(self.trial.peek(path)) for path in (self.path, *first))
 
+    def _is_made_built_in(self, name: str) -> bool:
+        if _TRANSLATES.fullmatch(name):
+            is_installed_here = re.search(_INSTALLS_GETTEXT.format("gettext"), self.text)
+            if is_installed_here or self.has("gettext", _INSTALLS_GETTEXT):
+                return True
+        return self.has(name, _NEW_BUILT_IN)
+
+    def _is_optional_import(self, error: Finding) -> bool:
+        top = re.escape(error.name.partition(".")[0])
+        header = next(_headers(self.text, error.place.start), "")
+        is_skipped = re.search(rf"""importorskip\(["']{top}\b""", self.text)
+        return bool(is_skipped or _OPTIONAL_IMPORT.search(header))
+
+    def _is_expected(self, error: Finding) -> bool:
+        """Whether the line is there to raise: it opens a `raises`, or is alone in a `try`."""
+        if not (raised := _RAISED.get(error.kind)):
+            return False
+        lines = ["", *self.text.split("\n"), ""]
+        above, below = lines[error.place.line - 1].strip(), lines[error.place.line + 1].strip()
+        if above.startswith("try:"):
+            return bool(re.match(rf"except\b.*\b({raised})\b", below))
+        return bool(re.match(rf"with .*([Rr]aises\w*|suppress)\(.*\b({raised})\b", above))
+
     def _is_stand_in(self, error: Finding) -> bool:
         """Whether the value is not what its type says: a mock, or a field read on its class."""
-        if _MOCK_MEMBER.fullmatch(error.name) and re.search(r"(?i)patch|mock", self.text):
+        may_be_mock = self.is_test or re.search(r"(?i)patch|mock", self.text)
+        if may_be_mock and _MOCK_MEMBER.fullmatch(error.name):
             return True
         read = _FIELD_OF_CLASS.search(self.text[: error.place.end], max(0, error.place.end - 200))
         return bool(read and self.has(read[1], "class {}") and not self.is_static(read[1]))
@@ -267,11 +302,16 @@ def _owner(printed: str, text: str, offset: int) -> str:
     """ty prints the type of `self` by its method's name, so the class is looked up."""
     if not re.match(r"(type\[)?Self@|<super:", printed):
         return printed.removesuffix("*")
+    classes = (re.match(r"class (\w+)", header) for header in _headers(text, offset))
+    return next((declared[1] for declared in classes if declared), printed)
+
+
+def _headers(text: str, offset: int) -> Iterator[str]:
+    """The first line of each block around the offset, from the innermost."""
     limit = None
     for line in reversed(text[: offset + 1].splitlines()):
         indentation = len(line) - len(line.lstrip())
         if re.match(r"\s*[\w@]", line) and (limit is None or indentation < limit):
-            if declared := re.match(r"\s*class (\w+)", line):
-                return declared[1]
+            if limit is not None:
+                yield line.strip()
             limit = indentation
-    return printed

@@ -1,20 +1,19 @@
 """Where Python finds modules that a checker does not. None of the project's code is run."""
 
-import configparser
-import contextlib
 import glob
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ai_lsp.languages.python.distributions import declared_by, installed, normal, parsed
+from ai_lsp.languages.python.distributions import declared_by, installed, normal
 from ai_lsp.languages.python.environment import site_folders
+from ai_lsp.languages.python.parsing import parsed_ini, parsed_toml
 from ai_lsp.lsp.config_files import list_of, table_at
 from ai_lsp.lsp.project import Project
 from ai_lsp.system.files import saved
 from ai_lsp.system.walk import walk
 
-PYTEST_FILES = ("pytest.ini", "tox.ini", "setup.cfg")
+PYTEST_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "tox.ini", "setup.cfg")
 
 _COMPILED = (".so", ".pyd", ".pyx")
 _MAKES_MEMBERS = re.compile(r"\b(globals|vars|locals)\(\)|sys\.modules\[|\bexec\(")
@@ -26,7 +25,7 @@ def extra_paths(project: Project, workspace: Path) -> list[Path]:
     folders = [project.root / entry for entry in _pytest_path(project.root)]
     if absent := declared_by(project.root) - installed(project):
         for manifest in walk(workspace, lambda path: path.name == "pyproject.toml").files:
-            settings = parsed(saved(manifest) or "")
+            settings = parsed_toml(saved(manifest) or "")
             name = (table_at(settings, "project") or table_at(settings, "tool", "poetry")).get(
                 "name"
             )
@@ -70,13 +69,12 @@ def _files(module: str, root: Path) -> list[Path]:
 
 
 def _pytest_path(root: Path) -> Iterator[str]:
-    table = table_at(parsed(saved(root / "pyproject.toml") or ""), "tool", "pytest")
-    entries = list_of(table_at(table, "ini_options").get("pythonpath") or table.get("pythonpath"))
-    for name in PYTEST_FILES:
-        parser = configparser.RawConfigParser(strict=False)
-        with contextlib.suppress(configparser.Error):
-            parser.read_string(saved(root / name) or "")
-        entries = entries + [
-            parser.get(it, "pythonpath", fallback="") for it in ("pytest", "tool:pytest")
-        ]
-    return (folder for entry in entries for folder in str(entry).split())
+    for name in ("pyproject.toml", *PYTEST_FILES):
+        text = saved(root / name) or ""
+        if name.endswith(".toml"):
+            table = table_at(parsed_toml(text).get("tool", parsed_toml(text)), "pytest")
+            entries = list_of(table_at(table.get("ini_options", table)).get("pythonpath"))
+        else:
+            parser, sections = parsed_ini(text), ("pytest", "tool:pytest")
+            entries = [parser.get(each, "pythonpath", fallback="") for each in sections]
+        yield from (folder for entry in entries for folder in str(entry).split())

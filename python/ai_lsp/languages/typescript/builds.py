@@ -23,21 +23,23 @@ def redirections(changes: Sequence[FileChange], root: Path) -> Iterator[FileChan
     changed = {change.path for change in changes}
     packages = {_package_of(path, root) for path in changed if path.suffix in _SOURCES}
     for package in filter(None, packages):
-        settings = "".join(
-            saved(package / name) or "" for name in ("package.json", "tsconfig.json")
-        )
-        for output in {"".join(found) for found in _OUTPUT.findall(settings)} - {"src"}:
-            for built in walk(
-                package / output, lambda it: bool(_DECLARATION.search(it.name))
-            ).files:
-                source = _source_of(built.relative_to(package / output), package, output)
-                if (
-                    source
-                    and built not in changed
-                    and "export =" not in (old := saved(built) or "")
-                ):
-                    text = _re_export(source, built, bool(_DEFAULT_EXPORT.search(old)))
-                    yield FileChange(built, text, text)
+        for built, source in _built_declarations(package):
+            if built not in changed and "export =" not in (old := saved(built) or ""):
+                text = _re_export(source, built, bool(_DEFAULT_EXPORT.search(old)))
+                yield FileChange(built, text, text)
+
+
+def _built_declarations(package: Path) -> Iterator[tuple[Path, Path]]:
+    """Each with its source. A bundle has the package's name, and comes from its index."""
+    manifest, config = (saved(package / name) or "" for name in ("package.json", "tsconfig.json"))
+    for output in {"".join(found) for found in _OUTPUT.findall(manifest + config)} - {"src"}:
+        files = walk(package / output, lambda path: bool(_DECLARATION.search(path.name))).files
+        is_bundle = len({_DECLARATION.sub("", path.name) for path in files}) == 1
+        for built in files:
+            names = [built.relative_to(package / output), *([Path("index")] if is_bundle else [])]
+            sources = (_source_of(name, package, output) for name in names)
+            if source := next(filter(None, sources), None):
+                yield built, source
 
 
 def _package_of(path: Path, root: Path) -> Path | None:

@@ -51,6 +51,7 @@ KINDS = (
         r"^Property '(?P<name>[^']+)' (does|may) not exist on type '(?P<owner>.+?)'\.",
         Kind.MISSING_MEMBER,
     ),
+    Rule("2353", r"and '(?P<name>[^']+)' does not exist in type '(?P<owner>.+)'"),
     Rule("2554|2555|2575|2769", "", Kind.BAD_ARGUMENT),
     Rule(
         "2322|2345",

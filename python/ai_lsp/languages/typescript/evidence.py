@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatch
 from pathlib import Path
 
 from ai_lsp.domain.findings import Finding, Kind
@@ -16,6 +17,9 @@ _ASSET = re.compile(
     r"|mdx?|txt|csv|ya?ml|graphql|gql|vue|svelte|astro)$|[?!]|^(virtual|astro|https?):"
 )
 _ALIAS = re.compile(r"@/|[~$]|src/")
+_NAMESPACE = re.compile(r'typeof import\("([^"]+)".*')
+_RECEIVER = re.compile(r"(?<![\w$.])([\w$]+)\.\Z")
+_NOT_IN_A_REGISTRY = ("workspace:", "file:", "link:", "portal:")
 _NODE_MODULE = re.compile(
     r"node:|(assert|buffer|child_process|crypto|events|fs|https?|net|os|path|process|readline"
     r"|stream|url|util|worker_threads|zlib)(/|$)"
@@ -59,6 +63,7 @@ class ScriptEvidence(DynamicEvidence):
         if error.kind is Kind.MISSING_IMPORT and not _NODE_MODULE.match(error.name):
             return self._missing_module(error.name)
         is_global = error.kind is Kind.UNDEFINED_NAME and _HOST_GLOBAL.fullmatch(error.name)
+        is_global = is_global or (error.owner == "ImportMeta" and not self.project.is_type_checked)
         if not is_global and error.kind not in (Kind.MISSING_IMPORT, Kind.MISSING_TYPES):
             return ""
         if not self.project.is_type_checked:
@@ -78,15 +83,28 @@ class ScriptEvidence(DynamicEvidence):
         return True
 
     def may_be_written_later(self, error: Finding) -> bool:
-        is_export = error.kind is Kind.MISSING_MEMBER and "Property" not in error.message
-        if error.kind is not Kind.MISSING_IMPORT and not is_export:
-            return super().may_be_written_later(error)
-        module = error.owner if is_export else error.name
-        is_own = module.startswith(".") or _ALIAS.match(module) or Path(module).is_absolute()
-        return bool(is_own) and "node_modules" not in module
+        if namespace := _NAMESPACE.fullmatch(error.owner):
+            return self._is_own(namespace[1])
+        if error.kind is Kind.MISSING_IMPORT:
+            return self._is_own(error.name)
+        if error.kind is Kind.MISSING_MEMBER and "Property" not in error.message:
+            return self._is_own(error.owner)
+        receiver = _RECEIVER.search(self.text, max(0, error.place.start - 80), error.place.start)
+        if error.owner.startswith("{") and receiver:  # The type of an object literal has no name.
+            return self.has(receiver[1], r"\bconst {} *= *\{")
+        return super().may_be_written_later(error)
 
     def is_asset(self, module: str) -> bool:
         return bool(_ASSET.search(module))
+
+    def _is_own(self, module: str) -> bool:
+        """Whether an import leads into the workspace: by its path, or through an alias."""
+        file = tsconfig.nearest(self.path.parent, self.trial.files)
+        configs = tsconfig.with_references(file, self.trial.files) if file else []
+        aliases = (alias for each in configs for alias in table_at(each.options, "paths"))
+        is_aliased = _ALIAS.match(module) or any(fnmatch(module, it) for it in aliases if it != "*")
+        is_own = is_aliased or module.startswith((".", "#")) or Path(module).is_absolute()
+        return bool(is_own) and "node_modules" not in module
 
     def _ungenerated_base(self) -> str:
         file = tsconfig.nearest(self.path.parent, self.trial.files)
@@ -133,7 +151,7 @@ def declared_in(text: str, path: Path) -> set[str]:
     except MisconfiguredError:
         return set()
     entries = (each for section in _DEPENDENCIES for each in table_at(manifest, section).items())
-    return {name for name, wanted in entries if not str(wanted).startswith("workspace:")}
+    return {name for name, wanted in entries if not str(wanted).startswith(_NOT_IN_A_REGISTRY)}
 
 
 def _is_denos(module: str, path: Path, files: ProjectFiles) -> bool:
