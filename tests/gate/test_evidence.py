@@ -126,7 +126,7 @@ async def gate(root):
         (
             "try:\n    # Quicker.\n    from orjson import (\n        dumps,\n    )\n"
             "    import uvloop\nexcept ImportError:\n    pass",
-            "try:\n    pass\nexcept ImportError:\n    import uvloop",
+            "try:\n    import json\nexcept ImportError:\n    import uvloop",
         ),
         (
             "try:\n    unicode\nexcept NameError:\n    pass",
@@ -231,6 +231,20 @@ async def test_silencing_an_old_error_needs_a_person(gate, root):
 async def test_adding_a_field_touches_its_class_and_not_the_line_above(gate, root):
     report = await judge(gate, root, {"shop/cart.py": ("size = 1\n", "size = 1\n    kind = 2\n")})
     assert [each.name for each in report.probes[0].contracts] == ["Cart"]
+
+
+@pytest.mark.parametrize("requirement", ["acme-old", "-e ../old"])
+async def test_a_sibling_with_a_setup_script_is_followed(tmp_path, requirement):
+    files = {
+        "old/setup.py": "setup(name='acme-old')\n",
+        "old/fees.py": "def fee(): ...\n",
+        "app/setup.py": "",
+        "app/requirements.txt": requirement,
+        "app/use.py": "from fees import fee\n",
+    }
+    async with open_checkers(write_files(tmp_path, files)) as checkers:
+        report = await judge(Gate(checkers), tmp_path, {"old/fees.py": ""})
+    assert held_at(report, tmp_path) == ["app/use.py:1"]
 
 
 async def test_a_tsconfig_whose_base_is_not_generated_yet_is_partly_checked(tmp_path):

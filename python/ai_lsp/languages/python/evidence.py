@@ -10,6 +10,7 @@ from decimal import Decimal
 from uuid import UUID
 
 from ai_lsp.domain.findings import Confidence, Finding, Kind
+from ai_lsp.domain.positions import LINE_END
 from ai_lsp.languages.evidence import DynamicEvidence, is_union, not_installed
 from ai_lsp.languages.python import django
 from ai_lsp.languages.python.constructors import takes_other_arguments
@@ -247,7 +248,7 @@ class PythonEvidence(DynamicEvidence):
         """Whether the line is there to raise: it opens a `raises`, or is alone in a `try`."""
         if not (raised := _RAISED.get(error.kind)):
             return False
-        lines = ["", *self.text.split("\n"), ""]
+        lines = ["", *LINE_END.split(self.text), ""]
         above, below = lines[error.place.line - 1].strip(), lines[error.place.line + 1].strip()
         if above.startswith("try:"):
             return bool(re.match(rf"except\b.*\b({raised})\b", below))

@@ -1,6 +1,7 @@
 """Where Python finds modules that a checker does not. None of the project's code is run."""
 
 import glob
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +16,9 @@ from ai_lsp.system.walk import walk
 
 PYTEST_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "tox.ini", "setup.cfg")
 
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
+_NAME = re.compile(r"""\bname *= *["']?([\w.-]+)""")
+_LOCAL = re.compile(r"^(?:-e +|--editable[ =]+)?(\.\.?/[^\s\[#]+)", re.MULTILINE)
 _COMPILED = (".so", ".pyd", ".pyx")
 _MAKES_MEMBERS = re.compile(r"\b(globals|vars|locals)\(\)|sys\.modules\[|\bexec\(")
 _HEX_ESCAPE = re.compile(r"\\x([0-9a-f]{2})")
@@ -22,16 +26,14 @@ _HEX_ESCAPE = re.compile(r"\\x([0-9a-f]{2})")
 
 def extra_paths(project: Project, workspace: Path) -> list[Path]:
     """pytest's `pythonpath`, and the sources of siblings that are declared and not installed."""
-    folders = [project.root / entry for entry in _pytest_path(project.root)]
-    if absent := declared_by(project.root) - installed(project):
-        for manifest in walk(workspace, lambda path: path.name == "pyproject.toml").files:
-            settings = parsed_toml(saved(manifest) or "")
-            name = (table_at(settings, "project") or table_at(settings, "tool", "poetry")).get(
-                "name"
-            )
-            if normal(str(name)) in absent and manifest.parent != project.root:
-                folders += [manifest.parent / "src", manifest.parent]
-    return folders
+    root = project.root
+    lists = (saved(path) or "" for path in root.glob("*requirements*.txt"))
+    siblings = [Path(os.path.normpath(root / it)) for text in lists for it in _LOCAL.findall(text)]
+    if absent := declared_by(root) - installed(project):
+        manifests = walk(workspace, lambda path: path.name in _MANIFESTS).files
+        siblings += [path.parent for path in manifests if _name_in(path) in absent]
+    sources = [folder for it in siblings if it != root for folder in (it / "src", it)]
+    return [root / entry for entry in _pytest_path(root)] + list(dict.fromkeys(sources))
 
 
 def module_files(module: str, project: Project, *, in_project: bool = True) -> list[Path]:
@@ -60,6 +62,16 @@ def makes_at_run_time(module: str, name: str, project: Project) -> bool:
         for text in texts
         if _MAKES_MEMBERS.search(text)
     )
+
+
+def _name_in(manifest: Path) -> str:
+    """The name of the distribution that it describes."""
+    text = saved(manifest) or ""
+    if manifest.suffix != ".toml":
+        return normal(named[1]) if (named := _NAME.search(text)) else ""
+    settings = parsed_toml(text)
+    table = table_at(settings, "project") or table_at(settings, "tool", "poetry")
+    return normal(str(table.get("name", "")))
 
 
 def _files(module: str, root: Path) -> list[Path]:
