@@ -233,17 +233,17 @@ async def test_adding_a_field_touches_its_class_and_not_the_line_above(gate, roo
     assert [each.name for each in report.probes[0].contracts] == ["Cart"]
 
 
-@pytest.mark.parametrize("requirement", ["acme-old", "-e ../old"])
+@pytest.mark.parametrize("requirement", ["fees", "-e ../old"])
 async def test_a_sibling_with_a_setup_script_is_followed(tmp_path, requirement):
     files = {
-        "old/setup.py": "setup(name='acme-old')\n",
+        "old/setup.py": "setup(name='fees')\n",
         "old/fees.py": "def fee(): ...\n",
         "app/setup.py": "",
         "app/requirements.txt": requirement,
         "app/use.py": "from fees import fee\n",
     }
     async with open_checkers(write_files(tmp_path, files)) as checkers:
-        report = await judge(Gate(checkers), tmp_path, {"old/fees.py": ""})
+        report = await judge(Gate(checkers), tmp_path, {"old/fees.py": None})
     assert held_at(report, tmp_path) == ["app/use.py:1"]
 
 
@@ -263,6 +263,20 @@ async def test_a_member_that_the_change_declares_in_a_table_is_not_invented(tmp_
         gate = Gate(checkers)
         assert not held_at(await judge(gate, tmp_path, {"a.js": element % table}), tmp_path)
         assert held_at(await judge(gate, tmp_path, {"a.js": element % ""}), tmp_path)
+
+
+async def test_what_plain_javascript_may_find_when_it_runs(tmp_path):
+    files = {"page.js": "function shared() {}\n", "own.js": "function own() {}\nexports.a = own;\n"}
+    twins = {
+        "shared();": "own();",
+        'if (typeof define === "function") define([]);': "define([]);",
+        'try { require("fsevents"); } catch {}': 'try { require("./gone"); } catch {}',
+    }
+    async with open_checkers(write_files(tmp_path, files)) as checkers:
+        gate = Gate(checkers)
+        for right, wrong in twins.items():
+            assert not held_at(await judge(gate, tmp_path, {"a.js": right}), tmp_path), right
+            assert held_at(await judge(gate, tmp_path, {"a.js": wrong}), tmp_path), wrong
 
 
 async def test_a_file_that_is_full_of_one_error_may_gain_another(tmp_path):

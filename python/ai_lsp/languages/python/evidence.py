@@ -4,9 +4,10 @@ import ast
 import builtins
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
+from pathlib import Path
 from uuid import UUID
 
 from ai_lsp.domain.findings import Confidence, Finding, Kind
@@ -105,6 +106,9 @@ class PythonEvidence(DynamicEvidence):
 
     def missing_dependency(self, error: Finding) -> str:
         modules = [error.name] if error.kind is Kind.MISSING_IMPORT else []
+        removed = (path for path in self.before if self.trial.text(path) is None)
+        if modules and _is_among(error.name, removed):
+            return ""
         if error.kind is Kind.UNDEFINED_NAME:
             modules = _STAR_IMPORT.findall(self.text)
         elif error.kind is Kind.MISSING_TYPES:
@@ -220,10 +224,9 @@ class PythonEvidence(DynamicEvidence):
             return f"`{module}` is compiled, and has no stubs."
         if owner and makes_at_run_time(owner, error.name, self.project):
             return f"`{owner}` makes its members when it runs."
-        if error.kind is Kind.MISSING_IMPORT and self._extends_path():
-            ends = (f"**/{module.replace('.', '/')}{end}" for end in (".py", "/__init__.py"))
-            if any(path.match(end) for end in ends for path in self.nearest_files):
-                return f"`{module}` is on a path that the code adds when it runs."
+        may_be_added = error.kind is Kind.MISSING_IMPORT and self._extends_path()
+        if may_be_added and _is_among(module, self.nearest_files):
+            return f"`{module}` is on a path that the code adds when it runs."
         return ""
 
     def _extends_path(self) -> bool:
@@ -297,6 +300,12 @@ class PythonEvidence(DynamicEvidence):
             return False
         words = set(re.findall(r"\w+", signatures))
         return any(keyword.arg and keyword.arg not in words for keyword in call.keywords)
+
+
+def _is_among(module: str, paths: Iterable[Path]) -> bool:
+    """Whether one of the files is this module, from some folder above it."""
+    ends = [f"**/{module.strip('.').replace('.', '/')}{end}" for end in (".py", "/__init__.py")]
+    return any(path.match(end) for path in paths for end in ends)
 
 
 def _owner(printed: str, text: str, offset: int) -> str:

@@ -26,11 +26,17 @@ _NODE_MODULE = re.compile(
 )
 _HOST_GLOBAL = re.compile(
     rf"{NODE_GLOBALS}|{TEST_GLOBALS}|__\w+|process|Buffer|require|module|it|test|describe"
-    r"|chrome|browser|Deno|Bun|jQuery|\$"
+    r"|chrome|browser|clients|Deno|Bun|jQuery|\$"
 )
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _DENO_FILES = ("deno.json", "deno.jsonc", "import_map.json")
-_GLOBAL = r"(window|globalThis|global|self)\.{}\s*=(?!=)|/\*\s*globals?\s[^*]*{}"
+_GLOBAL = (
+    r"(window|globalThis|global|self)\.{}\s*=(?!=)|/\*\s*globals?\s[^*]*{}"
+    r"""|{}["']?: *["'](readonly|writable)["']"""  # In ESLint's settings.
+)
+_TOP_LEVEL = r"^((async )?function\*?|var|let|const|class) {}"
+_MODULE_SYNTAX = re.compile(r"^\s*(import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
+_OPTIONAL_REQUIRE = re.compile(r"\btry\s*\{[^{}]*\b(require|import)\(\s*\Z")
 _BUILT_IN_TYPES = frozenset(
     {"string", "number", "boolean", "bigint", "Array", "Map", "Set", "WeakMap", "Promise", "Date"}
     | {"RegExp", "Math", "JSON", "Console", "URL", "URLSearchParams", "Response", "Storage"}
@@ -62,8 +68,9 @@ class ScriptEvidence(DynamicEvidence):
             return f"The tsconfig extends {base}, which the project has not generated yet."
         if error.kind is Kind.MISSING_IMPORT and not _NODE_MODULE.match(error.name):
             return self._missing_module(error.name)
-        is_global = error.kind is Kind.UNDEFINED_NAME and _HOST_GLOBAL.fullmatch(error.name)
-        is_global = is_global or (error.owner == "ImportMeta" and not self.project.is_type_checked)
+        is_hosts_name = error.kind is Kind.UNDEFINED_NAME and _HOST_GLOBAL.fullmatch(error.name)
+        is_hosts_member = error.owner == "ImportMeta" and not self.project.is_type_checked
+        is_global = is_hosts_name or is_hosts_member
         if not is_global and error.kind not in (Kind.MISSING_IMPORT, Kind.MISSING_TYPES):
             return ""
         if not self.project.is_type_checked:
@@ -79,7 +86,11 @@ class ScriptEvidence(DynamicEvidence):
             return self.is_invented(error, error.owner)
         if error.kind is Kind.UNDEFINED_NAME and not self.project.is_type_checked:
             is_in_comment = error.place.source_line.lstrip().startswith(("*", "/*"))
-            return not is_in_comment and not self.has(error.name, _GLOBAL)
+            return not is_in_comment and not self._may_be_global(error.name)
+        if error.kind is Kind.MISSING_IMPORT and not self.project.is_type_checked:
+            start = error.place.start
+            is_optional = _OPTIONAL_REQUIRE.search(self.text, max(0, start - 300), start)
+            return not is_optional or error.name.startswith(".")
         return True
 
     def may_be_written_later(self, error: Finding) -> bool:
@@ -91,11 +102,18 @@ class ScriptEvidence(DynamicEvidence):
             return self._is_own(error.owner)
         receiver = _RECEIVER.search(self.text, max(0, error.place.start - 80), error.place.start)
         if error.owner.startswith("{") and receiver:  # The type of an object literal has no name.
-            return self.has(receiver[1], r"\bconst {} *= *\{")
+            return self.has(receiver[1], r"""\bconst {} *= *(\{|require\(["']\.)""")
         return super().may_be_written_later(error)
 
     def is_asset(self, module: str) -> bool:
         return bool(_ASSET.search(module))
+
+    def _may_be_global(self, name: str) -> bool:
+        """Scripts that are no modules share their top level, as in a web page."""
+        is_tested = re.search(rf"\btypeof {re.escape(name)}\s*[!=]=", self.text)
+        declaring = () if _MODULE_SYNTAX.search(self.text) else self.search(name, _TOP_LEVEL)
+        is_shared = any(not _MODULE_SYNTAX.search(found.string) for found in declaring)
+        return bool(is_tested) or is_shared or self.has(name, _GLOBAL)
 
     def _is_own(self, module: str) -> bool:
         """Whether an import leads into the workspace: by its path, or through an alias."""
