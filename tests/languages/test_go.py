@@ -175,3 +175,28 @@ async def test_a_cold_start_from_the_command_line(tmp_path):
     result = ai_lsp("verify", cwd=root)
     assert result.returncode == 1 and "cart/cart.go:5" in result.stdout
     assert "ok    Checking Go: gopls found a planted error" in ai_lsp("doctor", cwd=root).stdout
+
+
+async def test_another_module_that_is_vendored_or_in_the_workspace(tmp_path):
+    uses = 'package app\n\nimport "example.invalid/tax"\n\nvar _ = tax.Rate\n'
+    manifest = "module {}\n\ngo 1.21\n\nrequire example.invalid/tax v1.0.0\n"
+    files = {
+        "work/go.work": "go 1.21\n\nuse ./app\nuse ./tax\n",
+        "work/app/go.mod": "module app\n\ngo 1.21\n",
+        "work/app/app.go": uses,
+        "work/tax/go.mod": "module example.invalid/tax\n\ngo 1.21\n",
+        "work/tax/tax.go": "package tax\n\nconst Rate = 1\n",
+        "own/go.mod": manifest.format("own"),
+        "own/app.go": uses,
+        "own/vendor/modules.txt": "# example.invalid/tax v1.0.0\n## explicit\n"
+        "example.invalid/tax\n",
+        "own/vendor/example.invalid/tax/tax.go": "package tax\n\nconst Rate = 1\n",
+    }
+    root = write_files(tmp_path, files)
+    async with open_checkers(root, checker_timeout=120) as checkers:
+        for edits, held in [
+            ({"work/tax/tax.go": ("Rate", "Share")}, ["work/app/app.go:5"]),
+            ({"own/app.go": ("Rate", "Share")}, ["own/app.go:5"]),
+            ({"own/go.mod": ("1.21", "1.22"), "own/app.go": ("_", "rate")}, []),
+        ]:
+            assert held_at(await judge(Gate(checkers), root, edits), root) == held, edits

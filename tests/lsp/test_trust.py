@@ -92,9 +92,9 @@ async def test_no_program_is_found_in_the_workspace(root, mark, monkeypatch, tmp
 
 async def test_a_users_own_server_stays_off(root, mark, tmp_path):
     plant(tmp_path / "server", mark)
-    languages = {"go": CustomChecker((str(tmp_path / "server"),), (".go",))}
+    languages = {"zig": CustomChecker((str(tmp_path / "server"),), (".zig",))}
     async with open_checkers(root, trusted=False, languages=languages) as checkers:
-        assert not checkers.covers(root / "a.go")
+        assert not checkers.covers(root / "a.zig")
         with pytest.raises(CheckerError, match="no checker"):
-            await errors_in(checkers, "a.go", {"a.go": ""})
+            await errors_in(checkers, "a.zig", {"a.zig": ""})
     assert not mark.exists()

@@ -42,11 +42,11 @@ def use_for_tasks(editor, **settings):
 
 
 async def test_a_rewrite_is_titled_by_what_was_checked(scripted_editor):
-    files = {"shop.py": "PRICE = 1\n", "a.go": "package a\n"}
+    files = {"shop.py": "PRICE = 1\n", "a.java": "package a\n"}
     files |= dict.fromkeys(["till.py", "bill.py"], "from shop import PRICE\n")
     rewrites = [
         ("shop.py", "PRICE = 2", "Checked change", "apply"),
-        ("a.go", "package b", "Unchecked change", "apply"),
+        ("a.java", "package b", "Unchecked change", "apply"),
         ("shop.py", "COST = 1", "Change that breaks 2 places", "apply"),
         ("shop.py", "PRICE = missing", "Held change", None),
     ]

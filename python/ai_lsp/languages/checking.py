@@ -45,7 +45,7 @@ class Checking:
     is_on_demand: ClassVar[bool] = False  # Its packages are only for workspaces with its files.
     suppressions: ClassVar[Suppressions | None] = None
     evidence_type: ClassVar[type[Evidence]] = Evidence
-    # Extensions of the files that configure its server, and of the data that its code imports.
+    # Endings of the files that configure its server, and of the data that its code imports.
     configured_by: ClassVar[tuple[str, ...]] = ()
     imported_data: ClassVar[tuple[str, ...]] = ()
     # For `doctor`: the name and text of a file that a working checker objects to.
@@ -178,7 +178,7 @@ def is_read(path: Path, settings: Settings) -> bool:
     """Whether some server may read the file. A user's own server may read any."""
     if settings.languages or covers(path, settings):
         return True
-    return any(path.suffix in checking.configured_by for checking in built_in().values())
+    return any(path.name.endswith(checking.configured_by) for checking in built_in().values())
 
 
 def server_for(path: Path, files: ProjectFiles) -> Server:

@@ -14,6 +14,7 @@ JSON = '{{\n  "a": 1,\n  {}\n}}\n'
 @pytest.fixture
 async def checkers(tmp_path):
     async with open_checkers(tmp_path) as checkers:
+        checkers.covers = lambda path: False  # As on a machine without their servers.
         yield checkers
 
 

@@ -27,6 +27,8 @@ class GoEvidence(Evidence):
             and self.trial.peek(self.path.parent / error.name)
         ):
             return f"`{error.name}` can be embedded only once it is written."
+        if error.kind is Kind.MISSING_IMPORT and error.name == "C":
+            return "cgo could not compile the package's C code here."
         packages = [error.name] if error.kind is Kind.MISSING_IMPORT else []
         if error.kind is Kind.UNDEFINED_NAME and self.text.startswith(".", error.place.end):
             # Without `gopkg.in/yaml.v3`, nothing says that its name is `yaml`.
@@ -39,7 +41,7 @@ class GoEvidence(Evidence):
 
 class GoChecking(Checking):
     evidence_type = GoEvidence
-    configured_by = (".mod", ".sum", ".work")
+    configured_by = MANIFESTS
     suppressions = Suppressions(
         re.compile(r"^(?P<file>//go:build ignore)\b", re.MULTILINE), clues=("go:build ignore",)
     )

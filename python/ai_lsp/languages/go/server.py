@@ -30,7 +30,7 @@ GO = Tool(
     "Install Go from go.dev/dl.",
     ("$GOROOT/bin", "/usr/local/go/bin", "$ProgramFiles/Go/bin", "~/sdk/go*/bin"),
 )
-MANIFESTS = ("go.mod", "go.sum", "go.work", "go.work.sum")
+MANIFESTS = ("go.mod", "go.sum", "go.work", "go.work.sum", "modules.txt")
 
 _OFFLINE = {"GOPROXY": "off", "GONOPROXY": "none", "GONOSUMDB": "*"}
 # A workspace may choose another toolchain, and the flags of the C compiler.

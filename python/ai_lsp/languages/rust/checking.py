@@ -22,7 +22,7 @@ _SUPPRESSION = re.compile(r"#!?\[(?P<decorator>cfg)\((any\(\)|(?i:false)|not\(ru
 
 class RustChecking(Checking):
     suppressions = Suppressions(_SUPPRESSION, clues=("cfg",))
-    configured_by = (".toml", ".lock")
+    configured_by = SETTINGS_FILES
 
     def find_tools(self, programs: Programs) -> list[Path]:
         if programs.untrusted:
