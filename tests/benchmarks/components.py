@@ -248,11 +248,19 @@ async def speed(clone, options):
                     max(end, reached),
                 )
             rows.append((whole, in_server, whole - in_server))
+        began = time.perf_counter()
+        await gate.judge([change], Stage.FINISHED)
+        finished = round(1000 * (time.perf_counter() - began))
         memory = sum(each.memory_info().rss for each in psutil.Process().children(recursive=True))
     Connection.request = request
     medians = (round(1000 * statistics.median(column)) for column in zip(*rows[1:], strict=True))
     warm = dict(zip(("step", "in the server", "ours"), medians, strict=True))
-    return {"first step": round(1000 * rows[0][0]), **warm, "MB": memory // 2**20}
+    return {
+        "first step": round(1000 * rows[0][0]),
+        **warm,
+        "finished": finished,
+        "MB": memory // 2**20,
+    }
 
 
 def main():
