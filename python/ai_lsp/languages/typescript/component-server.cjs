@@ -168,4 +168,4 @@ function die(error) {
   process.exit(1);
 }
 
-module.exports = { LOOSE_OPTIONS, URI, installed, serve, system, toDiagnostic, ts };
+module.exports = { LOOSE_OPTIONS, URI, installed, serve, system, toDiagnostic, ts, unsaved };

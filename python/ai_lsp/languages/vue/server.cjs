@@ -4,7 +4,7 @@ const { dirname } = require("node:path").posix;
 const { isDeepStrictEqual } = require("node:util");
 const shared = require("../typescript/component-server.cjs");
 
-const { LOOSE_OPTIONS, URI, installed, serve, system, toDiagnostic, ts } = shared;
+const { LOOSE_OPTIONS, URI, installed, serve, system, toDiagnostic, ts, unsaved } = shared;
 const vue = installed("@vue/language-core");
 const volar = installed("@volar/language-service");
 const { createLanguageServiceHost, resolveFileLanguageId } = installed("@volar/typescript");
@@ -13,7 +13,11 @@ const typeScriptFeatures = installed("volar-service-typescript");
 const COMPONENTS = [{ extension: "vue", isMixedContent: true, scriptKind: ts.ScriptKind.Deferred }];
 // The compiler's later codes are rules of Vue 3, and these are faults in any markup.
 const LAST_MARKUP_ERROR = 27;
-const uriConverter = { asUri: URI.file, asFileName: (uri) => uri.fsPath.replaceAll("\\", "/") };
+const uris = new Map();
+// A URI remembers its spellings, and Volar asks for those of every file at each change.
+const asUri = (path) => uris.get(path) ?? uris.set(path, URI.file(path)).get(path);
+const asFileName = (uri) => uri.fsPath.replaceAll("\\", "/");
+const uriConverter = { asUri, asFileName };
 
 const snapshots = new Map();
 let textVersion = 0;
@@ -28,13 +32,13 @@ function snapshotOf(path) {
   return snapshots.get(path);
 }
 
-/** The files of one tsconfig, or without one, the file that was last asked about. */
+/** The files of one tsconfig, or without one, the open files that no tsconfig names. */
 class Project {
   #parsed;
   #parsedAt;
   #service;
   #resolvedAt;
-  loneFile;
+  looseFiles = [];
 
   constructor(folder, config) {
     this.folder = folder;
@@ -81,7 +85,6 @@ class Project {
     const { vueOptions } = this.config
       ? vue.createParsedCommandLine(ts, sys, this.config)
       : vue.createParsedCommandLineByJson(ts, sys, this.folder, {});
-    const { asUri, asFileName } = uriConverter;
     const plugin = vue.createVueLanguagePlugin(ts, this.settings.options, vueOptions, asFileName);
     const plugins = [plugin, { getLanguageId: (uri) => resolveFileLanguageId(uri.path) }];
     const scripts = volar.createUriMap(sys.useCaseSensitiveFileNames);
@@ -90,11 +93,11 @@ class Project {
       if (snapshot) language.scripts.set(uri, snapshot);
       else language.scripts.delete(uri);
     });
-    const getProjectVersion = () => `${textVersion} ${this.loneFile}`;
+    const getProjectVersion = () => `${textVersion} ${this.looseFiles}`;
     const host = createLanguageServiceHost(ts, sys, language, asUri, {
       getCurrentDirectory: () => this.folder,
       getCompilationSettings: () => this.settings.options,
-      getScriptFileNames: () => (this.config ? this.settings.fileNames : [this.loneFile]),
+      getScriptFileNames: () => (this.config ? this.settings.fileNames : this.looseFiles),
       getProjectVersion,
     });
     Object.assign(host.languageServiceHost, {
@@ -186,10 +189,12 @@ serve(({ root, configs, isTrusted }) => {
   const loose = new Project(root);
 
   function projectOf(path) {
-    const owner =
-      projects.find((each) => each.settings.fileNames.includes(path)) ??
-      projects.find((each) => each.imports(path));
-    if (!owner) loose.loneFile = path;
+    const naming = (file) => projects.find((each) => each.settings.fileNames.includes(file));
+    const owner = naming(path) ?? projects.find((each) => each.imports(path));
+    if (!owner) {
+      const files = new Set([...unsaved.keys(), path]);
+      loose.looseFiles = [...files].filter((file) => !file.endsWith(".json") && !naming(file));
+    }
     return owner ?? loose;
   }
 
