@@ -114,6 +114,18 @@ async def test_the_projects_typescript_decides_and_tests_that_it_leaves_out_are_
     assert (await held(root, missing))[0] == ["test/a.test.ts:1"]
 
 
+async def test_a_new_file_belongs_to_the_config_that_the_tsconfig_refers_to(tmp_path):
+    files = {
+        "tsconfig.json": '{"files": [], "references": [{"path": "./tsconfig.app.json"}]}',
+        "tsconfig.app.json": '{"compilerOptions": {"strict": true}, "include": ["src"]}',
+        "src/a.ts": "export {};\n",
+    }
+    install(write_files(tmp_path, files), ["typescript@5.4.5"])
+    assert (await held(tmp_path, {"src/b.ts": "export const b: string = 1;\n"}))[0] == [
+        "src/b.ts:1"
+    ]
+
+
 def test_doctor_says_which_checker_decides(tmp_path):
     root = commit_all(project(tmp_path, "[tool.mypy]\n", ["mypy"]))
     assert "the project's own mypy decides 2 files" in ai_lsp("doctor", cwd=root).stdout

@@ -102,7 +102,8 @@ class ScriptEvidence(DynamicEvidence):
             return self._is_own(error.owner)
         receiver = _RECEIVER.search(self.text, max(0, error.place.start - 80), error.place.start)
         if error.owner.startswith("{") and receiver:  # The type of an object literal has no name.
-            return self.has(receiver[1], r"""\bconst {} *= *(\{|require\(["']\.)""")
+            own = rf"""\bconst {re.escape(receiver[1])} *= *(\{{|require\(["']\.)"""
+            return bool(re.search(own, self.text)) or self.has(receiver[1], own)
         return super().may_be_written_later(error)
 
     def is_asset(self, module: str) -> bool:

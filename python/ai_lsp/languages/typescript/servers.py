@@ -192,7 +192,13 @@ class TypeScript(ScriptServer):
 
 @dataclass(frozen=True)
 class OlderTypeScript(ScriptServer):
+    has_references: bool = False
+
     package = OLDER_TYPESCRIPT
+
+    def needs_its_place(self, text: str) -> bool:
+        """It looks for a file in the configs that its own refers to only if it is on the disk."""
+        return self.has_references
 
     def reload_request(self, changed: Iterable[Path]) -> tuple[str, Json] | None:
         # It watches the disk itself, and may answer before it has noticed.
@@ -260,7 +266,7 @@ def _server_in(folder: Path, files: ProjectFiles) -> ScriptServer:
     workspace = files.root if folder.is_relative_to(files.root) else None
     if is_misread or any(config.has_removed_options for config in configs):
         own = None if files.programs.untrusted else _own_tsserver(folder, files)
-        return OlderTypeScript(project, sources, workspace, own)
+        return OlderTypeScript(project, sources, workspace, own, has_references=len(configs) > 1)
     if configs and major and major >= 6:
         return TypeScript(project, sources, workspace)
     has_chosen_types = in_use and all("types" in options for options in in_use)
@@ -277,7 +283,9 @@ def _own_server_in(folder: Path, files: ProjectFiles) -> ScriptServer | None:
     """The TypeScript that the project has installed, unless it is the same as ours."""
     ours = files.once(_server_in, folder)
     if tsserver := _own_tsserver(folder, files):
-        return OlderTypeScript(ours.project, ours.configs, ours.workspace, tsserver)
+        file = tsconfig.nearest(folder, files)
+        has_references = bool(file and tsconfig.with_references(file, files)[1:])
+        return OlderTypeScript(ours.project, ours.configs, ours.workspace, tsserver, has_references)
     manifest = tsconfig.installed_package("typescript/package.json", folder, files)
     if not manifest or tsconfig.manifest(manifest, files).get("version") == TYPESCRIPT.version:
         return None
