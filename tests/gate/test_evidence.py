@@ -72,6 +72,11 @@ async def gate(root):
     [
         ('print(_("Bye"))', "print(uncommitted)"),
         ('a: "Later" = 1  # noqa: F821', "a = Later  # noqa: F821"),
+        (
+            "import sys\nif sys.version_info < (3, 99):\n    import exceptiongroup",
+            "import sys\nif sys.argv:\n    import exceptiongroup",
+        ),
+        (f"{ORDER}Order.RelatedObjectDoesNotExist", f"{ORDER}Order.WasNeverMade"),
         ("import lxml.etree", "import lxml.ftree"),
         ("from lxml import objectify", "from lxml import subjectify"),
         (
@@ -286,3 +291,19 @@ async def test_a_file_that_is_full_of_one_error_may_gain_another(tmp_path):
         gate = Gate(checkers)
         assert not held_at(await judge(gate, root, {"use.ts": ("c }", "c, d }")}), root)
         assert held_at(await judge(gate, root, {"one.ts": ("a }", "a, d }")}), root)
+
+
+async def test_tests_that_the_tsconfig_leaves_out_break_by_names_and_not_by_types(tmp_path):
+    files = {
+        "tsconfig.json": '{"include": ["src"]}',
+        "package.json": '{"devDependencies": {"jest": "30"}}',
+        "src/a.ts": "export function parse(text: string) {}\n",
+        "a.test.ts": 'import { parse } from "./src/a";\nparse("");\n',
+    }
+    root = write_files(tmp_path, files)
+    async with open_checkers(root) as checkers:
+        gate = Gate(checkers)
+        assert not held_at(await judge(gate, root, {"src/a.ts": ("string", "number")}), root)
+        assert held_at(await judge(gate, root, {"src/a.ts": ("parse", "read")}), root)
+        brought = {"b.test.ts": 'export { test } from "@jest/globals";\n'}
+        assert not held_at(await judge(gate, root, brought), root)

@@ -367,13 +367,17 @@ class _Run:
             difference = self._differences.get(path)
             is_written = difference is not None and is_new_code(error, difference)
             old_lines = (each.place.source_line for each in _errors(result.before.get(path, ())))
-            was_sound = not (is_written or error.place.source_line in old_lines)
-            is_broken = was_sound and not (path in comparison.mended or self._settings)
-            is_trusted = self._trusts_checker or (is_broken and error in new)
+            is_old_code = not (is_written or error.place.source_line in old_lines)
+            sees_further = path in comparison.mended or bool(self._settings)
             if path in result.failures:
                 continue
             try:
-                graded = await grader.grade(error, trusts_checker=is_trusted, is_new=error in new)
+                graded = await grader.grade(
+                    error,
+                    trusts_checker=self._trusts_checker,
+                    is_new=error in new,
+                    was_sound=is_old_code and error in new and not sees_further,
+                )
                 result.grades[error] = graded
                 may_be_forward = is_written and graded.grade is Grade.COUNTS
                 if may_be_forward and self._scope.finds_forward and await grader.is_forward(error):

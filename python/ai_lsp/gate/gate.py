@@ -33,7 +33,7 @@ from ai_lsp.gate.mentions import unread_mentions
 from ai_lsp.gate.merges import added_to_both
 from ai_lsp.gate.probes import ProbeCache, Prober
 from ai_lsp.gate.redaction import Redactor
-from ai_lsp.gate.report import Probes, Report, Stage
+from ai_lsp.gate.report import Forward, Probes, Report, Stage
 from ai_lsp.gate.summary import Gaps, summarize
 from ai_lsp.languages.checking import built_in, is_data
 from ai_lsp.languages.test_layout import is_test_file
@@ -68,7 +68,7 @@ class Gate:
         accepts: Callable[[Finding], bool] = lambda objection: False,
         since_other_parents: Sequence[Sequence[FileChange]] = (),
         seconds: float | None = None,
-        tests_may_lead: bool = False,
+        forward: Forward = Forward.IN_STEPS,
     ) -> Report:
         """The change may be proposed or already written. A checker's failure gives HOLD.
 
@@ -76,8 +76,7 @@ class Gate:
         a PASS, leaves a person's approval unspent. Objections that the caller `accepts`, since a
         person has reviewed them elsewhere, are only listed. Projects that a finished change reaches
         and that take over `seconds` are named as unchecked. A merge answers only for what its
-        changes `since_other_parents` bring too. If `tests_may_lead`, a finished change of tests
-        alone may name code that is yet to be written.
+        changes `since_other_parents` bring too.
         """
         settings = settings or self.settings
         is_step, is_strict = stage is not Stage.FINISHED, settings.policy == "strict"
@@ -89,8 +88,9 @@ class Gate:
             Stage.STEP: Scope(_callers(probes), whole_up_to=_FEW_FILES),
             Stage.FINISHED: replace(FINISHED, seconds=seconds),
         }
-        may_refer_forward = is_step or (tests_may_lead and self._has_only_tests(checked))
-        scope = replace(scopes[stage], finds_forward=may_refer_forward and not is_strict)
+        tests_lead = forward is Forward.IN_TESTS_TOO and self._has_only_tests(checked)
+        is_allowed = forward is not Forward.NEVER and not is_strict
+        scope = replace(scopes[stage], finds_forward=is_allowed and (is_step or tests_lead))
         assessment = await case.assess(scope, trusts_checker=is_strict)
         probes += await self._probe_side(case, stage, is_old=False)
         idle = await idle_suppressions(self.checkers, case, assessment, scope, is_strict)

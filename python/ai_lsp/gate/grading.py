@@ -55,12 +55,17 @@ class Grader:
         self._new, self._old, self._before, self._projects = new, old, before, projects or {}
         self._evidence: dict[tuple[Path, Project], Evidence] = {}
 
-    async def grade(self, error: Finding, *, trusts_checker: bool, is_new: bool = True) -> Graded:
-        """With `trusts_checker`, as in a project that configures it, no error needs evidence."""
+    async def grade(
+        self, error: Finding, *, trusts_checker: bool, is_new: bool = True, was_sound: bool = False
+    ) -> Graded:
+        """With `trusts_checker`, no error needs evidence. Nor does one in code that `was_sound`."""
         evidence = await self._evidence_for(error)
-        if remedy := evidence.missing_dependency(error):
+        # No missing package explains why a value has lost the type that it had.
+        has_lost_type = was_sound and error.kind is Kind.MISSING_TYPES
+        if not has_lost_type and (remedy := evidence.missing_dependency(error)):
             return Graded(error, Grade.CANNOT_KNOW, remedy)
-        if trusts_checker or error.is_syntax:
+        is_unchecked_type = evidence.project.is_left_out and error.kind is Kind.MISMATCH
+        if trusts_checker or error.is_syntax or (was_sound and not is_unchecked_type):
             return Graded(error, Grade.COUNTS)
         if evidence.project.is_enforced:
             is_noise = is_new and await self._is_one_of_many(error, evidence)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
+from enum import Enum, StrEnum, auto
 from pathlib import Path
 
 from ai_lsp.domain.findings import Finding, Place, Symbol
@@ -16,6 +16,14 @@ class Stage(StrEnum):
     BEFORE_STEP = auto()  # An edit that waits to be written: only its own files are checked.
     STEP = auto()  # One edit in a series: the errors that it causes in its callers are debts.
     FINISHED = auto()  # Every project that it can reach is checked, and every new error counts.
+
+
+class Forward(Enum):
+    """Where a name that is yet to be written is a debt, and does not hold the change."""
+
+    NEVER = auto()
+    IN_STEPS = auto()
+    IN_TESTS_TOO = auto()  # Also in a finished change of tests alone.
 
 
 class FileStatus(StrEnum):

@@ -15,7 +15,7 @@ from ai_lsp.domain.verdicts import ReasonCode, Status
 from ai_lsp.gate.file_kinds import is_prose
 from ai_lsp.gate.formats.text import describe, describe_findings
 from ai_lsp.gate.journal import Journal
-from ai_lsp.gate.report import FileStatus, Report, Stage
+from ai_lsp.gate.report import FileStatus, Forward, Report, Stage
 from ai_lsp.gate.warm import WarmGate
 from ai_lsp.hosts import safeguards
 from ai_lsp.hosts.adapters.registry import HOSTS
@@ -215,7 +215,7 @@ class HookHandler:
             return None
         settings = await self._in_thread(self._turn.settings, session, changes)
         report = await self._judge.judge(
-            changes, Stage.FINISHED, settings, objections, ends_turn=True
+            changes, Stage.FINISHED, settings, objections, forward=Forward.IN_TESTS_TOO
         )
         self._journal.record(report, HOSTS[call.host].title, changes, settings.exclude)
         return report

@@ -10,7 +10,7 @@ from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.verdicts import Reason, ReasonCode, Status, Verdict
 from ai_lsp.gate.approvals import Approvals, let_through
-from ai_lsp.gate.report import Report, Stage
+from ai_lsp.gate.report import Forward, Report, Stage
 from ai_lsp.gate.warm import WarmGate
 from ai_lsp.settings.schema import Settings
 
@@ -30,7 +30,7 @@ class Judge:
         objections: Sequence[str] = (),
         *,
         spends_approval: bool = True,
-        ends_turn: bool = False,
+        forward: Forward = Forward.IN_STEPS,
     ) -> Report:
         """Judges the changes, and holds them for any of `objections` unless a person approved.
 
@@ -45,7 +45,7 @@ class Judge:
                 stage,
                 settings,
                 seconds=_WHOLE_SECONDS,
-                tests_may_lead=ends_turn,
+                forward=forward,
             )
             report = await judge(spends_approval=False)
             if outside:

@@ -9,7 +9,7 @@ from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import InputError, ModelError
 from ai_lsp.domain.positions import line_ending, with_lf
 from ai_lsp.gate.gate import Gate
-from ai_lsp.gate.report import Report, Stage
+from ai_lsp.gate.report import Forward, Report, Stage
 from ai_lsp.languages.registry import language_id
 from ai_lsp.models.chat import ChatModel, Message
 from ai_lsp.system.privacy import why_private
@@ -53,7 +53,9 @@ async def rewrite_selection(
         if block := _BLOCK.search(with_lf(reply.text)):
             replacement = _fitted(block[2], before, selected).replace("\n", line_ending(text))
             change = FileChange(path, text, text[:start] + replacement + text[end:])
-            report = await gate.judge([change], Stage.STEP, spends_approval=False)
+            report = await gate.judge(
+                [change], Stage.STEP, spends_approval=False, forward=Forward.NEVER
+            )
             judged = replacement, report
             if not report.verdict.held or not report.verdict.findings:
                 break

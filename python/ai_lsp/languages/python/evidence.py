@@ -17,7 +17,7 @@ from ai_lsp.languages.python import django
 from ai_lsp.languages.python.constructors import takes_other_arguments
 from ai_lsp.languages.python.distributions import absent_distribution
 from ai_lsp.languages.python.modules import is_compiled, makes_at_run_time, module_files
-from ai_lsp.languages.python.slips import misspelt_members
+from ai_lsp.languages.python.slips import is_in_library, misspelt_members
 
 _OPTIONAL_IMPORT = re.compile(r"try:|suppress\(.*(Import|NotFound)Error|\bfind_spec\(")
 # What running the code would raise.
@@ -31,6 +31,9 @@ _NEW_BUILT_IN = r"""builtins(\.{} *=(?!=)|.*["']{}["'])"""
 _TRANSLATES = re.compile(r"_|n?p?gettext")
 _INSTALLS_GETTEXT = r"{}[\s\S]*\.install\("
 _OPEN_IMPORT = re.compile(r"^[ \t]*from +([\w.]+) +import *(\([^)]*|[^\n;]*)\Z", re.MULTILINE)
+# What it imports is installed only on another Python or another system.
+_ELSEWHERE = re.compile(r"if .*\b(version_info|sys\.platform|os\.name|platform\.system)\b")
+_CLASS_NAME = re.compile(r"([A-Z][a-z]+){2,}")
 _ADDS_TO_PATH = re.compile(r"\b(sys\.path|sys import .*path|addsitedir|syspath_prepend)\b")
 _FIELD_OF_CLASS = re.compile(r"\b([A-Z]\w*)\.[a-z]\w*\.\w+\Z")
 _MOCK_MEMBER = re.compile(
@@ -172,6 +175,9 @@ class PythonEvidence(DynamicEvidence):
         return await misspelt_members(self, written)
 
     def is_generated(self, name: str, owner: str) -> bool:
+        # A library that adds a class to its subclasses has that class's name as a string.
+        if _CLASS_NAME.fullmatch(name) and is_in_library(f'"{name}"', self.project.interpreter):
+            return True
         return any(
             re.fullmatch(names, name)
             and re.search(owners, owner)
@@ -245,7 +251,7 @@ class PythonEvidence(DynamicEvidence):
         top = re.escape(error.name.partition(".")[0])
         header = next(_headers(self.text, error.place.start), "")
         is_skipped = re.search(rf"""importorskip\(["']{top}\b""", self.text)
-        return bool(is_skipped or _OPTIONAL_IMPORT.search(header))
+        return bool(is_skipped or _OPTIONAL_IMPORT.search(header) or _ELSEWHERE.search(header))
 
     def _is_expected(self, error: Finding) -> bool:
         """Whether the line is there to raise: it opens a `raises`, or is alone in a `try`."""

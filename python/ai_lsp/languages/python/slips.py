@@ -66,14 +66,14 @@ def _meant(use: re.Match[str], evidence: Evidence) -> str:
     tree = syntax_for("python").parse(evidence.text)
     node = tree and tree.node_at(use.start())
     is_member = node and node.parent and node.parent.type == "attribute"
-    return meant if is_member and not _is_in_library(word, evidence.project.interpreter) else ""
+    return meant if is_member and not is_in_library(word, evidence.project.interpreter) else ""
 
 
 @functools.lru_cache(maxsize=256)
-def _is_in_library(word: str, interpreter: Path | None) -> bool:
+def is_in_library(word: str, interpreter: Path | None) -> bool:
     """Also true where there is too much to search."""
     sites = site_folders(interpreter)[1] if interpreter else []
-    whole = re.compile(rb"\b%b\b" % word.encode())
+    whole = re.compile(rb"(?<!\w)%b(?!\w)" % word.encode())
     for number, file in enumerate(_modules([*sites, Path(sysconfig.get_path("stdlib"))])):
         content = file.read_bytes() if os.access(file, os.R_OK) else b""
         if number > _MAX_LIBRARY_FILES or (word.encode() in content and whole.search(content)):

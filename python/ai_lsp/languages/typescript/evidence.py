@@ -188,4 +188,4 @@ def _not_installed(packages: Iterable[str]) -> str:
 def _provides(package: str, module: str) -> bool:
     described = "@" + package[7:].replace("__", "/") if "__" in package else package[7:]
     name = described if package.startswith("@types/") else package
-    return module == name or module.startswith(f"{name}/")
+    return module == name or module.startswith((f"{name}/", f"@{name}/"))  # It brings its scope.
