@@ -127,3 +127,20 @@ async def test_a_warm_checker_sees_a_client_that_was_generated_again(tmp_path):
         assert [await is_held("user"), await is_held("post")] == [False, True]
         write_files(root, {generated: "export declare const post: 1;\n"})
         assert [await is_held("user"), await is_held("post")] == [True, False]
+
+
+async def test_a_sibling_that_was_never_built_is_judged_by_its_sources(tmp_path):
+    files = {
+        "packages/money/package.json": '{"name": "money", "main": "./dist/index.js"}',
+        "packages/money/src/index.ts": "export const cents = (n: number) => n;\n",
+        "packages/api/package.json": '{"name": "api", "dependencies": {"money": "*"}}',
+        "packages/api/pay.ts": 'import { cents } from "money";\ncents(2);\n',
+        "packages/api/tsconfig.json": '{"compilerOptions": {"strict": true}}',
+    }
+    root = write_files(tmp_path, files | {"node_modules/.package-lock.json": "{}"})
+    (root / "node_modules/money").symlink_to(root / "packages/money", target_is_directory=True)
+    wider = {"packages/money/src/index.ts": ("n: number", "n: number, rate: number")}
+    assert held_at(await report_on(root, wider), root) == ["packages/api/pay.ts:2"]
+    report = await report_on(root, {"packages/api/new.ts": 'export { cents } from "money";\n'})
+    assert "has not been built" in report.verdict.reason
+    assert report.verdict.status == "PASS"

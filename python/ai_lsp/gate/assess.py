@@ -93,6 +93,9 @@ async def assess(
     old_settings, new_settings = overlays_of(settings)
     languages = built_in().values() if scope.whole_up_to else ()
     stand_ins = [each for it in languages for each in it.stand_ins(changes, checkers.root)]
+    # Only as files in a copy can these be found through a link, as a package's are.
+    absent = {each.path: each.after for each in stand_ins if not each.path.exists()}
+    old_settings, new_settings = {**absent, **old_settings}, {**absent, **new_settings}
     # A manifest may declare a package, and compiled code may include any file.
     included = [each for each in others if not each.unreadable]
     old_texts, new_texts = overlays_of([*stand_ins, *changes, *included])

@@ -25,7 +25,8 @@ def redirections(changes: Sequence[FileChange], root: Path) -> Iterator[FileChan
     for package in filter(None, packages):
         for built, source in _built_declarations(package):
             if built not in changed and "export =" not in (old := saved(built) or ""):
-                text = _re_export(source, built, bool(_DEFAULT_EXPORT.search(old)))
+                has_default = _DEFAULT_EXPORT.search(old or saved(source) or "")
+                text = _re_export(source, built, bool(has_default))
                 yield FileChange(built, text, text)
 
 
@@ -34,12 +35,26 @@ def _built_declarations(package: Path) -> Iterator[tuple[Path, Path]]:
     manifest, config = (saved(package / name) or "" for name in ("package.json", "tsconfig.json"))
     for output in {"".join(found) for found in _OUTPUT.findall(manifest + config)} - {"src"}:
         files = walk(package / output, lambda path: bool(_DECLARATION.search(path.name))).files
+        files = files or _awaited(manifest, package, output)
         is_bundle = len({_DECLARATION.sub("", path.name) for path in files}) == 1
         for built in files:
             names = [built.relative_to(package / output), *([Path("index")] if is_bundle else [])]
             sources = (_source_of(name, package, output) for name in names)
             if source := next(filter(None, sources), None):
                 yield built, source
+
+
+def is_unbuilt(package: Path) -> bool:
+    """Whether its package.json names files in a folder that does not exist."""
+    outputs = {"".join(found) for found in _OUTPUT.findall(saved(package / "package.json") or "")}
+    return any(not (package / output).exists() for output in outputs)
+
+
+def _awaited(manifest: str, package: Path, output: str) -> list[Path]:
+    """The declarations that the package's first build will write."""
+    found = re.findall(rf'"(?:\./)?({output}/[^"*]*?)(?:\.d)?\.([cm]?)[jt]s"', manifest)
+    awaited = {package / f"{stem}.d.{kind}ts" for stem, kind in found}
+    return [] if (package / output).exists() else sorted(awaited)
 
 
 def _package_of(path: Path, root: Path) -> Path | None:

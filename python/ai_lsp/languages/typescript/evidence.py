@@ -8,6 +8,7 @@ from pathlib import Path
 from ai_lsp.domain.findings import Finding, Kind
 from ai_lsp.languages.evidence import DynamicEvidence, not_installed
 from ai_lsp.languages.typescript import tsconfig
+from ai_lsp.languages.typescript.builds import is_unbuilt
 from ai_lsp.languages.typescript.diagnostics import NODE_GLOBALS, TEST_GLOBALS
 from ai_lsp.lsp.config_files import parse_settings, table_at
 from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
@@ -140,6 +141,10 @@ class ScriptEvidence(DynamicEvidence):
             return f"`{module}` is an asset. Declare its module in a .d.ts file to have it checked."
         if not self.project.is_type_checked and _ALIAS.match(module):
             return f"`{module}` looks like a bundler's alias. List it under `paths` in a jsconfig."
+        name = re.match(r"(@[^/]+/)?\w[^/]*", module)
+        package = name and tsconfig.installed_package(name[0], self.path.parent, self.trial.files)
+        if package and "node_modules" not in package.resolve().parts and is_unbuilt(package):
+            return f"`{module}` is a package of this workspace that has not been built."
         if _is_denos(module, self.path, self.trial.files):
             return f"`{module}` is Deno's to find."
         absent = self._absent_packages()
