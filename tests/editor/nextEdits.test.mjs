@@ -74,6 +74,7 @@ describeEditor("next edits", prepare, (step) => {
     await editor.untilStarted();
     await editor.open("shop.py", 10);
     await editor.command("AI LSP: Show the Gate");
+    await editor.page.locator(".sidebar .pane:has-text('verdicts'):focus-within").first().waitFor();
     await editor.focusEditor();
     await pressAll(editor, ...Array(9).fill("ArrowLeft"));
     await frame(editor);
