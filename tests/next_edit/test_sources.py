@@ -14,6 +14,11 @@ PYTHON = {
         'print(shop.⟨total¦price⟩([1]), t([2]), "total")  # total\n',
         "other.py": "def total():\n    return 0\n\n\nprint(total())\n",
     },
+    "a class that is exported through a star": {
+        "shop/__init__.py": 'from .cart import *\n\n__all__ = ["⟨Cart¦Basket⟩"]\n',
+        "shop/cart.py": "class «Cart¦Basket»: ...\n",
+        "till.py": "from shop import *\n\n⟨Cart¦Basket⟩()\n",
+    },
     "a method, with its override and an untyped use": {
         "a.py": "class Cart:\n    def «add_up¦total»(self):\n        return 1\n",
         "b.py": "from a import Cart\n\n\nclass Big(Cart):\n    def ⟨add_up¦total⟩(self):\n"

@@ -58,9 +58,13 @@ async def follow_rename(work: Work, rename: Rename) -> list[Suggestion]:
         return []
     for path, offset in await _untyped_uses(work, rename, offsets):
         offsets[path].add(offset)
-    paths = sorted({*offsets, *(work.new_path(use.path) for use in uses)})
+    paths = {*offsets, *(work.new_path(use.path) for use in uses)}
+    if not scopes_of(rename.declaration):
+        # A file that imports everything from another may have the name only in its list of exports.
+        holders = await asyncio.to_thread(work.files_with, old_name, change.path)
+        paths |= {path for path in holders if work.text(path).count(old_name) == 1}
     return await asyncio.to_thread(
-        lambda: [_in_file(work, rename, it, offsets[it]) for it in paths]
+        lambda: [_in_file(work, rename, it, offsets[it]) for it in sorted(paths)]
     )
 
 

@@ -36,11 +36,13 @@ class Project:
 
     def __init__(self, texts, random):
         self.texts, self._random = texts, random
-        self._uses = defaultdict(list)
+        self._uses, self._exports = defaultdict(list), defaultdict(list)
         for path, text in texts.items():
             for part in parts_in(path, text).descendants():
                 if "identifier" in part.type and part.node.child_count == 0:
                     self._uses[part.text].append((path, part))
+                elif part.type == "string_content" and _is_exported(part):
+                    self._exports[part.text].append((path, part))
         self._declarations = [use for uses in self._uses.values() for use in uses if _binds(use[1])]
         self._unique = [
             bindings[0]
@@ -159,7 +161,8 @@ class Project:
 
     def _rename(self, suits):
         path, name = self._random.choice(self._unique)
-        return self._renamed(path, name, self._uses[name.text]) if suits(name) else None
+        uses = self._uses[name.text] + self._exports[name.text]
+        return self._renamed(path, name, uses) if suits(name) else None
 
     def _rename_variable(self, path, name, scope, outside):
         uses = [
@@ -207,6 +210,10 @@ def _binds(name):
     is_listed = re.search("parameters|pattern|^typed_parameter", parent.type)
     is_named = parent.field("name", "left", "pattern", "key", "parameter") is name
     return bool(is_listed or is_named) and "operator" not in parent.type
+
+
+def _is_exported(string):
+    return any(each.source.startswith("__all__", each.start) for each in string.ancestors())
 
 
 def _is_keyword(name):
