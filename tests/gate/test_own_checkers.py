@@ -49,7 +49,9 @@ async def test_what_mypy_passes_over_is_still_checked_and_its_old_errors_are_not
 
 
 async def test_mypy_gets_the_flags_of_the_script_and_what_it_ignores_is_left_to_us(tmp_path):
-    script = "types:\n\tmypy --disallow-untyped-defs --ignore-missing-imports \\\n\t\t.\n"
+    script = (
+        "ALL := .\ntypes:\n\tmypy --disallow-untyped-defs --ignore-missing-imports \\\n\t$(ALL)"
+    )
     root = project(tmp_path, "[tool.mypy]\n", ["mypy"], {"Makefile": script})
     edits = {"a.py": UNANNOTATED, "b.py": "import invented\n", ".ci/c.py": "nowhere\n"}
     assert await held(root, edits) == ([".ci/c.py:1", "a.py:1", "b.py:1"], {"mypy", "ty"})

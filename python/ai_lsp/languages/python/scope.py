@@ -101,8 +101,15 @@ def _calls(command: str, root: Path, files: ProjectFiles) -> list[_Call]:
         _Call(folder, re.findall(r"[\w./-]+", re.sub(r"--exclude.\S+", "", arguments)))
         for folder in dict.fromkeys((root, files.root))
         for script in (path for pattern in _SCRIPTS for path in sorted(folder.glob(pattern)))
-        for arguments in call.findall(re.sub(r"\\\r?\n", " ", files.text(script)))
+        for arguments in call.findall(_expanded(files.text(script)))
     ]
+
+
+def _expanded(script: str) -> str:
+    """With continued lines joined, and the variables that it sets in the place of their uses."""
+    script = re.sub(r"\\\r?\n", " ", script)
+    values = dict(re.findall(r"(?m)^(?:export +)?(\w+) *[:?]?= *(.*)", script))
+    return re.sub(r"\$[({]?(\w+)[)}]?", lambda use: f" {values.get(use[1], '')} ", script)
 
 
 def _scripted(calls: Sequence[_Call], root: Path, files: ProjectFiles) -> tuple[str, ...]:
