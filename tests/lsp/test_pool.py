@@ -78,10 +78,10 @@ async def test_a_server_that_cannot_start_says_why_and_is_left_alone_for_a_while
 
 async def test_cancelling_neither_ends_a_starting_server_nor_counts_as_a_failure(root):
     async with open_checkers(root) as checkers:
-        seen = set()
+        seen, pause = set(), 0.001
         while not seen:
             trial = asyncio.create_task(errors_in(checkers, "a.py"))
-            await asyncio.sleep(0.001)
+            await asyncio.sleep(pause := pause * 1.2)  # Windows does not sleep for a millisecond.
             trial.cancel()
             seen = set(running_ty())
         assert await errors_in(checkers, "a.py") == ["nope"]
