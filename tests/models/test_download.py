@@ -100,7 +100,7 @@ async def test_waits_for_another_process_and_takes_over_when_it_is_killed(hub):
     )
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as other:
         try:
-            assert b"0.5\n" in other.stdout
+            assert b"0.5" in map(bytes.strip, other.stdout)
             await download_model(SETTINGS, lambda message, _: "Waiting" in message and other.kill())
         finally:
             other.kill()
