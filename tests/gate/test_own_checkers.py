@@ -69,6 +69,23 @@ async def test_what_follows_from_a_package_that_is_not_installed_does_not_count(
     assert await held(root, {"shop/pad.py": use}) == ([], set())
 
 
+async def test_mypy_runs_with_the_projects_plugins(tmp_path):
+    plugin = (
+        "from mypy.plugin import Plugin\n"
+        "def refuse(call):\n"
+        "    call.api.fail('No printing', call.context)\n"
+        "    return call.default_return_type\n"
+        "class Quiet(Plugin):\n"
+        "    def get_function_hook(self, name):\n"
+        "        return refuse if name == 'builtins.print' else None\n"
+        "def plugin(version):\n"
+        "    return Quiet\n"
+    )
+    settings = '[tool.mypy]\nplugins = ["tools/quiet.py"]\n'
+    root = project(tmp_path, settings, ["mypy"], {"tools/quiet.py": plugin})
+    assert await held(root, {"shop/new.py": "print()\n"}) == (["shop/new.py:1"], {"mypy"})
+
+
 async def test_a_mypy_that_cannot_run_is_named_and_our_checker_decides(tmp_path):
     root = project(tmp_path, '[tool.mypy]\nplugins = ["absent"]\n', ["mypy"])
     async with open_checkers(root) as checkers:
