@@ -42,6 +42,7 @@ function prepare() {
     "editor.suggestOnTriggerCharacters": false,
     "editor.lightbulb.enabled": "off",
     "editor.occurrencesHighlight": "off",
+    "git.blame.statusBarItem.enabled": false,
   };
   return { files: FILES, settings, furnish };
 }

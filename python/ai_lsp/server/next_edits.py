@@ -128,8 +128,10 @@ class NextEdits:
         own = (each for each in self.offers.standing if document and each.path == document.path)
         return [self._quick_fix(each, params.context) for each in own if is_asked_for(each)]
 
-    def review(self) -> Review:
+    async def review(self) -> Review:
         """Every repair as one diff. What only repeats a change is left out, unless it is all."""
+        while self._looking and not self._looking.done():
+            await asyncio.wait([self._looking])
         standing = self.offers.standing
         self._reviewed = [each for each in standing if each.is_repair] or standing
         if not self._reviewed:

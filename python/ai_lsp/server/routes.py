@@ -161,7 +161,7 @@ def _add_next_edits(editor: Editor) -> None:
 
     @request(editor.server, "aiLsp/reviewRepairs")
     async def review(_: Params) -> object:
-        return editor.next_edits.review().as_json(editor.addresses)
+        return (await editor.next_edits.review()).as_json(editor.addresses)
 
     @request(editor.server, "aiLsp/applyRepairs")
     async def apply(_: Params) -> None:
