@@ -163,7 +163,7 @@ describeEditor("next edits", prepare, (step) => {
     await editor.page.getByPlaceholder(/^Filter \(e\.g\. text/).fill("exported");
     await about.filter({ hasText: "AI LSP" }).waitFor();
     await editor.open("tag.ts", 3);
-    await about.filter({ hasText: "ts(2305)" }).waitFor();
+    await about.filter({ hasText: /ts\W*2305/ }).waitFor();
     await about.filter({ hasText: "AI LSP" }).waitFor({ state: "detached" });
     await untilDrawn(editor, "title");
     await editor.screenshot("next edit, light");
