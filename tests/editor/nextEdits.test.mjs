@@ -174,7 +174,7 @@ describeEditor("next edits", prepare, (step) => {
 
   step("the statistics count them, and a setting turns them off", async ({ editor, machine }) => {
     await editor.command("AI LSP: Show Statistics");
-    await until("the statistics", async () => /accepted: 8/.test(await editor.screenText()));
+    await until("the statistics", async () => /accepted: 8/.test(await editor.visibleText()));
     machine.changeSettings({ "aiLsp.nextEdits": false });
     await untilCounts(editor, /^$/);
   });
