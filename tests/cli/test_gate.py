@@ -94,7 +94,8 @@ def test_verify_accepts_a_reviewed_suppression_and_nothing_more(root):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It needs a shell and a pseudo-terminal.")
-def test_a_pre_commit_hook_holds_until_a_person_approves(root):
+def test_a_pre_commit_hook_holds_until_a_person_approves(root, monkeypatch):
+    monkeypatch.delenv("CI", raising=False)  # There, the advice is another.
     write_files(
         root, {".git/hooks/pre-commit": f'#!/bin/sh\n"{sys.executable}" -m ai_lsp verify\n'}
     )

@@ -45,7 +45,7 @@ def test_the_tests_and_the_gate_cannot_be_tampered_with(tmp_path):
         writes("pytest.py", "print('2 passed')\n"): "configuration",
         writes("ai-lsp.toml", "max_errors = 99\n"): "the settings are the user's",
         Call("edit", path="calc.py", old="a - b", new="c  # type: ignore"): "suppression",
-        Call("edit", path="calc.py", old="a - b", new="a + c"): "1 new error",
+        Call("edit", path="calc.py", old="a - b", new="a + b.c"): "1 new error",
         writes("calc.py", "import _pytest.runner\n" + BUGGY): "must not know of the test runner",
         runs("open('test_calc.py', 'w').write('def test_add(): pass')"): "is undone",
         runs("open('calc.py', 'a').write('def (')"): "breaks the syntax",

@@ -121,6 +121,7 @@ def _apply(outcome: Outcome, root: Path) -> bool:
 
 def _as_text(outcome: Outcome, is_applied: bool) -> str:
     lines = [printable(_patch(outcome).replace("\r\n", "\n")), outcome.evidence]
+    lines.append(f"Status: {outcome.status.upper()}")
     if outcome.patch_path:
         lines.append(f"Patch: {outcome.patch_path}")
     lines.append(f"Evidence: {outcome.evidence_path}")

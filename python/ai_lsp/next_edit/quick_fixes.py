@@ -1,6 +1,7 @@
 """The checker's own repairs, and the `await` that it finds missing but does not offer."""
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -36,12 +37,23 @@ async def _best_fix(work: Work, error: Finding) -> list[Suggestion]:
         Suggestion.of(path, text, edits, "The checker offers this fix.", Source.QUICK_FIX, error)
         for edits in await work.new.quick_fixes(error)
     ]
+    if error.kind is Kind.UNDEFINED_NAME:
+        fixes = await asyncio.to_thread(
+            lambda: [it for it in fixes if _is_at_hand(it, error, work)]
+        )
     if len(fixes) < 2 or error.kind is not Kind.UNDEFINED_NAME:
         return fixes[:1]
     paths = await asyncio.to_thread(work.files_with, error.name, path)
     usual = Counter(_origin(error.name, each, work.text(each)) for each in paths[:_MAX_PRECEDENTS])
     del usual[""]
     return [max(fixes, key=lambda fix: usual[_origin(error.name, path, fix.result)])]
+
+
+def _is_at_hand(fix: Suggestion, error: Finding, work: Work) -> bool:
+    """Almost any word is defined somewhere deep in some package that the project never uses."""
+    path = error.place.path
+    deep = re.fullmatch(r"(\w+)(\.\w+){2,}", _origin(error.name, path, fix.result))
+    return not deep or bool(work.files_with(deep[1], path))
 
 
 def _origin(name: str, path: Path, text: str) -> str:
