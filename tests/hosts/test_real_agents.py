@@ -52,7 +52,7 @@ def test_the_gate_stands_between_the_agent_and_the_disk(name, root):
         agent.read(cart),
         agent.replace(prices, *BROKEN),
         agent.replace(prices, *MENDED),
-        agent.create(str(root / "extra.py"), "print(made_up_name)\n"),
+        agent.create(str(root / "extra.py"), "print(str.made_up_name)\n"),
         agent.replace(prices, *NEW_SIGNATURE),
         agent.replace(cart, *NEW_CALL),
         agent.shell("printf 'print(%s_the_shell)\\n' through > tool.py"),
@@ -68,7 +68,7 @@ def test_the_gate_stands_between_the_agent_and_the_disk(name, root):
     assert not any("extra.py" in turn["files"] for turn in turns)
     assert first_turn_with("has no attribute `rate_of_tax`", turns) == 3
     assert MENDED[1] in turns[4]["files"]["prices.py"]
-    assert first_turn_with("Name `made_up_name` used when not defined", turns) == 5
+    assert first_turn_with("has no attribute `made_up_name`", turns) == 5
     assert first_turn_with("cart.py:3:7: error", turns) == 6
     assert first_turn_with("Name `through_the_shell` used when not defined", turns) == 9
     assert turns[-1]["request"].count("Debts, to mend") == 1
