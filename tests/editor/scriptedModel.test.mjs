@@ -129,7 +129,12 @@ describeEditor("a scripted model", prepare, (step) => {
   });
 
   step("drops the verdict with the suggestion at Escape", async ({ editor }) => {
-    await editor.press("Escape");
+    // The first one may only close the suggest list.
+    await until("the ghost text to go", async () => {
+      await editor.press("Escape");
+      await editor.page.waitForTimeout(500);
+      return (await editor.ghostText()) === "";
+    });
     await editor.untilStatus(/: ready/);
     assert.equal(await editor.ghostText(), "");
   });
