@@ -1,6 +1,5 @@
 """A checker's command line, which decides a finished change."""
 
-import asyncio
 import os
 import re
 from asyncio.subprocess import PIPE
@@ -15,11 +14,11 @@ from ai_lsp.lsp.kept_copy import KeptCopy
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.server import Launch
-from ai_lsp.system.processes import child_environment, end, spawn
+from ai_lsp.lsp.session import WHOLE_PROJECT
+from ai_lsp.system.processes import child_environment, communicate, spawn
 
 _NAME = re.compile(r"[\w$.]*")
 _MAX_CAUSE = 300
-_WHOLE_PROJECT = 30  # Times the limit for one file.
 
 Position = tuple[int, int]  # A line and a column, which start at 1.
 
@@ -93,19 +92,17 @@ class Command:
         folder = launch.folder or copy.locate(self.project.root)
         environment = child_environment() | dict(launch.environment)
         environment = {key: value for key, value in environment.items() if value}
-        seconds = files.settings.checker_timeout * _WHOLE_PROJECT
+        seconds = files.settings.checker_timeout * WHOLE_PROJECT
         try:
             process = await spawn(launch.command, cwd=folder, env=environment, stderr=PIPE)
         except OSError as error:
             raise CheckerError(f"{name} cannot be started: {error.strerror}.") from error
         try:
-            printed = await asyncio.wait_for(process.communicate(b""), seconds)
+            printed = await communicate(process, seconds, b"")
         except TimeoutError:
             raise CheckerError(
                 f"{name} took more than {seconds} s (the setting `checker_timeout`)."
             ) from None
-        finally:
-            await end(process)
 
         def original(file: str) -> Path:
             return copy.original(Path(os.path.normpath(folder / copy.translate(file))))

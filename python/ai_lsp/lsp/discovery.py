@@ -1,6 +1,5 @@
 """Finds and runs the programs that come with the user's own toolchains. Nothing is downloaded."""
 
-import asyncio
 import glob
 import os
 import re
@@ -15,7 +14,7 @@ from pathlib import Path
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.lsp.install import NotInstalledError
 from ai_lsp.system.platforms import EXE
-from ai_lsp.system.processes import child_environment, end, spawn
+from ai_lsp.system.processes import child_environment, communicate, spawn
 from ai_lsp.system.programs import Programs
 
 # An editor that was started from the desktop often lacks these on its PATH.
@@ -79,11 +78,9 @@ async def output_of(command: Sequence[str], folder: Path, variables: Mapping[str
     except OSError as error:
         raise CheckerError(f"Cannot start {command[0]}: {error.strerror}.") from error
     try:
-        output, errors = await asyncio.wait_for(process.communicate(), _RUN_SECONDS)
+        output, errors = await communicate(process, _RUN_SECONDS)
     except TimeoutError:
         raise CheckerError(f"`{title}` did not end within {_RUN_SECONDS} s.") from None
-    finally:
-        await end(process)
     if process.returncode:
         complaint = " ".join(errors.decode(errors="replace").split())[:400]
         raise CheckerError(f"`{title}` failed: {complaint}")

@@ -46,6 +46,16 @@ async def spawn(
     return process
 
 
+async def communicate(
+    process: Process, seconds: float, stdin: bytes | None = None
+) -> tuple[bytes, bytes]:
+    """What a child prints, and its errors. It is ended afterwards, also at a `TimeoutError`."""
+    try:
+        return await asyncio.wait_for(process.communicate(stdin), seconds)
+    finally:
+        await end(process)
+
+
 async def end(process: Process) -> None:
     """Kills a child that `spawn` started, with everything that it started."""
     kill_tree(process.pid)

@@ -20,7 +20,7 @@ from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
 from ai_lsp.lsp.server import Channel, Diagnostics, Launch, NewFiles, Server, on_node
 from ai_lsp.system.files import saved
 from ai_lsp.system.platforms import EXE
-from ai_lsp.system.processes import end, spawn
+from ai_lsp.system.processes import communicate, spawn
 
 _PACKAGES = Path(__file__).with_name("packages")
 TYPESCRIPT = Package(_PACKAGES / "typescript", "TypeScript", runs_on_node=False)
@@ -341,10 +341,8 @@ async def _refuse_bad_options(program: str, config: Path, view: PathMapper) -> N
     """The server would go on without such an option, and check less than the project asks."""
     process = await spawn([program, "--project", str(view.locate(config)), "--showConfig"])
     try:
-        output, _ = await asyncio.wait_for(process.communicate(), _SHOW_CONFIG_SECONDS)
+        output, _ = await communicate(process, _SHOW_CONFIG_SECONDS)
     except TimeoutError:
         raise CheckerError(f"TypeScript could not list the files of {config} in time.") from None
-    finally:
-        await end(process)
     if fault := _BAD_OPTION.search(output.decode(errors="replace")):
         raise MisconfiguredError(f"{config} is broken: {fault[1].strip()}")
