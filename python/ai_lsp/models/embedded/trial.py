@@ -1,6 +1,5 @@
 """Tries whether the engine can run on this machine, which needs no model, and says why not."""
 
-import asyncio
 import platform
 import re
 import signal
@@ -38,11 +37,9 @@ async def require_engine() -> None:
     except OSError as error:
         raise ModelError(f"The model's engine cannot start: {error.strerror}.") from error
     try:
-        _, errors = await asyncio.wait_for(process.communicate(), _TRIAL_SECONDS)
+        _, errors = await processes.communicate(process, _TRIAL_SECONDS)
     except TimeoutError:
         raise ModelError(f"The model's engine did not start in {_TRIAL_SECONDS} s.") from None
-    finally:
-        await processes.end(process)
     if process.returncode:
         raise ModelError(
             f"The model's engine cannot run: {_cause(process.returncode, errors)}. "
