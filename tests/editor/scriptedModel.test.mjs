@@ -59,7 +59,7 @@ describeEditor("a scripted model", prepare, (step) => {
 
   step("holds an invented method, and names it", async ({ editor }) => {
     await editor.type("return self");
-    await editor.press("Escape");
+    await editor.dismiss();
     await editor.command("AI LSP: Suggest Now");
     await editor.untilStatus(/: HOLD.*grand_total/s);
     assert.equal(await editor.ghostText(), "");
@@ -102,7 +102,7 @@ describeEditor("a scripted model", prepare, (step) => {
   step("checks against the interpreter that the user chose", async ({ editor, machine }) => {
     await editor.open("rates.py", 3);
     await editor.type("rate = shop_taxes");
-    await editor.press("Escape");
+    await editor.dismiss();
     await editor.command("AI LSP: Suggest Now");
     await editor.untilGhostText(".RATE");
     await editor.press("Escape");
@@ -115,7 +115,7 @@ describeEditor("a scripted model", prepare, (step) => {
     await editor.page.getByText("The full path of a Python").first().waitFor({ state: "hidden" });
     await editor.focusEditor();
     await until("the other environment to count", async () => {
-      await editor.press("Escape");
+      await editor.dismiss();
       await editor.press("Alt+\\");
       return /: HOLD.*RATE/s.test(await editor.untilStatus(/: (PASS|HOLD)/));
     });
@@ -129,12 +129,7 @@ describeEditor("a scripted model", prepare, (step) => {
   });
 
   step("drops the verdict with the suggestion at Escape", async ({ editor }) => {
-    // The first one may only close the suggest list.
-    await until("the ghost text to go", async () => {
-      await editor.press("Escape");
-      await editor.page.waitForTimeout(500);
-      return (await editor.ghostText()) === "";
-    });
+    await editor.dismiss();
     await editor.untilStatus(/: ready/);
     assert.equal(await editor.ghostText(), "");
   });
@@ -150,7 +145,7 @@ describeEditor("a scripted model", prepare, (step) => {
 
   step("cycles through several suggestions on request", async ({ editor }) => {
     await editor.type("\nsome = math");
-    await editor.press("Escape");
+    await editor.dismiss();
     await editor.command("AI LSP: Suggest Now");
     const seen = new Set();
     await until("three suggestions", async () => {
@@ -176,7 +171,7 @@ describeEditor("a scripted model", prepare, (step) => {
   step("adds the import to its group, by words or by typing through", async ({ editor }) => {
     await editor.open("clock.py", 5);
     await editor.typeForGhostText("now = ti");
-    await editor.press("Escape");
+    await editor.dismiss();
     await editor.press("Alt+\\");
     await editor.untilGhostText("me.monotonic()");
     await editor.press("ControlOrMeta+ArrowRight");
@@ -184,7 +179,7 @@ describeEditor("a scripted model", prepare, (step) => {
     await editor.press("Tab");
     await until("the import", async () => /^import time$/m.test(await editor.visibleText()));
     await editor.type("\nhere = path");
-    await editor.press("Escape");
+    await editor.dismiss();
     await editor.press("Alt+\\");
     await editor.untilGhostText("lib.Path()");
     await editor.type("lib.Path()");

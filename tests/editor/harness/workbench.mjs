@@ -17,12 +17,30 @@ export class Workbench {
     this.project = project;
   }
 
-  press(key) {
-    return this.page.keyboard.press(key);
+  async press(key) {
+    await this.page.keyboard.press(key);
+    await this.#untilPainted();
   }
 
-  type(text) {
-    return this.page.keyboard.type(text, { delay: 20 });
+  async type(text) {
+    await this.page.keyboard.type(text, { delay: 20 });
+    await this.#untilPainted();
+  }
+
+  /** The editor draws in the next frame. Until then, the page shows what was there before a key. */
+  #untilPainted() {
+    return this.page.evaluate(async () => {
+      await new Promise(requestAnimationFrame);
+      await new Promise(requestAnimationFrame);
+    });
+  }
+
+  /** Presses Escape until nothing is suggested. The first press may only close the suggest list. */
+  dismiss() {
+    return until("the suggestions to go", async () => {
+      await this.press("Escape");
+      return !(await this.ghostText()) && !(await this.suggestList.count());
+    });
   }
 
   /** A new editor loads its ghost text part once it is idle, and misses keys until then. */
