@@ -11,6 +11,11 @@ pytest.register_assert_rewrite("tests.support.next_edits")
 
 os.environ["AI_LSP_HOME"] = str(HOME)
 
+if IS_WINE:
+    import _winapi
+
+    del _winapi.CopyFile2  # Wine 8 aborts at it, and `shutil` copies by hand where it is missing.
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
