@@ -15,7 +15,7 @@ from ai_lsp.task.apply import ApplyError, apply_changes
 from tests.support.command import ai_lsp
 from tests.support.copies import repository, run_git
 from tests.support.hooks import BROKEN, DIALECTS, field_at, run_hook, shop, stop_daemon
-from tests.support.projects import python_project, typescript_project, write_files
+from tests.support.projects import open_checkers, python_project, typescript_project, write_files
 
 LANGUAGES = {
     "ts": (typescript_project, "export const total = 1;\n", 'export { total } from "./NAME";\n'),
@@ -54,6 +54,16 @@ def test_a_change_of_case_is_judged_as_a_rename(imported, expected, project):
     rename(root, f"cart.{ending}", f"Cart.{ending}")
     write_files(root, {f"till.{ending}": till.replace("NAME", "Cart")})
     assert verdict(root, "gate", "--patch", root.parent / "rename.diff") == expected
+
+
+@pytest.mark.parametrize("ending", LANGUAGES)
+async def test_a_name_is_checked_in_each_spelling_in_turn(ending, tmp_path):
+    root = LANGUAGES[ending][0](tmp_path, {})
+    async with open_checkers(root) as checkers:
+        for name, undefined in (("Cart", "first"), ("cart", "second"), ("Cart", "third")):
+            path = root / f"{name}.{ending}"
+            async with checkers.trial({path: f"{undefined}\n"}) as trial:
+                assert undefined in [each.name for each in await trial.findings(path)]
 
 
 def test_a_task_applies_a_change_of_case(tmp_path):

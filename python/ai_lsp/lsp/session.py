@@ -80,6 +80,7 @@ class Texts(Protocol):
 
 @dataclass
 class _Open:
+    path: Path  # As it was spelt. On Windows, paths that differ in case are equal.
     text: str
     preamble: str
     version: int
@@ -387,13 +388,14 @@ class Session:
 
     def _show(self, path: Path, text: str | None) -> None:
         held = self._open.get(path)
+        if held and (text is None or held.path.name != path.name):
+            self._notify("didClose", self._open.pop(path).path)
+            held = None
         if text is None:
-            if self._open.pop(path, None):
-                self._notify("didClose", path)
             return
         preamble = self._texts.preamble(path) if self._texts else ""
         if held is None:
-            held = self._open[path] = _Open(text, preamble, next(self._versions))
+            held = self._open[path] = _Open(path, text, preamble, next(self._versions))
             language = self._server.language(path)
             content = self._server.content(path, preamble, text)
             self._notify("didOpen", path, languageId=language, version=held.version, text=content)
@@ -467,7 +469,7 @@ class Session:
 
     def _change(self, path: Path, text: str, preamble: str, **demands: bool) -> None:
         """`demands` are clangd's, which ignores a text that it knows. Others overlook them."""
-        held = self._open[path] = _Open(text, preamble, next(self._versions))
+        held = self._open[path] = _Open(path, text, preamble, next(self._versions))
         document = {"uri": self.uri(path), "version": held.version}
         changes = [{"text": self._server.content(path, preamble, text)}]
         self.connection.notify(
