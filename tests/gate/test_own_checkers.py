@@ -1,6 +1,7 @@
 """The checker that a project configures and installs decides a finished change."""
 
 import json
+import sys
 
 import pytest
 
@@ -9,7 +10,12 @@ from ai_lsp.gate.report import Stage
 from tests.support.command import ai_lsp
 from tests.support.gate import commit_all, held_at, judge
 from tests.support.packages import install
-from tests.support.projects import open_checkers, typescript_project, write_files
+from tests.support.projects import (
+    open_checkers,
+    typescript_project,
+    virtual_environment,
+    write_files,
+)
 
 FIND = 'def find(key: str) -> str | None:\n    return {"a": "b"}.get(key)\n'
 SHOUT = "\n\ndef shout(key: str) -> str:\n    return find(key).upper()\n"
@@ -93,6 +99,17 @@ async def test_a_mypy_that_cannot_run_is_named_and_our_checker_decides(tmp_path)
     assert report.verdict.status == "PASS"
     assert "mypy failed" in report.verdict.reason
     assert "absent" in report.verdict.reason
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It makes a POSIX script.")
+async def test_a_checker_that_is_killed_has_passed_nothing(tmp_path):
+    root = project(tmp_path, "[tool.ty]\n", [])
+    virtual_environment(root / ".venv", {"ty-0.0.1.dist-info/METADATA": ""})
+    write_files(root, {".venv/bin/ty": "#!/bin/sh\nkill -KILL $$\n"})
+    (root / ".venv/bin/ty").chmod(0o755)
+    async with open_checkers(root) as checkers:
+        report = await judge(Gate(checkers), root, {"shop/find.py": FIND + "find(1)\n"})
+    assert held_at(report, root) == ["shop/find.py:3"]
 
 
 @pytest.mark.parametrize(

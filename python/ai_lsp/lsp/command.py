@@ -103,9 +103,12 @@ class Command:
             raise CheckerError(
                 f"{name} took more than {seconds} s (the setting `checker_timeout`)."
             ) from None
+        status = process.returncode or 0
+        if status < 0:  # What it printed until then may look complete.
+            raise CheckerError(f"{name} was ended by signal {-status}.")
 
         def original(file: str) -> Path:
             return copy.original(Path(os.path.normpath(folder / copy.translate(file))))
 
         stdout, stderr = (copy.translate(each.decode(errors="replace")) for each in printed)
-        return list(self.findings(Output(process.returncode or 0, stdout, stderr, original, text)))
+        return list(self.findings(Output(status, stdout, stderr, original, text)))
