@@ -5,16 +5,11 @@ import pytest
 from hypothesis import settings
 
 from tests.support.caches import HOME
-from tests.support.systems import CAN_LINK, IS_WINE
+from tests.support.systems import CAN_LINK
 
 pytest.register_assert_rewrite("tests.support.next_edits")
 
 os.environ["AI_LSP_HOME"] = str(HOME)
-
-if IS_WINE:
-    import _winapi
-
-    del _winapi.CopyFile2  # Wine 8 aborts at it, and `shutil` copies by hand where it is missing.
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -24,7 +19,3 @@ settings.load_profile("seeded")
 def skip_at_a_symbolic_link(tmp_path, monkeypatch):
     """It comes after `tmp_path`, for which pytest tries to make a link of its own."""
     monkeypatch.setattr(Path, "symlink_to", lambda *_: pytest.skip("It needs a symbolic link."))
-    if IS_WINE:
-        monkeypatch.setattr(
-            "_winapi.CreateJunction", lambda *_: pytest.skip("It needs a junction.")
-        )

@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import {
+  appendFileSync,
   cpSync,
   existsSync,
   mkdirSync,
@@ -25,7 +26,6 @@ const USER = join(DRIVE, "users", "José Díaz");
 const TOOLS = join(USER, "tools");
 const GIT = join(USER, "git");
 const PACKAGES = join(TOOLS, "Lib/site-packages");
-const HOME = join(USER, ".cache/ai-lsp-tests/home");
 
 const PYTHON_VERSION = "3.12";
 const MINGW = "x86_64-w64-mingw32";
@@ -38,20 +38,23 @@ const DEBIAN_PACKAGES = [
   "dpkg-dev",
 ];
 
+// Others may name this machine's toolchains, which the tests would take for those of Windows.
+const INHERITED = /^(PATH|HOME|CI|HF_.*|UV_.*INDEX.*|npm_config_registry|.*_PROXY)$/i;
+
 const VARIABLES = {
   WINEPREFIX: PREFIX,
   WINEDEBUG: "-all",
   LC_ALL: "C.UTF-8",
   // No dialogs, and Microsoft's own C libraries from beside Python, since Wine's crash numpy.
   WINEDLLOVERRIDES:
-    "mscoree=;mshtml=;winedbg.exe=d;winemenubuilder.exe=d;ucrtbase=n,b;" +
-    "msvcp140,vcomp140,vcruntime140,vcruntime140_1=n",
+    "mscoree=;mshtml=;winedbg.exe=d;winemenubuilder.exe=d;" +
+    "ucrtbase,vcruntime140=n,b;msvcp140,vcomp140,vcruntime140_1=n",
   WINEPATH: [TOOLS, join(TOOLS, "Scripts"), join(TOOLS, "Library/bin"), GIT]
     .map(onWindows)
     .join(";"),
   XDG_CACHE_HOME: onWindows(join(USER, ".cache")),
   PYTEST_DEBUG_TEMPROOT: onWindows(USER),
-  PYTHONPATH: "",
+  PYTHONUNBUFFERED: "1",
   // These name files of the host.
   SSL_CERT_FILE: onWindows("/etc/ssl/certs/ca-certificates.crt"),
   NODE_EXTRA_CA_CERTS: onWindows("/etc/ssl/certs/ca-certificates.crt"),
@@ -65,6 +68,11 @@ __declspec(dllexport) int ProcessPrng(void *buffer, unsigned long long size) {
 }
 `;
 
+// Wine 8 refuses to connect a socket that has this option, which npm sets.
+const NO_KEEP_ALIVE = `
+require("node:net").Socket.prototype.setKeepAlive = function () { return this; };
+`;
+
 /** Runs pytest with these arguments. */
 export async function pytestUnderWine(args) {
   await setUpWine();
@@ -74,14 +82,14 @@ export async function pytestUnderWine(args) {
 async function setUpWine() {
   requirePrograms();
   await unlessDone("Wine", [RANDOM_BYTES], createPrefix);
-  await unlessDone("Python and Node", [PYTHON_VERSION], installTools);
+  await unlessDone("Python and Node", [PYTHON_VERSION, NO_KEEP_ALIVE], installTools);
   await unlessDone("git", [], buildGit);
   await unlessDone(
     "packages",
     [ROOT, ...[...LOCKS, "pyproject.toml"].map((lock) => readFileSync(join(ROOT, lock)))],
     installPackages,
   );
-  installCheckers();
+  cpSync(join(ROOT, "tests/support/wine.py"), join(TOOLS, "Lib/sitecustomize.py"));
 }
 
 function requirePrograms() {
@@ -127,6 +135,7 @@ function installTools() {
   });
   // With it, Python's `platform` module crashes Wine.
   rmSync(join(TOOLS, "DLLs/_wmi.pyd"));
+  appendFileSync(join(TOOLS, "node_modules/npm/lib/cli.js"), NO_KEEP_ALIVE);
 }
 
 /** Builds Debian's source of git as Git for Windows does, with MinGW, but without its shell. */
@@ -197,17 +206,12 @@ function installPackages() {
   cpSync(join(PACKAGES, "bin"), join(TOOLS, "Scripts"), { recursive: true });
 }
 
-/** Windows' npm does not run under Wine, so ours installs the checkers' builds for Windows. */
-function installCheckers() {
-  const env = { AI_LSP_HOME: HOME, npm_config_os: "win32", npm_config_cpu: "x64" };
-  run(venvProgram("ai-lsp"), ["setup", "--no-model"], { env });
-}
-
 /** Python cannot start under Wine with a file as its output, so it gets pipes. */
 async function python(...args) {
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
   const child = spawn("wine", [join(TOOLS, "python.exe"), ...args], {
     cwd: ROOT,
-    env: { ...process.env, ...VARIABLES },
+    env: { ...Object.fromEntries(inherited), ...VARIABLES },
   });
   child.stdin.end();
   child.stdout.pipe(process.stdout);

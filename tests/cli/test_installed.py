@@ -11,7 +11,7 @@ import pytest
 from uv import find_uv_bin
 
 from tests.support.copies import repository
-from tests.support.isolation import real_isolation
+from tests.support.isolation import TASK_FLAGS, real_isolation
 from tests.support.model_hub import ModelHub
 from tests.support.model_service import ModelService
 from tests.support.projects import typescript_project
@@ -86,7 +86,7 @@ def test_it_holds_a_broken_change(installed, tmp_path):
 def test_it_does_a_task(installed, tmp_path):
     real_isolation()
     with ModelService([FIX, RUN_TESTS, COMPLETE]) as service:
-        arguments = ("task", "Fix the failing tests", "--apply", *service.flags)
+        arguments = ("task", "Fix the failing tests", "--apply", *service.flags, *TASK_FLAGS)
         status, outcome = run(installed, calculator(tmp_path), *arguments, env=with_pytest())
     assert (status, outcome["status"]) == (0, "done")
     assert (tmp_path / "calc.py").read_text() == CORRECT

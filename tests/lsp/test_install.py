@@ -13,9 +13,6 @@ from ai_lsp.languages.installation import checker_states, packages
 from ai_lsp.lsp.install import install
 from ai_lsp.settings.schema import Settings
 from tests.support.projects import errors_in, write_files
-from tests.support.systems import IS_WINE
-
-needs_npm = pytest.mark.skipif(IS_WINE, reason="npm does not run under Wine.")
 
 BROKEN = {"a.json": "{,}"}
 
@@ -29,7 +26,6 @@ def json_state():
     return next(state for state in checker_states(Settings()) if state.name == JSON.title)
 
 
-@needs_npm
 async def test_a_download_needs_consent_and_outlives_a_cancelled_trial(tmp_path):
     consent, began, messages = [], asyncio.Event(), []
 
@@ -54,7 +50,6 @@ async def test_a_download_needs_consent_and_outlives_a_cancelled_trial(tmp_path)
     assert json_state().is_installed
 
 
-@needs_npm
 async def test_a_failed_install_says_why_and_two_processes_may_then_race(tmp_path, monkeypatch):
     write_files(tmp_path, {"npm.js": "console.error('npm error offline'); process.exit(1)"})
     with monkeypatch.context() as patch:

@@ -11,10 +11,14 @@ from filelock import FileLock
 from ai_lsp.task.sandbox.isolation import isolation, why_no_isolation
 from tests.support.caches import CACHE
 
+# What a task needs on Windows, which has no sandbox.
+TASK_FLAGS = ("--allow-unsandboxed",) if sys.platform == "win32" else ()
+needs_sandbox = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no sandbox.")
+
 
 def real_isolation():
     if sys.platform == "win32":
-        pytest.skip("Windows has no sandbox.")
+        return None
     if sys.platform == "linux" and not shutil.which("bwrap"):
         folder = from_conda_forge("bubblewrap", "bwrap", "bubblewrap")
         os.environ["PATH"] += f"{os.pathsep}{folder}"

@@ -8,6 +8,7 @@ import sys
 from filelock import FileLock
 from uv import find_uv_bin
 
+from ai_lsp.system.platforms import link
 from tests.support.caches import CACHE
 
 _PYTHON = {
@@ -38,7 +39,7 @@ def install(root, names):
             for command in _commands(pins, is_python):
                 subprocess.run(command, cwd=home, check=True, capture_output=True)
             (home / "done").touch()
-    (root / name).symlink_to(home / name, target_is_directory=True)
+    link(root / name, home / name)
     if (root / ".git/info").is_dir():
         with (root / ".git/info/exclude").open("a") as file:
             file.write(f"{name}\n")

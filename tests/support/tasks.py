@@ -10,7 +10,7 @@ from unittest import mock
 
 from ai_lsp.cli import main
 from tests.support.copies import contents, pytest_environment, repository
-from tests.support.isolation import real_isolation
+from tests.support.isolation import TASK_FLAGS, real_isolation
 from tests.support.model_service import Call, ModelService
 
 MANIFEST = '[project]\nname = "calc"\nversion = "1"\n\n[tool.pytest.ini_options]\naddopts = "-ra"\n'
@@ -78,7 +78,7 @@ def run_task(root, replies, *flags, goal="Fix the failing tests", env=None, user
         contextlib.redirect_stdout(io.StringIO()) as output,
         contextlib.redirect_stderr(io.StringIO()) as steps,
     ):
-        status = main.run(["task", goal, "--json", *service.flags, *flags])
+        status = main.run(["task", goal, "--json", *service.flags, *TASK_FLAGS, *flags])
     gc.unfreeze()
     assert output.getvalue(), steps.getvalue()
     ending = Ending(status, json.loads(output.getvalue()), service.requests, steps.getvalue())

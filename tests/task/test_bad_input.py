@@ -17,7 +17,7 @@ from ai_lsp.models.providers import download_model, needs_download
 from ai_lsp.settings.schema import Settings
 from tests.support.command import ai_lsp
 from tests.support.copies import contents, run_git
-from tests.support.isolation import real_isolation
+from tests.support.isolation import TASK_FLAGS, real_isolation
 from tests.support.model_service import Call, ModelService, Raw, Stall
 from tests.support.projects import write_files
 from tests.support.tasks import (
@@ -205,7 +205,7 @@ async def test_a_real_confused_model_ends_cleanly_within_its_quotas(tmp_path):
         await download_model(settings, no_progress)
     before = contents(calculator(tmp_path))
     flags = ("--provider", "embedded", "--model", settings.model, "--apply")
-    flags += ("--max-steps", "2", "--max-minutes", "4")
+    flags += ("--max-steps", "2", "--max-minutes", "4", *TASK_FLAGS)
 
     result = ai_lsp(
         "task", "Fix the failing tests", "--json", *flags, cwd=tmp_path, env=with_pytest()

@@ -11,6 +11,7 @@ from ai_lsp.settings.schema import Settings
 from ai_lsp.task.copy import WorkCopy
 from tests.support.copies import contents, copy_of, repository, run_git, sandbox_on
 from tests.support.projects import errors_in, virtual_environment, write_files
+from tests.support.systems import IS_WINE
 
 
 def names(copy):
@@ -83,6 +84,7 @@ def test_the_patch_carries_every_kind_of_change(tmp_path, commit):
     assert not (top / "pkg/old.txt").exists()
 
 
+@pytest.mark.skipif(IS_WINE, reason="Its git has no shell, which `git submodule` needs.")
 def test_submodules_are_plain_folders(tmp_path):
     library = repository(tmp_path / "library", {"lib.txt": "1\n"})
     root = repository(tmp_path / "app", {"a.txt": ""})
@@ -147,11 +149,11 @@ def test_a_killed_task_s_copy_is_swept_and_a_living_one_is_not(tmp_path, monkeyp
     root = repository(tmp_path / "app", {"a.txt": ""})
     script = (
         "import os, pathlib; from ai_lsp.task.copy import WorkCopy; "
-        "copy = WorkCopy.create(pathlib.Path()); print(copy.folder, flush=True); os._exit(9)"
+        "copy = WorkCopy.create(pathlib.Path()); print(copy.folder.name, flush=True); os._exit(9)"
     )
     with copy_of(root) as living:
         killed = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True)
-        abandoned = tmp_path / killed.stdout.decode().strip()
+        abandoned = living.folder.with_name(killed.stdout.decode().strip())
         assert (abandoned / "work").exists()
         with copy_of(root):
             assert living.root.exists() and not abandoned.exists()
@@ -165,9 +167,10 @@ class Finder:
             return importlib.util.spec_from_file_location(name, MAPPING[name] + '/__init__.py')
 def install(): sys.meta_path.append(Finder)
 """
+UP_TO_THE_PROJECT = "../../.." if sys.platform == "win32" else "../../../.."
 INSTALLS = {
     "path file": lambda root: {"__editable__.shop-1.pth": f"{root}/src\n"},
-    "relative path file": lambda root: {"easy-install.pth": "../../../../src\n"},
+    "relative path file": lambda root: {"easy-install.pth": f"{UP_TO_THE_PROJECT}/src\n"},
     "import hook": lambda root: {
         "__editable__.shop-1.pth": "import __editable___shop_finder as f; f.install()",
         "__editable___shop_finder.py": FINDER.format(f"{root}/src/shop"),
@@ -192,9 +195,10 @@ def installed_project(tmp_path, install):
 @pytest.mark.parametrize("install", INSTALLS)
 async def test_python_imports_the_copy_s_code(tmp_path, install, isolated):
     root = installed_project(tmp_path, install)
+    scripts = [] if sys.platform == "win32" else [["shop"]]
     with sandbox_on(root, Settings(), isolated, commands=("shop",)) as sandbox:
         write_files(sandbox.copy.root, {"src/shop/__init__.py": "WHERE = 'copy'\n"})
-        for command in (["python", "-I", "-c", "import shop; print(shop.WHERE)"], ["shop"]):
+        for command in (["python", "-I", "-c", "import shop; print(shop.WHERE)"], *scripts):
             assert (await sandbox.run(command)).output == "copy\n"
 
 

@@ -63,7 +63,7 @@ def test_each_project_of_a_monorepo_is_tested_in_its_own_folder_and_environment(
         "jobs/requirements.txt": "",
         "jobs/test_jobs.py": "def test_folder():\n    open('requirements.txt').close()\n",
     }
-    [pytest_site] = Path(with_pytest()["VIRTUAL_ENV"]).glob("lib/*/site-packages")
+    [pytest_site] = Path(with_pytest()["VIRTUAL_ENV"]).glob("**/site-packages")
     site = virtual_environment(repository(tmp_path, files) / "backend/.venv", {"only_here.py": ""})
     write_files(site, {"pytest.pth": str(pytest_site)})
     work = (

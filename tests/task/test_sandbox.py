@@ -18,10 +18,10 @@ from ai_lsp.task.sandbox.isolation import isolation, why_no_isolation
 from ai_lsp.task.sandbox.runner import Sandbox
 from ai_lsp.task.sandbox.seatbelt import profile
 from tests.support.copies import contents, copy_of, repository, sandbox_on
-from tests.support.isolation import real_isolation
+from tests.support.isolation import needs_sandbox, real_isolation
 from tests.support.projects import virtual_environment, write_files
 
-both_ways = pytest.mark.parametrize("isolated", [True, False])
+both_ways = pytest.mark.parametrize("isolated", [pytest.param(True, marks=needs_sandbox), False])
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +87,7 @@ async def test_only_named_variables_pass(copy, isolated, monkeypatch):
     assert f"'HOME': '{copy.folder}" in output
 
 
+@needs_sandbox
 async def test_nothing_outside_the_copy_is_read_or_written(copy, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("CARGO_HOME", raising=False)
@@ -117,6 +118,7 @@ print(can({str(tmp_path / ".cargo/registry/crate")!r}, "r"), can("inside", "w"))
     assert not (scripts_of(copy) / "new").exists()
 
 
+@needs_sandbox
 async def test_a_repository_cannot_make_a_private_folder_readable(tmp_path):
     private = write_files(tmp_path / "private", {"key": "private"})
     root = write_files(tmp_path / "shop", {"a.py": "", "package.json": "{}"})
@@ -128,6 +130,7 @@ async def test_a_repository_cannot_make_a_private_folder_readable(tmp_path):
         assert (await python(sandbox, script)).output == "False\n"
 
 
+@needs_sandbox
 async def test_only_named_ports_are_reached(copy):
     async def shout(reader, writer):
         writer.write((await reader.read()).upper())
@@ -151,6 +154,7 @@ for port in ({named}, {named}, {other}):
     assert result.output.split() == ["500000", "500000", "refused"]
 
 
+@needs_sandbox
 async def test_a_socket_in_a_readable_folder_is_not_reached():
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as server:
         files = {"package.json": "{}", "a.py": "", "node_modules/a": ""}
@@ -174,13 +178,10 @@ async def test_a_hang_is_stopped(copy):
     assert result.timed_out and result.status
 
 
-DAEMON = """import os, time
-if not os.fork():
-    os.setsid()
-    if not os.fork():
-        open("{mark}", "w").close()
-        time.sleep(600)
-    os._exit(0)
+DAEMON = """import os, subprocess, sys, time
+sleeper = [sys.executable, "-c", "open('{mark}', 'w').close(); import time; time.sleep(600)"]
+starter = f"import subprocess; subprocess.Popen({{sleeper}}, start_new_session=True)"
+subprocess.run([sys.executable, "-c", starter], start_new_session=True)
 while {stays} or not os.path.exists("{mark}"):
     time.sleep(0.05)
 """
@@ -243,6 +244,7 @@ def test_the_lack_of_isolation_is_explained(tmp_path, monkeypatch):
     assert isolation() is None and "No permission for a namespace" in why_no_isolation()
 
 
+@needs_sandbox
 def test_the_text_of_seatbelt_s_profile():
     home, copy = Path("/Users/a"), Path('/Users/a/my "copy")')
     text = profile(Confinement(copy, [copy], [home / ".pyenv"], [home], copy, [5432]))

@@ -13,7 +13,7 @@ from ai_lsp.models.services.endpoint import Endpoint
 from ai_lsp.system.closing import closing
 from tests.support.asking import GO, LOOK, chat, infill
 from tests.support.command import ai_lsp
-from tests.support.isolation import real_isolation
+from tests.support.isolation import TASK_FLAGS, real_isolation
 from tests.support.model_service import Call, Raw
 from tests.support.strict_services import (
     CLAUDE_MODELS,
@@ -94,7 +94,7 @@ def test_a_task_runs_to_its_end(kind, model, tmp_path):
     with kind([FIX, "Let me see.", RUN_TESTS, COMPLETE]) as service:
         flags = ("--provider", service.provider, "--base-url", service.address, "--model", model)
         root, goal = calculator(tmp_path), "Fix the failing tests"
-        result = ai_lsp("task", goal, "--apply", *flags, cwd=root, env=with_pytest())
+        result = ai_lsp("task", goal, "--apply", *flags, *TASK_FLAGS, cwd=root, env=with_pytest())
     assert result.returncode == 0, result.stdout + result.stderr
     assert (root / "calc.py").read_text() == CORRECT
 
