@@ -44,7 +44,7 @@ def test_each_bad_call_gets_an_answer_that_says_what_to_do(tmp_path):
         Call("edit", path="calc.py", old="return a-b", new="x"): "Around line 2",
         Call("read_file", path=["calc.py"]): "must be a string",
         Call("read_file", path="nothing.py"): "There is no file",
-        Call("read_file", path="x" * 5000): "too long",
+        Call("read_file", path="x" * 5000): "no file" if sys.platform == "win32" else "too long",
         Call("read_file", path="long.txt"): "read it with line=",
         Call("write_file", path="calc.py/x.py", content="1"): "calc.py",
         Call("probe", path="calc.py", line=99, column=1): "has lines 1 to 3",

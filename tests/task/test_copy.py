@@ -194,6 +194,8 @@ def installed_project(tmp_path, install):
 @pytest.mark.parametrize("isolated", [True, False])
 @pytest.mark.parametrize("install", INSTALLS)
 async def test_python_imports_the_copy_s_code(tmp_path, install, isolated):
+    if IS_WINE and install == "snapshot":
+        pytest.skip("It needs a junction.")
     root = installed_project(tmp_path, install)
     scripts = [] if sys.platform == "win32" else [["shop"]]
     with sandbox_on(root, Settings(), isolated, commands=("shop",)) as sandbox:
@@ -231,8 +233,5 @@ def test_a_tracked_file_in_an_ignored_folder_is_searched(tmp_path):
     files = {".gitignore": "lib/\n", "lib/kept.py": "needle\n", "lib/built.py": "needle\n"}
     run_git(write_files(tmp_path, files), "init")
     run_git(tmp_path, "add", "--force", "lib/kept.py")
-    copy = WorkCopy.create(tmp_path)
-    try:
+    with copy_of(tmp_path) as copy:
         assert copy.grep("-l", "needle") == b"lib/kept.py\n"
-    finally:
-        copy.remove()

@@ -20,7 +20,9 @@ from ai_lsp.gate.dependents import reached_files
 from ai_lsp.gate.grading import Grade, Graded, Grader
 from ai_lsp.gate.new_findings import Comparison, compare, is_new_code
 from ai_lsp.gate.own_checkers import TOO_SLOW, Ruling, commands_for, overruled, rule
-from ai_lsp.languages.checking import built_in, checking_for
+from ai_lsp.gate.removed_packages import RemovedPackages
+from ai_lsp.gate.sides import settings_changes, sides_of
+from ai_lsp.languages.checking import checking_for
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import MisconfiguredError
 from ai_lsp.lsp.server import Server
@@ -89,25 +91,18 @@ async def assess(
     error needs evidence, and the old errors of the changed files are graded too.
     """
     changes = [each.change for each in differences]
-    settings = settings_changes([*changes, *others])
-    old_settings, new_settings = overlays_of(settings)
-    languages = built_in().values() if scope.whole_up_to else ()
-    stand_ins = [each for it in languages for each in it.stand_ins(changes, checkers.root)]
-    # Only as files in a copy can these be found through a link, as a package's are.
-    absent = {each.path: each.after for each in stand_ins if not each.path.exists()}
-    old_settings, new_settings = {**absent, **old_settings}, {**absent, **new_settings}
-    # A manifest may declare a package, and compiled code may include any file.
-    included = [each for each in others if not each.unreadable]
-    old_texts, new_texts = overlays_of([*stand_ins, *changes, *included])
+    (old_texts, old_settings), (new_texts, new_settings) = sides_of(
+        changes, others, checkers.root, is_whole=bool(scope.whole_up_to)
+    )
     assessment = Assessment()
-    for _ in range(_ATTEMPTS if changes or settings else 0):
+    for _ in range(_ATTEMPTS if changes or others else 0):
         options = {"background": scope.in_background, "own_checkers": scope.by_own_checkers}
         async with (
             checkers.trial(new_texts, settings_files=new_settings, **options) as new,
             checkers.trial(old_texts, settings_files=old_settings, fresh=False, **options) as old,
         ):
             revision = checkers.revision
-            run = _Run(old, new, differences, settings, scope, trusts_checker)
+            run = _Run(old, new, differences, others, scope, trusts_checker)
             assessment = await run.assess()
         if run.old_settings_are_broken and old_settings != new_settings:
             old_settings = new_settings  # The mended ones are all that there is to go by.
@@ -129,12 +124,6 @@ async def assess_file(trial: Trial, path: Path) -> Assessment:
     return Assessment({}, {path: findings}, findings, grades, blind_spots=spots)
 
 
-def settings_changes(changes: Iterable[FileChange]) -> list[FileChange]:
-    """Each side is checked under its own settings. The guards hold looser ones regardless."""
-    checkings = built_in().values()
-    return [each for each in changes if any(it.changes_settings(each) for it in checkings)]
-
-
 @dataclass
 class _Work:
     """The files of one server's process."""
@@ -150,15 +139,18 @@ class _Run:
         old: Trial,
         new: Trial,
         differences: Sequence[Difference],
-        settings: Sequence[FileChange],
+        others: Sequence[FileChange],
         scope: Scope,
         trusts_checker: bool,
     ) -> None:
         self.old_settings_are_broken = False
-        self._old, self._new, self._settings = old, new, settings
+        self._old, self._new = old, new
         self._scope, self._trusts_checker = scope, trusts_checker
         self._differences = {each.change.path: each for each in differences}
         self._changes = [each.change for each in differences]
+        self._settings = settings_changes([*self._changes, *others])
+        is_whole = scope.whole_up_to == math.inf
+        self._removed = RemovedPackages([*self._changes, *others] if is_whole else (), new)
         self._old_names = {c.path: c.old_path for c in self._changes if c.before is not None}
         self._result = Assessment(knows_all_files=new.knows_all_files)
         self._reached: list[Path] = []
@@ -191,6 +183,7 @@ class _Run:
                 self._result.failures[path] = str(error)
         unchanged = self._readable(set(scope.callers) - self._differences.keys())
         is_whole = scope.whole_up_to and len(self._new.source_files()) <= scope.whole_up_to
+        importers = set[Path]()  # A survey would find them the same on both sides.
         if is_whole:
             changes = [*self._changes, *self._settings]
             self._reached = await asyncio.to_thread(reached_files, changes, self._new)
@@ -200,6 +193,8 @@ class _Run:
                 )
                 near |= {self._project_root(it.old_path) for it in self._changes if not it.after}
                 self._reached = [it for it in self._reached if self._project_root(it) in near]
+            importers = set(await asyncio.to_thread(self._removed.importers))
+            self._reached += importers.difference(self._reached)
             unchanged = [path for path in self._reached if path not in self._differences]
         broken = set[str]()
         for path in unchanged:
@@ -210,7 +205,7 @@ class _Run:
                     broken.add(str(error))
                     await self._note_failure_of_dependent(path, error)
                 continue
-            if is_whole:
+            if is_whole and path not in importers:
                 work[server.process].projects[server].append(path)
             else:
                 work[server.process].callers.append(path)
@@ -348,7 +343,11 @@ class _Run:
 
     def _compare(self) -> Comparison:
         result = self._result
-        comparison = compare(result.before, result.after, list(self._differences.values()))
+        before = {
+            path: [each for each in found if not self._removed.explain(each)]
+            for path, found in result.before.items()
+        }
+        comparison = compare(before, result.after, list(self._differences.values()))
         result.new = comparison.new
         return comparison
 
@@ -378,7 +377,7 @@ class _Run:
                 graded = await grader.grade(
                     error,
                     trusts_checker=self._trusts_checker,
-                    is_new=error in new,
+                    seeks_precedent=error in new and not self._removed.explain(error),
                     was_sound=is_old_code and error in new and not sees_further,
                 )
                 result.grades[error] = graded

@@ -48,6 +48,8 @@ class ChangeSet:
             each.change.path: checkers.why_unavailable(each.change.path)
             for each in self.treated(FileKind.SYNTAX)
         }
+        self.shown = self.treated(FileKind.CHECKED, FileKind.GENERATED)  # To the checkers.
+        self.others = [each.change for each in self.treated(FileKind.UNCHECKED, FileKind.SYNTAX)]
         self.waived: list[Finding] = []
         self._secrets = {each.change.path for each in self.treated(FileKind.SECRET)}
 
@@ -56,10 +58,8 @@ class ChangeSet:
 
     async def assess(self, scope: Scope, *, trusts_checker: bool = False) -> Assessment:
         """What the checkers, or else the grammars, say about it."""
-        others = [each.change for each in self.treated(FileKind.UNCHECKED, FileKind.SYNTAX)]
-        shown = self.treated(FileKind.CHECKED, FileKind.GENERATED)
         result = await assess(
-            self._checkers, shown, scope, others=others, trusts_checker=trusts_checker
+            self._checkers, self.shown, scope, others=self.others, trusts_checker=trusts_checker
         )
         generated = {each.change.path for each in self.treated(FileKind.GENERATED)}
         result.new = [finding for finding in result.new if finding.place.path not in generated]

@@ -10,7 +10,7 @@ from pathlib import Path
 from ai_lsp.changes.difference import Difference
 from ai_lsp.changes.paths import inside
 from ai_lsp.checkers import Checkers
-from ai_lsp.domain.edits import FileChange, overlays_of
+from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import CheckerError, InputError
 from ai_lsp.domain.findings import Finding
 from ai_lsp.domain.notebooks import is_notebook
@@ -21,7 +21,6 @@ from ai_lsp.gate.assess import (
     Assessment,
     Scope,
     assess_file,
-    settings_changes,
 )
 from ai_lsp.gate.change_set import ChangeSet
 from ai_lsp.gate.decide import Decision, decide, decide_on_file
@@ -34,6 +33,7 @@ from ai_lsp.gate.merges import added_to_both
 from ai_lsp.gate.probes import ProbeCache, Prober
 from ai_lsp.gate.redaction import Redactor
 from ai_lsp.gate.report import Forward, Probes, Report, Stage
+from ai_lsp.gate.sides import Side, sides_of
 from ai_lsp.gate.summary import Gaps, summarize
 from ai_lsp.languages.checking import built_in, is_data
 from ai_lsp.languages.test_layout import is_test_file
@@ -169,9 +169,11 @@ class Gate:
         probed = [each for each in checked if (each.change.before is not None) == is_old]
         if not probed:
             return []
-        side = 0 if is_old else 1
-        texts = overlays_of([each.change for each in checked])[side]
-        files = overlays_of(settings_changes(each.change for each, _ in case.files))[side]
+        changes, is_whole = [each.change for each in case.shown], stage is not Stage.BEFORE_STEP
+        old, new = sides_of(changes, case.others, self.root, is_whole=is_whole)
+        # With the created files, the old side can use the server that the new one needs.
+        created = {each.path: each.after for each in changes if each.before is None}
+        texts, files = Side({**old.texts, **created}, old.settings) if is_old else new
         options = {"fresh": is_old, "own_checkers": stage is Stage.FINISHED}
         async with self.checkers.trial(texts, settings_files=files, **options) as trial:
             prober = Prober(self.probe_cache, trial, _REFERENCE_SECONDS[stage])

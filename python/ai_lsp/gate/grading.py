@@ -56,9 +56,17 @@ class Grader:
         self._evidence: dict[tuple[Path, Project], Evidence] = {}
 
     async def grade(
-        self, error: Finding, *, trusts_checker: bool, is_new: bool = True, was_sound: bool = False
+        self,
+        error: Finding,
+        *,
+        trusts_checker: bool,
+        seeks_precedent: bool = True,
+        was_sound: bool = False,
     ) -> Graded:
-        """With `trusts_checker`, no error needs evidence. Nor does one in code that `was_sound`."""
+        """With `trusts_checker`, no error needs evidence. Nor does one in code that `was_sound`.
+
+        `seeks_precedent` is not for an error that the old side may have too.
+        """
         evidence = await self._evidence_for(error)
         # No missing package explains why a value has lost the type that it had.
         has_lost_type = was_sound and error.kind is Kind.MISSING_TYPES
@@ -68,10 +76,10 @@ class Grader:
         if trusts_checker or error.is_syntax or (was_sound and not is_unchecked_type):
             return Graded(error, Grade.COUNTS)
         if evidence.project.is_enforced:
-            is_noise = is_new and await self._is_one_of_many(error, evidence)
+            is_noise = seeks_precedent and await self._is_one_of_many(error, evidence)
             return Graded(error, Grade.NOTE if is_noise else Grade.COUNTS)
         counts = await _is_borne_out(error, evidence) or await evidence.is_misspelt_member(error)
-        if counts and is_new:
+        if counts and seeks_precedent:
             counts = not await self._has_precedent(error, evidence)
         return Graded(error, Grade.COUNTS if counts else Grade.NOTE)
 

@@ -16,15 +16,13 @@ async def idle_suppressions(
     checkers: Checkers, case: ChangeSet, seen: Assessment, scope: Scope, trusts_checker: bool
 ) -> set[Place]:
     """Checks the change again without the suppressions that it adds. `seen` is with them."""
-    shown = case.treated(FileKind.CHECKED, FileKind.GENERATED)
     if not (added := added_suppressions(case.treated(FileKind.CHECKED))):
         return set()
-    bare = [_bare(difference, added) for difference in shown]
-    others = [each.change for each in case.treated(FileKind.UNCHECKED)]
+    bare = [_bare(difference, added) for difference in case.shown]
     scope = Scope(
         seconds=scope.seconds, by_own_checkers=scope.by_own_checkers, grades_old_errors=True
     )
-    result = await assess(checkers, bare, scope, others=others, trusts_checker=trusts_checker)
+    result = await assess(checkers, bare, scope, others=case.others, trusts_checker=trusts_checker)
     idle = set()
     for path in {each.place.path for each in added} & (
         result.after.keys() - result.failures.keys()

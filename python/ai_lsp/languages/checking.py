@@ -99,6 +99,10 @@ class Checking:
         """Those that a change to any file declares, and that are not installed."""
         return ()
 
+    def imports_package(self, code: str, package: str) -> bool:
+        """Whether the code has an import that one of the `uninstalled_packages` would serve."""
+        return False
+
     def changes_settings(self, change: FileChange) -> bool:
         """Whether the checker works differently after this change to a file of settings."""
         return False

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from ai_lsp.domain.edits import TextEdit
+from ai_lsp.domain.edits import Overlay, TextEdit
 from ai_lsp.domain.errors import InputError
 from ai_lsp.domain.findings import Finding, Place, Symbol
 from ai_lsp.domain.notebooks import is_notebook
@@ -51,6 +51,11 @@ class Trial:
     @property
     def files(self) -> ProjectFiles:
         return self._snapshot.files
+
+    @property
+    def unsaved(self) -> Overlay:
+        """The files that differ from the disk."""
+        return self._snapshot.unsaved
 
     def text(self, path: Path) -> str | None:
         """From the overlay, else a buffer, else the disk. None if there is no such file."""

@@ -81,4 +81,7 @@ def test_node_packages_may_be_hoisted(tmp_path):
         "web/package.json": '{"dependencies": {"@shop/ui": "1", "zod": "4"}}',
     }
     project_files = ProjectFiles(write_files(tmp_path, files), Settings(), Programs())
-    assert absent_packages(tmp_path / "web/a.ts", project_files) == {"vitest", "zod"}
+    assert absent_packages(tmp_path / "web/a.ts", project_files, project_files.text) == {
+        "vitest",
+        "zod",
+    }

@@ -67,7 +67,9 @@ async def _judged(
         suspects = blame(findings, insertion)
         grader = Grader(trial, old, {path: context.text})
         graded = [
-            await grader.grade(error, trusts_checker=is_strict, is_new=error in suspects.own)
+            await grader.grade(
+                error, trusts_checker=is_strict, seeks_precedent=error in suspects.own
+            )
             for error in suspects.own + suspects.if_new
         ]
         counted = {each.finding for each in graded if each.grade is Grade.COUNTS}

@@ -12,7 +12,7 @@ from ai_lsp.languages.checking import Checking, Read, Suppressions
 from ai_lsp.languages.leniency import Table
 from ai_lsp.languages.python import servers, settings
 from ai_lsp.languages.python.commands import commands
-from ai_lsp.languages.python.distributions import declared_in, installed
+from ai_lsp.languages.python.distributions import declared_in, installed, may_provide
 from ai_lsp.languages.python.evidence import PythonEvidence
 from ai_lsp.lsp.command import Command
 from ai_lsp.lsp.install import CheckerState, state_of
@@ -58,9 +58,7 @@ class PythonChecking(Checking):
         return servers.project_folder(path, files)
 
     def dependencies(self, root: Path, sources: Sequence[Path], trial: Trial) -> set[Path | str]:
-        statements = {each for path in sources for each in _IMPORT.findall(trial.peek(path))}
-        modules = (module for statement in statements for module in "".join(statement).split(","))
-        return {re.split(r"[. ]", module.strip())[0] for module in modules}
+        return {module for path in sources for module in _imported(trial.peek(path))}
 
     def module_names(self, sources: Sequence[Path], files: ProjectFiles) -> set[str]:
         """Any folder may be on another project's path, except one inside a package."""
@@ -89,6 +87,9 @@ class PythonChecking(Checking):
         present = installed(Project(root, "", servers.interpreter_of(root, files)))
         return {name.replace("_", "-") for name in new - old - present}
 
+    def imports_package(self, code: str, package: str) -> bool:
+        return any(may_provide(package, module) for module in _imported(code))
+
     def changes_settings(self, change: FileChange) -> bool:
         if change.path.name != "pyproject.toml":
             return self.is_settings_file(change.path, f"{change.before}{change.after}")
@@ -114,3 +115,9 @@ class PythonChecking(Checking):
 
 
 CHECKING = PythonChecking()
+
+
+def _imported(code: str) -> set[str]:
+    """The top-level modules that the code imports."""
+    modules = (it for statement in _IMPORT.findall(code) for it in "".join(statement).split(","))
+    return {re.split(r"[. ]", module.strip())[0] for module in modules}

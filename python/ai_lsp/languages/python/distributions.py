@@ -3,7 +3,7 @@
 import ast
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from ai_lsp.languages.python.parsing import nodes_of, parsed_ini, parsed_toml
@@ -43,26 +43,35 @@ _DISTRIBUTIONS = {
 
 
 def absent_distribution(
-    module: str, project: Project, importer: Path, workspace: Path, read: Callable[[Path], str]
+    module: str,
+    project: Project,
+    importer: Path,
+    workspace: Path,
+    read: Callable[[Path], str],
+    unsaved: Collection[Path] = (),
 ) -> str | None:
     """The distribution that would provide `module`, if it is declared and not installed.
 
     The importer may declare it, and so may a manifest or a lock file in any folder above it.
     """
-    top = normal(module.partition(".")[0])
-    if not top:
+    if not module.partition(".")[0]:
         return None
     declared = declared_in(Path("script.py"), read(importer))
     if importer.name == "setup.py":
         declared.add("setuptools")
     for folder in {project.root, *(it for it in importer.parents if it.is_relative_to(workspace))}:
         locked = (name for file in _LOCKS for name in _LOCKED.findall(saved(folder / file) or ""))
-        declared |= declared_by(folder, read) | set(map(normal, locked))
-    wanted = {name.replace("_", "") for name in (top, _DISTRIBUTIONS.get(top, top))}
+        declared |= declared_by(folder, read, unsaved) | set(map(normal, locked))
     for name in sorted(declared - installed(project), key=lambda name: (len(name), name)):
-        if not wanted.isdisjoint(_module_names(name)):
+        if may_provide(name, module):
             return name.replace("_", "-")
     return None
+
+
+def may_provide(distribution: str, module: str) -> bool:
+    top = normal(module.partition(".")[0])
+    wanted = {name.replace("_", "") for name in (top, _DISTRIBUTIONS.get(top, top))}
+    return not wanted.isdisjoint(_module_names(normal(distribution)))
 
 
 def _module_names(distribution: str) -> Iterator[str]:
@@ -71,8 +80,12 @@ def _module_names(distribution: str) -> Iterator[str]:
         yield from itertools.accumulate(name.split("_"))
 
 
-def declared_by(root: Path, read: Callable[[Path], str | None] = saved) -> set[str]:
-    paths = (path for pattern in (*_MANIFESTS, *_LISTS) for path in root.glob(pattern))
+def declared_by(
+    root: Path, read: Callable[[Path], str | None] = saved, unsaved: Collection[Path] = ()
+) -> set[str]:
+    patterns = (*_MANIFESTS, *_LISTS)
+    paths = {path for pattern in patterns for path in root.glob(pattern)}
+    paths |= {path for path in unsaved if path.parent == root and any(map(path.match, patterns))}
     return {name for path in paths for name in declared_in(path, read(path) or "")}
 
 

@@ -120,7 +120,7 @@ class PythonEvidence(DynamicEvidence):
             modules = [f"{owner}.{error.name}".replace(".", "_")]
         asked = (self.project, self.path, self.trial.files.root, self.trial.peek)
         for module in modules:
-            if name := absent_distribution(module, *asked):
+            if name := absent_distribution(module, *asked, self.trial.unsaved):
                 return not_installed(name)
         return "" if self.project.checker == "mypy" else self._unseen_module(error)
 

@@ -60,6 +60,9 @@ class ScriptChecking(Checking):
             folder = change.path.parent
             yield from (it for it in new - old if not tsconfig.installed_package(it, folder, files))
 
+    def imports_package(self, code: str, package: str) -> bool:
+        return any(f"{each}/".startswith(f"{package}/") for each in _SPECIFIER.findall(code))
+
     def project_root(self, path: Path, files: ProjectFiles) -> Path:
         config = files.once(tsconfig.nearest, path.parent)
         if config and config.is_relative_to(files.root):

@@ -120,7 +120,9 @@ class ComponentChecking(Checking):
     def _has_components(self, root: Path, files: ProjectFiles) -> bool:
         """Whether the project's own code has any, and not just its documentation's site."""
         is_installed = tsconfig.installed_package(self.identifier, root, files)
-        if not is_installed and self.identifier not in declared_packages(root / "any", files):
+        if not is_installed and self.identifier not in declared_packages(
+            root / "any", files, files.text
+        ):
             return False
         try:
             configs = _configs(root, files)

@@ -1,7 +1,7 @@
 """The evidence for and against errors in TypeScript and JavaScript."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -131,10 +131,7 @@ class ScriptEvidence(DynamicEvidence):
         return self.trial.files.once(tsconfig.read, file).ungenerated_base if file else ""
 
     def _absent_packages(self) -> set[str]:
-        """With those that this very change declares."""
-        above = (folder / "package.json" for folder in self.path.parents)
-        added = (declared_in(self.trial.peek(it), it) for it in above if it in self.before)
-        return absent_packages(self.path, self.trial.files, *added)
+        return absent_packages(self.path, self.trial.files, self.trial.peek)
 
     def _missing_module(self, module: str) -> str:
         if self.is_asset(module):
@@ -151,31 +148,35 @@ class ScriptEvidence(DynamicEvidence):
         return _not_installed(name for name in absent if _provides(name, module))
 
 
-def declared_packages(path: Path, files: ProjectFiles) -> set[str]:
+def declared_packages(path: Path, files: ProjectFiles, read: Callable[[Path], str]) -> set[str]:
     """What the package.json files above `path` declare."""
     declared: set[str] = set()
     for folder in path.parents:
-        manifest = tsconfig.manifest(folder / "package.json", files)
-        declared.update(*(table_at(manifest, section) for section in _DEPENDENCIES))
+        manifest = folder / "package.json"
+        declared.update(name for name, _ in _dependencies(read(manifest), manifest))
         if files.has(folder, ".git"):
             break
     return declared
 
 
-def absent_packages(path: Path, files: ProjectFiles, *more: set[str]) -> set[str]:
+def absent_packages(path: Path, files: ProjectFiles, read: Callable[[Path], str]) -> set[str]:
     """Those that no node_modules above `path` holds."""
-    declared = declared_packages(path, files).union(*more)
+    declared = declared_packages(path, files, read)
     return {name for name in declared if not tsconfig.installed_package(name, path.parent, files)}
 
 
 def declared_in(text: str, path: Path) -> set[str]:
     """The packages that a package.json takes from a registry."""
-    try:
-        manifest = parse_settings(text, path)
-    except MisconfiguredError:
-        return set()
-    entries = (each for section in _DEPENDENCIES for each in table_at(manifest, section).items())
+    entries = _dependencies(text, path)
     return {name for name, wanted in entries if not str(wanted).startswith(_NOT_IN_A_REGISTRY)}
+
+
+def _dependencies(text: str, path: Path) -> list[tuple[str, object]]:
+    try:
+        manifest = parse_settings(text, path) if text else {}
+    except MisconfiguredError:
+        return []
+    return [each for section in _DEPENDENCIES for each in table_at(manifest, section).items()]
 
 
 def _is_denos(module: str, path: Path, files: ProjectFiles) -> bool:
