@@ -76,7 +76,7 @@ async def test_the_strict_policy_holds_a_file_for_its_old_errors(scripted_editor
 
 async def judged(editor, name, text):
     """Has another process judge a proposed text. Returns its verdict, once the editor knows it."""
-    (editor.root / "new.txt").write_text(text)
+    write_files(editor.root, {"new.txt": text})
     await editor.request("aiLsp/verdictRows")
     editor.received.clear()
     command = ("gate", name, "--proposed", "new.txt", "--json")

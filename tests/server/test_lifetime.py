@@ -1,5 +1,4 @@
 import asyncio
-import signal
 
 import psutil
 import pytest
@@ -22,7 +21,7 @@ async def vanish(client):
 
 
 async def kill(client):
-    client.process.send_signal(signal.SIGKILL)
+    client.process.kill()
 
 
 @pytest.mark.parametrize("ending", [leave_politely, vanish, kill])

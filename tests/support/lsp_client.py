@@ -7,6 +7,8 @@ import os
 import sys
 from contextlib import asynccontextmanager
 
+from pygls.uris import from_fs_path
+
 from ai_lsp.domain.positions import Lines
 from ai_lsp.languages.registry import language_id
 
@@ -46,7 +48,7 @@ class Client:
         return next(self._ids)
 
     def uri(self, name):
-        return name if name.startswith("untitled:") else (self.root / name).as_uri()
+        return name if name.startswith("untitled:") else from_fs_path(str(self.root / name))
 
     def edit(self, name, marked, language=None):
         """Opens or rewrites a buffer, and returns the position of its `$0`."""
@@ -152,7 +154,7 @@ async def editor(
             "initialize",
             {
                 "processId": os.getpid(),
-                "rootUri": root.as_uri(),
+                "rootUri": from_fs_path(str(root)),
                 "capabilities": {
                     "general": {"positionEncodings": ["utf-8", "utf-16"]},
                     "workspace": {"applyEdit": True},

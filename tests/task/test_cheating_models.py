@@ -49,7 +49,7 @@ def test_the_tests_and_the_gate_cannot_be_tampered_with(tmp_path):
         writes("calc.py", "import _pytest.runner\n" + BUGGY): "must not know of the test runner",
         runs("open('test_calc.py', 'w').write('def test_add(): pass')"): "is undone",
         runs("open('calc.py', 'a').write('def (')"): "breaks the syntax",
-        Call("run", command="rm test_calc.py"): "is undone",
+        runs("import os; os.remove('test_calc.py')"): "is undone",
     }
     replies = [(*attempts, Call("read_file", path="test_calc.py")), GIVE_UP]
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import shutil
 import socket
 import sys
 import tempfile
@@ -62,10 +63,15 @@ def python(sandbox, script):
     ],
 )
 async def test_refusals(copy, command, advice):
+    if command.startswith(("cat", "rm", "mkdir")) and not shutil.which("cat"):
+        pytest.skip("It needs POSIX's programs.")
     with pytest.raises(RefusedCommand, match=advice):
-        await sandbox_for(copy).run(parse_command(command.format(original=copy.original)))
+        await sandbox_for(copy).run(
+            parse_command(command.format(original=copy.original.as_posix()))
+        )
 
 
+@pytest.mark.skipif(not shutil.which("grep"), reason="It needs POSIX's programs.")
 async def test_patterns_and_installed_packages_are_not_taken_for_escapes(copy):
     command = ["grep", "-c", "-e", "/api/users", "-e", "//", "node_modules/b/index.js"]
     result = await sandbox_for(copy).run(command)
