@@ -11,7 +11,7 @@ from ai_lsp.languages.leniency import Table
 from ai_lsp.languages.python import diagnostics, django
 from ai_lsp.languages.python.environment import interpreter_for, site_folders
 from ai_lsp.languages.python.scope import Scope, scope_of
-from ai_lsp.languages.python.servers import UNSET, has_other_ty, interpreter_of
+from ai_lsp.languages.python.servers import UNSET, has_other_ty, installed_pyright, interpreter_of
 from ai_lsp.languages.python.settings import configured_tools
 from ai_lsp.languages.registry import syntax_for
 from ai_lsp.lsp.classification import classify
@@ -150,10 +150,7 @@ class Ty(_PythonCommand):
 class Pyright(_PythonCommand):
     @staticmethod
     def find(root: Path, interpreter: Path) -> Path | None:
-        """Its script itself, since the launcher of its Python package may download Node."""
-        on_npm = [folder / "node_modules" for folder in (root, *root.parents)]
-        sites = site_folders(interpreter)[1]
-        return _installed("pyright/dist/index.js", sites) or _installed("pyright/index.js", on_npm)
+        return installed_pyright(root, interpreter)
 
     def launch(self, copy: KeptCopy, files: ProjectFiles) -> Launch:
         options = ("--outputjson", "--pythonpath", self._python(copy))

@@ -224,7 +224,9 @@ class Pyright(_PythonServer):
 def _server_in(folder: Path, files: ProjectFiles) -> Server:
     ty, pyright = files.once(_own_settings, folder)
     choice, interpreter = files.settings.python_checker, files.once(interpreter_of, folder)
-    is_pyright_project = pyright is not None and ty is None
+    # Where its own Pyright decides, ty reads what that leaves out, and is far quicker than ours.
+    has_own = files.uses_own_checkers and installed_pyright(folder, interpreter)
+    is_pyright_project = pyright is not None and ty is None and not has_own
     if choice == "pyright" or (choice == "auto" and is_pyright_project and not _is_large(folder)):
         return Pyright(
             Project(folder, "pyright", interpreter, is_enforced=pyright is not None), files.root
@@ -320,3 +322,12 @@ def has_other_ty(interpreter: Path) -> bool:
     """Whether the environment has a ty of another version than ours."""
     found = [it.name for site in site_folders(interpreter)[1] for it in site.glob("ty-*.dist-info")]
     return bool(found) and f"ty-{version('ty')}.dist-info" not in found
+
+
+def installed_pyright(root: Path, interpreter: Path) -> Path | None:
+    """Its script itself, since the launcher of its Python package may download Node."""
+    scripts = (
+        *(site / "pyright/dist/index.js" for site in site_folders(interpreter)[1]),
+        *(folder / "node_modules/pyright/index.js" for folder in (root, *root.parents)),
+    )
+    return next(filter(Path.is_file, scripts), None)
