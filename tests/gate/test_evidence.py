@@ -284,6 +284,30 @@ async def test_what_plain_javascript_may_find_when_it_runs(tmp_path):
             assert held_at(await judge(gate, tmp_path, {"a.js": wrong}), tmp_path), wrong
 
 
+@pytest.mark.parametrize(
+    ("use", "expected"),
+    [
+        ("/**\n * @param {Stream} body\n */\nexports.send = (body) => body;\n", []),
+        ("exports.send = (/** @type {Stream} */ body) => body;\n", []),
+        ("/**\n * @param {{\n *   body: Stream\n * }} to\n */\nexports.send = (to) => to;\n", []),
+        ("exports.send = /** @type {any} */ (Stream);\n", ["a.js:1"]),
+        ("exports.size = 2\n  * Stream.size;\n", ["a.js:2"]),
+    ],
+)
+async def test_plain_javascript_may_keep_a_lost_name_in_comments(tmp_path, use, expected):
+    write_files(tmp_path, {"a.js": f"class Stream {{ static size = 1; }}\n{use}"})
+    async with open_checkers(tmp_path) as checkers:
+        assert held_at(await judge(Gate(checkers), tmp_path, {"a.js": use}), tmp_path) == expected
+
+
+@pytest.mark.parametrize(("name", "expected"), [("shop", []), ("shoq", ["test.js:1"])])
+async def test_a_package_may_import_its_own_build_that_is_yet_to_come(tmp_path, name, expected):
+    write_files(tmp_path, {"package.json": '{"name": "shop", "exports": "./dist/shop.mjs"}'})
+    async with open_checkers(tmp_path) as checkers:
+        report = await judge(Gate(checkers), tmp_path, {"test.js": f'import("{name}");\n'})
+    assert held_at(report, tmp_path) == expected
+
+
 async def test_a_file_that_is_full_of_one_error_may_gain_another(tmp_path):
     files = {"index.ts": 'export * from "./dist";\n', "use.ts": 'export { a, b, c } from ".";\n'}
     root = typescript_project(tmp_path, files | {"one.ts": 'export { a } from ".";\n'})

@@ -64,6 +64,10 @@ def open_at_end(text: str, lexicon: Lexicon, end: int | None = None) -> Stack:
     return _open_after(text, lexicon, start, end, stack)
 
 
+def is_in_comment(stack: Stack) -> bool:
+    return bool(stack) and stack[-1].kind is Kind.COMMENT
+
+
 def closers(stack: Stack) -> str:
     """The text that closes all of `stack`."""
     return "".join(

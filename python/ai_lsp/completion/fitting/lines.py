@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ai_lsp.syntax.lexicon import Lexicon
-from ai_lsp.syntax.lexing import Kind, Stack, steps
+from ai_lsp.syntax.lexing import Kind, Stack, is_in_comment, steps
 
 TAB_WIDTH = 4
 
@@ -66,11 +66,11 @@ def read_lines(source: str, lexicon: Lexicon, start: int, stack: Stack) -> Itera
         before, kept = stack, len(stack)
         code, code_start = "", start
         for step in steps(source, lexicon, start, end + 1, stack):
-            if not _is_comment(stack):
-                code += source[code_start : step.start if _is_comment(step.open) else step.end]
+            if not is_in_comment(stack):
+                code += source[code_start : step.start if is_in_comment(step.open) else step.end]
             stack, code_start = step.open, step.end
             kept = min(kept, len(stack))
-        if not _is_comment(stack):
+        if not is_in_comment(stack):
             code += source[code_start:end]
         line = Line(start, source[start:end], code.strip(), before, stack, kept, joined)
         yield line
@@ -104,7 +104,3 @@ _STEP = re.compile(
     r"|[\w.]+\.(?:append|push|push_back|write\w*|send)\(.*\));?",
     re.IGNORECASE,
 )
-
-
-def _is_comment(stack: Stack) -> bool:
-    return bool(stack) and stack[-1].kind is Kind.COMMENT

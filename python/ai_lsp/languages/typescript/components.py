@@ -77,7 +77,7 @@ class ComponentServer(ScriptServer):
         if not finding.code.isdigit():  # It is from the framework's compiler.
             return replace(finding, kind=Kind.SYNTAX if self.is_syntax(finding) else Kind.OTHER)
         as_script = replace(finding, place=replace(place, path=self._as_script(place.path, text)))
-        classified = diagnostics.classified(as_script, project)
+        classified = diagnostics.classified(as_script, project, text)
         return classified and replace(classified, place=place)
 
     def blind_spot(self, diagnostics: Sequence[Json], channel: Channel) -> str:

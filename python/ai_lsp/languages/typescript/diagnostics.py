@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ai_lsp.domain.findings import Awaits, Confidence, Finding, Kind
-from ai_lsp.languages.registry import language_id
+from ai_lsp.domain.findings import Awaits, Confidence, Finding, Kind, Place
+from ai_lsp.languages.registry import language_id, syntax_of
 from ai_lsp.lsp.classification import Rule, classify
 from ai_lsp.lsp.project import Project
+from ai_lsp.syntax.lexing import is_in_comment, open_at_end
 
 # All that its scanner and parser report, and TypeScript's own syntax in a JavaScript file. The
 # range from 1000 will not do: it also holds errors such as a missing default export.
@@ -81,12 +82,12 @@ _DOUBTFUL_WITHOUT_CONFIG = re.compile(r"7\d{3}|2550|2686|5097|17004")
 _CERTAIN_IN_JAVASCRIPT = re.compile(f"{_MISSING_EXPORT}|2461|266[23]|1308|2448|2451|2588|17009")
 
 
-def classified(finding: Finding, project: Project) -> Finding | None:
+def classified(finding: Finding, project: Project, text: str) -> Finding | None:
     """The finding with its kind, or None if it is about a choice that loose code never made."""
     finding = classify(finding, KINDS, AWAITS)
     if finding.code == "2882" and not project.is_type_checked and not is_own_code(finding.message):
         return None
-    if not project.is_type_checked and not _applies_to_loose_code(finding):
+    if not project.is_type_checked and not _applies_to_loose_code(finding, text):
         return None
     return replace(finding, confidence=_confidence(finding, project))
 
@@ -116,10 +117,17 @@ def _confidence(finding: Finding, project: Project) -> Confidence:
     return Confidence.NEEDS_EVIDENCE if is_property else Confidence.DOUBTFUL
 
 
-def _applies_to_loose_code(finding: Finding) -> bool:
+def _applies_to_loose_code(finding: Finding, text: str) -> bool:
+    if not finding.is_syntax and _is_in_javascript_comment(finding.place, text):
+        return False  # Nobody has ever checked the types that are given there.
     if finding.kind is not Kind.UNDEFINED_NAME:
         return not finding.code.isdigit() or int(finding.code) not in _STRICTNESS | _MISSING_TYPES
     if re.fullmatch(NODE_GLOBALS, finding.name):
         return False
     is_test = _TEST_FILE.search("/" + "/".join(finding.place.path.parts[-3:]))
     return not (is_test and re.fullmatch(TEST_GLOBALS, finding.name))
+
+
+def _is_in_javascript_comment(place: Place, text: str) -> bool:
+    lexicon = syntax_of(place.path).lexicon
+    return is_javascript(place.path) and is_in_comment(open_at_end(text, lexicon, place.start))

@@ -86,8 +86,7 @@ class ScriptEvidence(DynamicEvidence):
         if error.kind is Kind.MISSING_MEMBER:
             return self.is_invented(error, error.owner)
         if error.kind is Kind.UNDEFINED_NAME and not self.project.is_type_checked:
-            is_in_comment = error.place.source_line.lstrip().startswith(("*", "/*"))
-            return not is_in_comment and not self._may_be_global(error.name)
+            return not self._may_be_global(error.name)
         if error.kind is Kind.MISSING_IMPORT and not self.project.is_type_checked:
             start = error.place.start
             is_optional = _OPTIONAL_REQUIRE.search(self.text, max(0, start - 300), start)
@@ -133,13 +132,21 @@ class ScriptEvidence(DynamicEvidence):
     def _absent_packages(self) -> set[str]:
         return absent_packages(self.path, self.trial.files, self.trial.peek)
 
+    def _package_called(self, name: str) -> Path | None:
+        """A package may import itself by its name."""
+        files = self.trial.files
+        own = files.nearest(self.path, lambda folder: files.has(folder, "package.json"))
+        if tsconfig.manifest(own / "package.json", files).get("name") == name:
+            return own
+        return tsconfig.installed_package(name, self.path.parent, files)
+
     def _missing_module(self, module: str) -> str:
         if self.is_asset(module):
             return f"`{module}` is an asset. Declare its module in a .d.ts file to have it checked."
         if not self.project.is_type_checked and _ALIAS.match(module):
             return f"`{module}` looks like a bundler's alias. List it under `paths` in a jsconfig."
         name = re.match(r"(@[^/]+/)?\w[^/]*", module)
-        package = name and tsconfig.installed_package(name[0], self.path.parent, self.trial.files)
+        package = name and self._package_called(name[0])
         if package and "node_modules" not in package.resolve().parts and is_unbuilt(package):
             return f"`{module}` is a package of this workspace that has not been built."
         if _is_denos(module, self.path, self.trial.files):

@@ -100,7 +100,7 @@ class ScriptServer(Server):
     def classify(
         self, finding: Finding, diagnostic: Json, project: Project, text: str
     ) -> Finding | None:
-        return diagnostics.classified(finding, project)
+        return diagnostics.classified(finding, project, text)
 
     async def prepare(self, channel: Channel, path: Path, files: ProjectFiles) -> None:
         await self._config_of(channel, path)
