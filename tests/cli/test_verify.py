@@ -8,6 +8,7 @@ import pytest
 from tests.support.command import ai_lsp
 from tests.support.gate import commit_all, run_git
 from tests.support.projects import python_project, typescript_project, write_files
+from tests.support.systems import needs_gits_shell
 
 CART = "def price() -> int:\n    return 1\n"
 RENAMED = CART.replace("price", "cost")
@@ -89,6 +90,7 @@ def test_the_staged_tsconfig_applies(tmp_path):
     assert held(root, "--staged") == ["a.ts"]
 
 
+@needs_gits_shell
 def test_a_hook_judges_the_index_that_git_made_for_the_commit(root):
     install_hook(root, "pre-commit")
     write_files(root, {"cart.py": RENAMED, "use.py": USE.replace("price", "cost")})
@@ -96,6 +98,7 @@ def test_a_hook_judges_the_index_that_git_made_for_the_commit(root):
     assert b"2 changed files" in run_git(root, "commit", "-m.", "--all").stderr
 
 
+@needs_gits_shell
 def test_a_merge_answers_only_for_what_neither_parent_had(root):
     branch(root, "old", {"old.py": SUPPRESSED + "print(nothing)\n", ".env": "A=1\n", "a.rb": "1"})
     branch(root, "caller", {"late.py": USE})
@@ -125,6 +128,7 @@ def test_a_branch_is_judged_from_where_it_left_by_the_policy_of_today(root):
     assert (report["verdict"], len(report["files"])) == ("PASS", 1)
 
 
+@needs_gits_shell
 def test_a_shallow_clone_is_told_a_command_that_fetches_the_base(root, tmp_path):
     branch(root, "work", {"cart.py": RENAMED})
     run_git(tmp_path, "clone", "--depth=1", "--branch=work", root.as_uri(), "clone")

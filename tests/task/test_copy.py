@@ -11,7 +11,7 @@ from ai_lsp.settings.schema import Settings
 from ai_lsp.task.copy import WorkCopy
 from tests.support.copies import contents, copy_of, repository, run_git, sandbox_on
 from tests.support.projects import errors_in, virtual_environment, write_files
-from tests.support.systems import IS_WINE
+from tests.support.systems import IS_WINE, needs_gits_shell
 
 
 def names(copy):
@@ -84,7 +84,7 @@ def test_the_patch_carries_every_kind_of_change(tmp_path, commit):
     assert not (top / "pkg/old.txt").exists()
 
 
-@pytest.mark.skipif(IS_WINE, reason="Its git has no shell, which `git submodule` needs.")
+@needs_gits_shell
 def test_submodules_are_plain_folders(tmp_path):
     library = repository(tmp_path / "library", {"lib.txt": "1\n"})
     root = repository(tmp_path / "app", {"a.txt": ""})
