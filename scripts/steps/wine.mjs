@@ -73,6 +73,9 @@ const NO_KEEP_ALIVE = `
 require("node:net").Socket.prototype.setKeepAlive = function () { return this; };
 `;
 
+// Wine's cmd fails at npm's own launcher when the temporary folder has a space.
+const NPM = String.raw`@"%~dp0node.exe" "%~dp0node_modules\npm\bin\npm-cli.js" %*`;
+
 /** Runs pytest with these arguments. */
 export async function pytestUnderWine(args) {
   await setUpWine();
@@ -82,7 +85,7 @@ export async function pytestUnderWine(args) {
 async function setUpWine() {
   requirePrograms();
   await unlessDone("Wine", [RANDOM_BYTES], createPrefix);
-  await unlessDone("Python and Node", [PYTHON_VERSION, NO_KEEP_ALIVE], installTools);
+  await unlessDone("Python and Node", [PYTHON_VERSION, NO_KEEP_ALIVE, NPM], installTools);
   await unlessDone("git", [], buildGit);
   await unlessDone(
     "packages",
@@ -136,6 +139,7 @@ function installTools() {
   // With it, Python's `platform` module crashes Wine.
   rmSync(join(TOOLS, "DLLs/_wmi.pyd"));
   appendFileSync(join(TOOLS, "node_modules/npm/lib/cli.js"), NO_KEEP_ALIVE);
+  writeFileSync(join(TOOLS, "npm.cmd"), NPM);
 }
 
 /** Builds Debian's source of git as Git for Windows does, with MinGW, but without its shell. */

@@ -15,6 +15,7 @@ from tests.support.isolation import TASK_FLAGS, real_isolation
 from tests.support.model_hub import ModelHub
 from tests.support.model_service import ModelService
 from tests.support.projects import typescript_project
+from tests.support.systems import needs_gits_shell
 from tests.support.tasks import COMPLETE, CORRECT, FIX, RUN_TESTS, calculator, with_pytest
 
 CHECKOUT = Path(__file__).parents[2]
@@ -45,7 +46,7 @@ def environment(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module", params=[wheel, git_url])
+@pytest.fixture(scope="module", params=[wheel, pytest.param(git_url, marks=needs_gits_shell)])
 def installed(request, environment, tmp_path_factory):
     source = request.param(tmp_path_factory.mktemp("source"))
     locked = ("--constraints", CHECKOUT / "requirements/backend.txt")

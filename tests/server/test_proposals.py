@@ -22,6 +22,7 @@ async def test_a_tasks_change_names_files_as_the_editor_does(scripted_editor):
     async with scripted_editor(SCRIPT) as editor:
         repository(editor.root, FILES)
         use_for_tasks(editor)
+        editor.answers["window/showMessageRequest"] = {"title": "Run without a sandbox"}  # Windows
         goal = "Fix this error in till.py:1:18: no member COST"
         task = {"goal": goal, "mode": "repair", "folder": str(editor.root)}
         proposal = await editor.request("aiLsp/runTask", task)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import os
 import shutil
 import socket
@@ -79,8 +80,8 @@ async def test_patterns_and_installed_packages_are_not_taken_for_escapes(copy):
 
 
 def test_only_commands_that_exist_are_offered(copy):
-    allowed = sandbox_for(copy, commands=("sort", "no-such-program")).allowed_commands
-    assert {"python", "pytest", "sort"} <= set(allowed) and "no-such-program" not in allowed
+    allowed = sandbox_for(copy, commands=("git", "no-such-program")).allowed_commands
+    assert {"python", "pytest", "git"} <= set(allowed) and "no-such-program" not in allowed
 
 
 @both_ways
@@ -90,7 +91,7 @@ async def test_only_named_variables_pass(copy, isolated, monkeypatch):
     sandbox = sandbox_for(copy, isolated, variables=("SHOP_URL",))
     output = (await python(sandbox, "import os; print(os.environ)")).output
     assert "'postgres://a:b@c:1/d'" in output and "SHOP_OTHER" not in output
-    assert f"'HOME': '{copy.folder}" in output
+    assert f"'HOME': {str(copy.folder)!r}".removesuffix("'") in output
 
 
 @needs_sandbox
@@ -191,10 +192,10 @@ subprocess.run([sys.executable, "-c", starter], start_new_session=True)
 while {stays} or not os.path.exists("{mark}"):
     time.sleep(0.05)
 """
-OWNER = """import asyncio, pathlib, sys
+OWNER = """import asyncio, json, pathlib, sys
 from tests.support.copies import sandbox_on
 with sandbox_on(pathlib.Path(sys.argv[1]), isolated={isolated}) as sandbox:
-    print(sandbox.copy.root, flush=True)
+    print(json.dumps(str(sandbox.copy.root)), flush=True)
     asyncio.run(sandbox.run(["python", "-S", "-c", sys.argv[2]]))
 """
 
@@ -234,7 +235,7 @@ async def test_no_process_outlives_us(copy, isolated):
         stdout=asyncio.subprocess.PIPE,
         cwd=Path(__file__).parents[2],
     )
-    root = Path((await owner.stdout.readline()).decode().strip())
+    root = Path(json.loads(await owner.stdout.readline()))
     await until((root / mark).exists)
     owner.kill()
     await owner.wait()

@@ -14,7 +14,7 @@ from ai_lsp.task.assignment import Assignment, Mode
 from ai_lsp.task.testing.plan import TestPlan, detect
 from ai_lsp.task.testing.results import TestRun
 from tests.support.copies import copy_of, repository, sandbox_on
-from tests.support.isolation import from_conda_forge
+from tests.support.isolation import from_conda_forge, needs_sandbox
 from tests.support.model_service import Call
 from tests.support.projects import virtual_environment, write_files
 from tests.support.tasks import COMPLETE, run_task
@@ -225,6 +225,7 @@ async def test_rust(tmp_path, cargo):
         assert_unproved(await run(sandbox, {"src/lib.rs": cheat}), "sums::two")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="It makes a POSIX script.")
 async def test_the_user_s_command_is_read_by_test_if_it_starts_a_known_runner(tmp_path):
     files = {"check": "PYTHONPATH=. pytest -q checks.py", "checks.py": "def test_a(): pass"}
     with sandbox_on(repository(tmp_path, files), test_command="sh check") as sandbox:
@@ -234,6 +235,7 @@ async def test_the_user_s_command_is_read_by_test_if_it_starts_a_known_runner(tm
         assert plan_of(sandbox).is_test_configuration(Path("check"))
 
 
+@needs_sandbox
 async def test_a_suite_that_wants_a_port_and_a_variable_says_so(tmp_path, monkeypatch):
     monkeypatch.setenv("SHOP_DATABASE", "shop")
     monkeypatch.setenv("SHOP_OTHER", "unneeded")

@@ -80,8 +80,11 @@ def _twin(mirror: Mirror, chosen: Interpreter, twin: Path) -> Environment:
     for script in (prefix / SCRIPTS).glob("*"):
         _lend_script(mirror, script, interpreter, python)
     # Its script may lie elsewhere, as after `pip install --user`, and would start another Python.
-    if chosen.has_pytest and sys.platform != "win32" and not python.with_name("pytest").exists():
-        _write_script(python.with_name("pytest"), str(python), "-m", "pytest")
+    if chosen.has_pytest and not python.with_stem("pytest").exists():
+        if sys.platform == "win32":
+            python.with_name("pytest.cmd").write_text(f'@"%~dp0{python.name}" -m pytest %*\n')
+        else:
+            _write_script(python.with_name("pytest"), str(python), "-m", "pytest")
     variables, settings = {"VIRTUAL_ENV": str(twin)}, {"python_interpreter": str(python)}
     return Environment(twin, python, _links_to_base(twin), variables, settings)
 

@@ -17,6 +17,7 @@ from ai_lsp.system.processes import kill_tree
 HEAD_BYTES, TAIL_BYTES = 8_000, 24_000
 FLOOD_BYTES = 64 * 1024**2
 _GRACE_SECONDS = 15
+_POLL_SECONDS = 0.5
 _CONTROL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -57,9 +58,7 @@ async def run_command(
     output, timed_out = _Output(), False
     try:
         async with asyncio.timeout(timeout):
-            await output.read(process, FLOOD_BYTES)
-            if output.size <= FLOOD_BYTES:
-                await process.wait()
+            await _follow(process, output)
     except TimeoutError:
         timed_out = True
     finally:
@@ -96,9 +95,21 @@ class _Output:
         return _CONTROL.sub("", content.decode(errors="replace"))
 
 
+async def _follow(process: Process, output: _Output) -> None:
+    """Reads until the command ends or floods. An orphan may keep the output open for longer."""
+    while process.returncode is None and output.size <= FLOOD_BYTES:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_POLL_SECONDS):
+                await output.read(process, FLOOD_BYTES)
+                if output.size <= FLOOD_BYTES:
+                    await process.wait()
+
+
 async def _stop(process: Process, output: _Output) -> None:
     assert process.stdin
     process.stdin.close()
+    if process.returncode is not None:
+        platforms.kill_group(process.pid)  # Only on Linux does the reaper see every orphan.
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_GRACE_SECONDS):
             await output.read(process, float("inf"))
