@@ -80,7 +80,7 @@ async def probe(
 
 def _matches(checkout: Checkout, query: str) -> Iterator[str]:
     """The matching lines, by git: it is quick, and no pattern can keep it busy without end."""
-    for syntax in ("--fixed-strings", "--perl-regexp"):
+    for syntax in _syntaxes(checkout):
         output = checkout.copy.grep(
             "-I", "-n", "-z", "--no-color", "--no-column", syntax, "-e", query
         )
@@ -95,6 +95,13 @@ def _matches(checkout: Checkout, query: str) -> Iterator[str]:
                 yield f"{name}:{line}: {one_line(text, 200)}"
         if has_matched:
             return
+
+
+def _syntaxes(checkout: Checkout) -> Iterator[str]:
+    yield "--fixed-strings"
+    # Not every git is built with Perl's patterns.
+    has_perl = checkout.copy.grep("-l", "--perl-regexp", "-e", "^")
+    yield "--perl-regexp" if has_perl else "--extended-regexp"
 
 
 def _is_readable(checkout: Checkout, name: str) -> bool:
