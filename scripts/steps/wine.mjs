@@ -152,6 +152,7 @@ function buildGit() {
     ["indextargets", "--format", "$(REPO_URI) $(RELEASE)", "Label: Debian"],
     { capture: true },
   ).split("\n")[0];
+  if (!archive) throw new StepError("First run: sudo apt-get update");
   writeFileSync(join(folder, "sources.list"), `deb-src ${archive} main\n`);
   const ownLists = Object.entries({
     "Dir::Etc::sourcelist": join(folder, "sources.list"),

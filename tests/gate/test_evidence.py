@@ -291,6 +291,8 @@ async def test_what_plain_javascript_may_find_when_it_runs(tmp_path):
         ("exports.send = (/** @type {Stream} */ body) => body;\n", []),
         ("/**\n * @param {{\n *   body: Stream\n * }} to\n */\nexports.send = (to) => to;\n", []),
         ("exports.send = /** @type {any} */ (Stream);\n", ["a.js:1"]),
+        ("// @ts-check\nexports.send = (/** @type {Stream} */ body) => body;\n", ["a.js:2"]),
+        ('if (exports) /[/*]/.test("");\nexports.size = Stream.size;\n', ["a.js:2"]),
         ("exports.size = 2\n  * Stream.size;\n", ["a.js:2"]),
     ],
 )
@@ -300,9 +302,14 @@ async def test_plain_javascript_may_keep_a_lost_name_in_comments(tmp_path, use, 
         assert held_at(await judge(Gate(checkers), tmp_path, {"a.js": use}), tmp_path) == expected
 
 
-@pytest.mark.parametrize(("name", "expected"), [("shop", []), ("shoq", ["test.js:1"])])
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("shop", []), *((name, ["test.js:1"]) for name in ("shoq", "shop/gone", "shop/invented"))],
+)
 async def test_a_package_may_import_its_own_build_that_is_yet_to_come(tmp_path, name, expected):
-    write_files(tmp_path, {"package.json": '{"name": "shop", "exports": "./dist/shop.mjs"}'})
+    exports = '{".": {"import": "./dist/shop.mjs"}, "./gone": "./src/gone.js"}'
+    manifest = f'{{"name": "shop", "exports": {exports}}}'
+    write_files(tmp_path, {"package.json": manifest, "src/shop.js": ""})
     async with open_checkers(tmp_path) as checkers:
         report = await judge(Gate(checkers), tmp_path, {"test.js": f'import("{name}");\n'})
     assert held_at(report, tmp_path) == expected

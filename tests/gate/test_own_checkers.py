@@ -136,6 +136,15 @@ async def test_the_projects_version_of_ty_or_pyright_decides(tmp_path, name):
         assert "unresolved-attribute" in {finding.code for finding in report.verdict.findings}
 
 
+@pytest.mark.parametrize(("paths", "checker"), [("", "ty"), ('extraPaths = ["lib"]', "pyright")])
+async def test_what_the_projects_pyright_leaves_out_is_still_checked(tmp_path, paths, checker):
+    settings = f'[tool.pyright]\ninclude = ["shop"]\n{paths}\n'
+    root = project(tmp_path, settings, ["pyright"], {"lib/helper.py": ""})
+    imports = "import helper\n" if paths else "import os\n"
+    edits = {"tests/test_new.py": f"{imports}print(undefined)\n"}
+    assert await held(root, edits) == (["tests/test_new.py:2"], {checker})
+
+
 async def test_the_projects_typescript_decides_and_tests_that_it_leaves_out_are_loose(tmp_path):
     root = typescript_project(tmp_path, {"src/a.ts": "export const n: number = 1;\n"})
     config = json.loads((root / "tsconfig.json").read_text()) | {"include": ["src"]}

@@ -31,6 +31,9 @@ async def held(root, edits):
         (USE, {}, REMOVAL | {"load.py": "print(1)\n"}, []),
         (USE, {}, REMOVAL | {"requirements.txt": "pyyaml\n"}, []),
         (USE, {"yaml.py": "", "PyYAML-6.dist-info/METADATA": ""}, REMOVAL, []),
+        (USE, {}, REMOVAL | {"deploy/base.txt": "pyyaml\n"}, []),
+        (USE, {}, REMOVAL | {"CHANGES.md": "PyYAML is gone.\n"}, ["load.py:1"]),
+        (USE, {}, {"pyproject.toml": ('"PyYAML"', '"PyYAML2"')}, []),
         (OPTIONAL, {}, REMOVAL, []),
         ("import never_declared\n", {}, REMOVAL, []),
     ],
@@ -39,6 +42,19 @@ async def test_python(tmp_path, code, installed, edits, expected):
     python_project(tmp_path, {"load.py": code}, ["PyYAML"])
     virtual_environment(tmp_path / ".venv", installed)
     assert await held(tmp_path, edits) == expected
+
+
+async def test_a_plugin_is_not_its_framework(tmp_path):
+    python_project(tmp_path, {"load.py": "import django\n"}, ["django-debug-toolbar"])
+    virtual_environment(tmp_path / ".venv")
+    assert await held(tmp_path, {"pyproject.toml": ('"django-debug-toolbar"', "")}) == []
+
+
+async def test_another_project_is_not_concerned(tmp_path):
+    python_project(tmp_path / "a", {"load.py": USE}, ["PyYAML"])
+    python_project(tmp_path / "b", {"load.py": USE})
+    virtual_environment(tmp_path / ".venv")
+    assert await held(tmp_path, {"a/pyproject.toml": ('"PyYAML"', "")}) == ["a/load.py:1"]
 
 
 async def test_the_projects_mypy_lacks_it_on_both_sides(tmp_path):

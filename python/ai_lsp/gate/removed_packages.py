@@ -3,27 +3,31 @@
 Both sides are checked in today's environment, so the old one seems to lack the package too.
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 from ai_lsp.domain.edits import FileChange
 from ai_lsp.domain.errors import CheckerError
 from ai_lsp.domain.findings import Finding, Kind
-from ai_lsp.languages.checking import Checking, built_in, family_checking
+from ai_lsp.languages.checking import Checking, built_in, family_checking, is_data
 from ai_lsp.lsp.trial import Trial
+
+_PROSE = (".md", ".rst")
 
 
 class RemovedPackages:
-    def __init__(self, changes: Iterable[FileChange], trial: Trial) -> None:
+    def __init__(self, changes: Sequence[FileChange], trial: Trial) -> None:
         self._trial = trial
-        self._removed: list[tuple[Checking, str]] = []
-        for change in changes:
+        self._removed: list[tuple[Checking, Path, str]] = []  # Each with its manifest's folder.
+        for change, checking in product(changes, built_in().values()):
             undoing = FileChange(change.old_path, change.after, change.before)
-            for checking in built_in().values():
-                with suppress(CheckerError):
-                    packages = checking.uninstalled_packages(undoing, trial.files)
-                    self._removed += ((checking, package) for package in packages)
+            with suppress(CheckerError):
+                for package in checking.uninstalled_packages(undoing, trial.files):
+                    if not any(self._may_declare(each, package) for each in changes):
+                        self._removed.append((checking, change.old_path.parent, package))
 
     def importers(self) -> list[Path]:
         """It reads many files, so it belongs in a thread."""
@@ -35,9 +39,17 @@ class RemovedPackages:
         is_import = finding.kind is Kind.MISSING_IMPORT
         return is_import and self._is_imported(place.path, place.source_line)
 
+    def _may_declare(self, change: FileChange, package: str) -> bool:
+        """The package may have moved to a list that we do not know, or given way to a fork."""
+        path = change.path
+        if path.suffix in _PROSE or (self._trial.covers(path) and not is_data(path)):
+            return False
+        name = r"[-_.]".join(map(re.escape, package.split("-")))
+        return bool(re.search(rf"(?<![\w-]){name}", change.after or "", re.IGNORECASE))
+
     def _is_imported(self, path: Path, code: str) -> bool:
         own = family_checking(path, self._trial.files.settings)
         return any(
-            checking is own and checking.imports_package(code, package)
-            for checking, package in self._removed
+            checking is own and folder in path.parents and checking.imports_package(code, package)
+            for checking, folder, package in self._removed
         )

@@ -12,7 +12,7 @@ from ai_lsp.languages.checking import Checking, Read, Suppressions
 from ai_lsp.languages.leniency import Table
 from ai_lsp.languages.python import servers, settings
 from ai_lsp.languages.python.commands import commands
-from ai_lsp.languages.python.distributions import declared_in, installed, may_provide
+from ai_lsp.languages.python.distributions import declared_in, installed, is_named_after
 from ai_lsp.languages.python.evidence import PythonEvidence
 from ai_lsp.lsp.command import Command
 from ai_lsp.lsp.install import CheckerState, state_of
@@ -88,7 +88,7 @@ class PythonChecking(Checking):
         return {name.replace("_", "-") for name in new - old - present}
 
     def imports_package(self, code: str, package: str) -> bool:
-        return any(may_provide(package, module) for module in _imported(code))
+        return any(is_named_after(package, module) for module in _imported(code))
 
     def changes_settings(self, change: FileChange) -> bool:
         if change.path.name != "pyproject.toml":

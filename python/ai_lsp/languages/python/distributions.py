@@ -63,15 +63,25 @@ def absent_distribution(
         locked = (name for file in _LOCKS for name in _LOCKED.findall(saved(folder / file) or ""))
         declared |= declared_by(folder, read, unsaved) | set(map(normal, locked))
     for name in sorted(declared - installed(project), key=lambda name: (len(name), name)):
-        if may_provide(name, module):
+        if _may_provide(name, module):
             return name.replace("_", "-")
     return None
 
 
-def may_provide(distribution: str, module: str) -> bool:
+def is_named_after(distribution: str, module: str) -> bool:
+    """Stricter than `_may_provide`: `django-debug-toolbar` is not named after `django`."""
+    name = normal(distribution)
+    whole = {each.replace("_", "") for each in (name, _AFFIX.sub("", name))}
+    return not whole.isdisjoint(_distribution_names(module))
+
+
+def _may_provide(distribution: str, module: str) -> bool:
+    return not _distribution_names(module).isdisjoint(_module_names(distribution))
+
+
+def _distribution_names(module: str) -> set[str]:
     top = normal(module.partition(".")[0])
-    wanted = {name.replace("_", "") for name in (top, _DISTRIBUTIONS.get(top, top))}
-    return not wanted.isdisjoint(_module_names(normal(distribution)))
+    return {name.replace("_", "") for name in (top, _DISTRIBUTIONS.get(top, top))}
 
 
 def _module_names(distribution: str) -> Iterator[str]:

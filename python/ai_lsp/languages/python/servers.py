@@ -37,6 +37,8 @@ PYRIGHT = Package(Path(__file__).with_name("packages") / "pyright", "Pyright")
 
 # Pyright takes minutes for a larger project, where ty takes seconds.
 _MAX_FILES_FOR_PYRIGHT = 500
+# With these settings, Pyright finds modules that ty does not.
+_SEARCH_KEYS = ("extraPaths", "executionEnvironments", "stubPath", "extends")
 _PROJECT_MARKS = (
     *SETTINGS_FILES,
     "mypy.ini",
@@ -224,9 +226,10 @@ class Pyright(_PythonServer):
 def _server_in(folder: Path, files: ProjectFiles) -> Server:
     ty, pyright = files.once(_own_settings, folder)
     choice, interpreter = files.settings.python_checker, files.once(interpreter_of, folder)
-    # Where its own Pyright decides, ty reads what that leaves out, and is far quicker than ours.
-    has_own = files.uses_own_checkers and installed_pyright(folder, interpreter)
-    is_pyright_project = pyright is not None and ty is None and not has_own
+    is_pyright_project = pyright is not None and ty is None
+    if is_pyright_project and files.uses_own_checkers and pyright.keys().isdisjoint(_SEARCH_KEYS):
+        # Where its own Pyright decides, ty reads what that leaves out, far quicker than ours.
+        is_pyright_project = not installed_pyright(folder, interpreter)
     if choice == "pyright" or (choice == "auto" and is_pyright_project and not _is_large(folder)):
         return Pyright(
             Project(folder, "pyright", interpreter, is_enforced=pyright is not None), files.root

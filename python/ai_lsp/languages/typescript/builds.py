@@ -1,8 +1,10 @@
 """A package's built declarations are stale until its next build, so they lead to its sources."""
 
+import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ai_lsp.domain.edits import FileChange
@@ -46,8 +48,23 @@ def _built_declarations(package: Path) -> Iterator[tuple[Path, Path]]:
 
 def is_unbuilt(package: Path) -> bool:
     """Whether its package.json names files in a folder that does not exist."""
-    outputs = {"".join(found) for found in _OUTPUT.findall(saved(package / "package.json") or "")}
-    return any(not (package / output).exists() for output in outputs)
+    return _names_absent_folder(saved(package / "package.json") or "", package)
+
+
+def exports_unbuilt(package: Path, manifest: Mapping[str, object], module: str) -> bool:
+    """Whether the package exports this module from a folder that does not exist."""
+    exports = manifest.get("exports")
+    if not isinstance(exports, dict) or not all(key.startswith(".") for key in exports):
+        exports = {".": exports}
+    return any(
+        fnmatchcase(module, f"{manifest.get('name')}{subpath[1:]}")
+        and _names_absent_folder(json.dumps(target), package)
+        for subpath, target in exports.items()
+    )
+
+
+def _names_absent_folder(manifest: str, package: Path) -> bool:
+    return any(not (package / "".join(found)).exists() for found in _OUTPUT.findall(manifest))
 
 
 def _awaited(manifest: str, package: Path, output: str) -> list[Path]:

@@ -118,8 +118,8 @@ def _confidence(finding: Finding, project: Project) -> Confidence:
 
 
 def _applies_to_loose_code(finding: Finding, text: str) -> bool:
-    if not finding.is_syntax and _is_in_javascript_comment(finding.place, text):
-        return False  # Nobody has ever checked the types that are given there.
+    if not finding.is_syntax and _is_in_unchecked_jsdoc(finding.place, text):
+        return False
     if finding.kind is not Kind.UNDEFINED_NAME:
         return not finding.code.isdigit() or int(finding.code) not in _STRICTNESS | _MISSING_TYPES
     if re.fullmatch(NODE_GLOBALS, finding.name):
@@ -128,6 +128,9 @@ def _applies_to_loose_code(finding: Finding, text: str) -> bool:
     return not (is_test and re.fullmatch(TEST_GLOBALS, finding.name))
 
 
-def _is_in_javascript_comment(place: Place, text: str) -> bool:
-    lexicon = syntax_of(place.path).lexicon
-    return is_javascript(place.path) and is_in_comment(open_at_end(text, lexicon, place.start))
+def _is_in_unchecked_jsdoc(place: Place, text: str) -> bool:
+    """Nobody has ever checked the types in such a comment, and none of them runs."""
+    if not is_javascript(place.path) or "@ts-check" in text:
+        return False
+    stack = open_at_end(text, syntax_of(place.path).lexicon, place.start)
+    return is_in_comment(stack) and text.startswith("/**", stack[-1].offset)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ai_lsp.domain.findings import Finding, Kind
 from ai_lsp.languages.evidence import DynamicEvidence, not_installed
 from ai_lsp.languages.typescript import tsconfig
-from ai_lsp.languages.typescript.builds import is_unbuilt
+from ai_lsp.languages.typescript.builds import exports_unbuilt, is_unbuilt
 from ai_lsp.languages.typescript.diagnostics import NODE_GLOBALS, TEST_GLOBALS
 from ai_lsp.lsp.config_files import parse_settings, table_at
 from ai_lsp.lsp.project_files import MisconfiguredError, ProjectFiles
@@ -132,13 +132,11 @@ class ScriptEvidence(DynamicEvidence):
     def _absent_packages(self) -> set[str]:
         return absent_packages(self.path, self.trial.files, self.trial.peek)
 
-    def _package_called(self, name: str) -> Path | None:
-        """A package may import itself by its name."""
+    def _is_own_build(self, module: str) -> bool:
+        """A package may import its own exports by its name."""
         files = self.trial.files
         own = files.nearest(self.path, lambda folder: files.has(folder, "package.json"))
-        if tsconfig.manifest(own / "package.json", files).get("name") == name:
-            return own
-        return tsconfig.installed_package(name, self.path.parent, files)
+        return exports_unbuilt(own, tsconfig.manifest(own / "package.json", files), module)
 
     def _missing_module(self, module: str) -> str:
         if self.is_asset(module):
@@ -146,8 +144,9 @@ class ScriptEvidence(DynamicEvidence):
         if not self.project.is_type_checked and _ALIAS.match(module):
             return f"`{module}` looks like a bundler's alias. List it under `paths` in a jsconfig."
         name = re.match(r"(@[^/]+/)?\w[^/]*", module)
-        package = name and self._package_called(name[0])
-        if package and "node_modules" not in package.resolve().parts and is_unbuilt(package):
+        package = name and tsconfig.installed_package(name[0], self.path.parent, self.trial.files)
+        is_sibling = package and "node_modules" not in package.resolve().parts
+        if (package and is_sibling and is_unbuilt(package)) or self._is_own_build(module):
             return f"`{module}` is a package of this workspace that has not been built."
         if _is_denos(module, self.path, self.trial.files):
             return f"`{module}` is Deno's to find."
