@@ -84,6 +84,16 @@ def test_only_commands_that_exist_are_offered(copy):
     assert {"python", "pytest", "git"} <= set(allowed) and "no-such-program" not in allowed
 
 
+async def test_a_find_that_is_offered_finds_files(copy):
+    sandbox = sandbox_for(copy)
+    try:
+        result = await sandbox.run(["find", "node_modules/b/", "-name", "index.js"])
+    except RefusedCommand as refusal:
+        assert sys.platform == "win32" and "is not installed" in str(refusal)
+    else:
+        assert result.output.strip() == "node_modules/b/index.js"
+
+
 @both_ways
 async def test_only_named_variables_pass(copy, isolated, monkeypatch):
     monkeypatch.setenv("SHOP_URL", "postgres://a:b@c:1/d")

@@ -15,7 +15,7 @@ from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.server import Launch
 from ai_lsp.lsp.session import WHOLE_PROJECT
-from ai_lsp.system.processes import child_environment, communicate, spawn
+from ai_lsp.system.processes import communicate, spawn
 
 _NAME = re.compile(r"[\w$.]*")
 _MAX_CAUSE = 300
@@ -90,11 +90,9 @@ class Command:
     ) -> list[Finding]:
         launch, name = self.launch(copy, files), self.project.checker
         folder = launch.folder or copy.locate(self.project.root)
-        environment = child_environment() | dict(launch.environment)
-        environment = {key: value for key, value in environment.items() if value}
         seconds = files.settings.checker_timeout * WHOLE_PROJECT
         try:
-            process = await spawn(launch.command, cwd=folder, env=environment, stderr=PIPE)
+            process = await spawn(launch.command, cwd=folder, env=launch.variables(), stderr=PIPE)
         except OSError as error:
             raise CheckerError(f"{name} cannot be started: {error.strerror}.") from error
         try:

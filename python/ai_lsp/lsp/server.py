@@ -14,6 +14,7 @@ from ai_lsp.lsp.install import NODE_ENVIRONMENT, Installer, Package, node_progra
 from ai_lsp.lsp.paths import PathMapper
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.project_files import ProjectFiles
+from ai_lsp.system.processes import child_environment
 
 Diagnostics = dict[Path, list[Json]]
 
@@ -26,6 +27,11 @@ class Launch:
     configuration: Mapping[str, Json] = field(default_factory=dict)  # By section.
     initial_notifications: Mapping[str, Json] = field(default_factory=dict)
     folder: Path | None = None  # To run in, if it matters.
+
+    def variables(self, **defaults: str) -> dict[str, str]:
+        """The process's whole environment."""
+        merged = {**child_environment(), **defaults, **self.environment}
+        return {name: value for name, value in merged.items() if value}
 
 
 class Channel(Protocol):

@@ -24,7 +24,7 @@ from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.replies import is_serious
 from ai_lsp.lsp.server import Diagnostics, Launch, Server
 from ai_lsp.system.backoff import Backoff
-from ai_lsp.system.processes import child_environment, spawn
+from ai_lsp.system.processes import spawn
 from ai_lsp.system.programs import Programs
 from ai_lsp.system.walk import Listing
 
@@ -115,12 +115,7 @@ class Session:
     async def start(self, backoff: Backoff, programs: Programs) -> None:
         """Starts the process. A failure lengthens `backoff`, and the first findings end it."""
         root = self.view.locate(self._server.folder)
-        environment = {
-            **child_environment(),
-            "PATH": programs.search_path(),
-            **self.launch.environment,
-        }
-        environment = {name: value for name, value in environment.items() if value}
+        environment = self.launch.variables(PATH=programs.search_path())
         folder = self.launch.folder or programs.working_folder(root)
         process = await spawn(self.launch.command, cwd=folder, env=environment, stderr=PIPE)
         self.backoff = backoff

@@ -23,6 +23,12 @@ def user_folder(xdg_variable: str, xdg_default: str) -> Path:
     return Path(os.environ.get(xdg_variable) or Path.home() / xdg_default)
 
 
+def is_namesake(program: Path) -> bool:
+    """Whether it shares only its name with a Unix tool. Windows' own `find` searches text."""
+    system = Path(os.environ.get("SYSTEMROOT", "C:/Windows"))
+    return sys.platform == "win32" and program.stem.lower() == "find" and system in program.parents
+
+
 def link(place: Path, target: Path, *, to_folder: bool = False) -> None:
     """Makes `place` lead to `target`, unless it is taken. `to_folder` is for one still to come.
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ai_lsp.languages.toolchain import gathered
 from ai_lsp.settings.schema import TaskPermissions
 from ai_lsp.system.mirror import delete
-from ai_lsp.system.platforms import is_folder
+from ai_lsp.system.platforms import is_folder, is_namesake
 from ai_lsp.task.commands import RefusedCommand
 from ai_lsp.task.copy import WorkCopy
 from ai_lsp.task.sandbox import allowlist, environment
@@ -132,4 +132,4 @@ class Sandbox:
     def _find(self, name: str) -> Path | None:
         is_path = Path(name).name != name
         found = shutil.which(self.folder / name if is_path else name, path=self._search_path)
-        return Path(found).absolute() if found else None
+        return Path(found).absolute() if found and not is_namesake(Path(found)) else None
