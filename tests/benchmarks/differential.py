@@ -28,9 +28,8 @@ async def compare(package, seed, count):
     editor = Editor(package.files(), random.Random(f"{seed} {package.name}"))
     async with open_checkers(package.root, checker_timeout=300) as checkers:
         gate = Gate(checkers)
-        await gate.judge_file(package.files()[0])  # It installs the checker.
         with copy_of(package) as copy:
-            oracle = Oracle(package, copy)
+            oracle = await Oracle.of(package, copy)
             for kind in itertools.islice(itertools.cycle(_KINDS), count):
                 changes = editor.make(kind)
                 report = await gate.judge(changes, Stage.FINISHED)

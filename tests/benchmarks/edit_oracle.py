@@ -10,7 +10,8 @@ from pathlib import Path
 
 from ty import find_ty_bin
 
-from ai_lsp.system.folders import data_folder
+from ai_lsp.languages.typescript.servers import TYPESCRIPT
+from ai_lsp.lsp.install import install
 
 _ERROR = re.compile(
     r"^(?P<file>[^\s(:]+)(?::\d+:\d+|\(\d+,\d+\)): "
@@ -33,16 +34,20 @@ def copy_of(package):
 
 
 class Oracle:
-    """TypeScript's needs the gate to have installed it."""
-
     def __init__(self, package, root):
         self._package, self._root = package, root
         self.baseline = self.run()
 
+    @classmethod
+    async def of(cls, package, root):
+        if (root / "tsconfig.json").exists():
+            await install(TYPESCRIPT, lambda *_: None)
+        return cls(package, root)
+
     def run(self):
         """How often each (file, code, message) is reported."""
         if (self._root / "tsconfig.json").exists():
-            tsc = next(data_folder().glob("**/node_modules/@typescript/*/lib/tsc"))
+            tsc = next(TYPESCRIPT.modules.glob("@typescript/*/lib/tsc"))
             command = [tsc, "--pretty", "false"]
         else:
             options = ["--python=.venv", "--python-platform=all", "--output-format=concise"]

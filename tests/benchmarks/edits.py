@@ -63,7 +63,7 @@ async def _measure(package, seed, edits):
         gate = Gate(checkers)
         await gate.judge_file(package.files()[0])
         with copy_of(package) as copy:
-            oracle = Oracle(package, copy)
+            oracle = await Oracle.of(package, copy)
             for kind, changes, broken in _breaking(editor, oracle, edits, wanted_elsewhere):
                 report = await gate.judge(changes, Stage.FINISHED)
                 # A HOLD for a late checker is no catch.
