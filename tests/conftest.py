@@ -18,4 +18,5 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=not CAN_LINK)
 def skip_at_a_symbolic_link(tmp_path, monkeypatch):
     """It comes after `tmp_path`, for which pytest tries to make a link of its own."""
-    monkeypatch.setattr(Path, "symlink_to", lambda *_: pytest.skip("It needs a symbolic link."))
+    reason = "It needs a symbolic link."
+    monkeypatch.setattr(Path, "symlink_to", lambda *_, **__: pytest.skip(reason))

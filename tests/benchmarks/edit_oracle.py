@@ -12,6 +12,7 @@ from ty import find_ty_bin
 
 from ai_lsp.languages.typescript.servers import TYPESCRIPT
 from ai_lsp.lsp.install import install
+from ai_lsp.system.platforms import EXE
 
 _ERROR = re.compile(
     r"^(?P<file>[^\s(:]+)(?::\d+:\d+|\(\d+,\d+\)): "
@@ -47,7 +48,7 @@ class Oracle:
     def run(self):
         """How often each (file, code, message) is reported."""
         if (self._root / "tsconfig.json").exists():
-            tsc = next(TYPESCRIPT.modules.glob("@typescript/*/lib/tsc"))
+            tsc = next(TYPESCRIPT.modules.glob(f"@typescript/*/lib/tsc{EXE}"))
             command = [tsc, "--pretty", "false"]
         else:
             options = ["--python=.venv", "--python-platform=all", "--output-format=concise"]

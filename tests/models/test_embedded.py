@@ -22,6 +22,7 @@ from ai_lsp.models.providers import create_model
 from ai_lsp.settings.schema import Settings
 from ai_lsp.system.backoff import Backoff
 from tests.support.models import small_model_settings
+from tests.support.systems import IS_WINE
 
 pytestmark = [pytest.mark.heavy, pytest.mark.asyncio(loop_scope="module")]
 
@@ -139,6 +140,7 @@ async def test_a_cold_prompt_is_read_although_every_keystroke_cancels(model, eng
     assert keystrokes > 1
 
 
+@pytest.mark.skipif(IS_WINE, reason="Wine does not list the engine's socket.")
 async def test_the_engine_serves_only_those_with_its_key(model):
     await say(model, ADD)
     [address] = {c.laddr for c in newest_engine().net_connections() if c.status == "LISTEN"}

@@ -24,6 +24,7 @@ from ai_lsp.lsp.project_files import ProjectFiles
 from ai_lsp.lsp.replies import is_serious
 from ai_lsp.lsp.server import Diagnostics, Launch, Server
 from ai_lsp.system.backoff import Backoff
+from ai_lsp.system.platforms import IGNORES_CASE
 from ai_lsp.system.processes import spawn
 from ai_lsp.system.programs import Programs
 from ai_lsp.system.walk import Listing
@@ -80,7 +81,6 @@ class Texts(Protocol):
 
 @dataclass
 class _Open:
-    path: Path  # As it was spelt. On Windows, paths that differ in case are equal.
     text: str
     preamble: str
     version: int
@@ -96,6 +96,7 @@ class Session:
         self._texts: Texts | None = None
         self._is_mirrored = False  # Whether the open files have those texts.
         self._open: dict[Path, _Open] = {}
+        self._spellings: dict[str, str] = {}  # The name of each file that it has been shown.
         # One series for all files: ty takes a version that it has seen before for the same text.
         self._versions = itertools.count(1)
         self._slots = asyncio.Semaphore(_QUESTIONS_AT_ONCE)
@@ -144,6 +145,9 @@ class Session:
 
     def text(self, path: Path) -> str:
         return self._open[path].text
+
+    def knows_in_other_case(self, path: Path) -> bool:
+        return IGNORES_CASE and self._spellings.get(path.as_posix().lower(), path.name) != path.name
 
     def added_lines(self, path: Path) -> int:
         """How many lines of ours the server holds before the file's text."""
@@ -382,15 +386,15 @@ class Session:
         return self._server.deleted_text if is_only_on_disk else text
 
     def _show(self, path: Path, text: str | None) -> None:
-        held = self._open.get(path)
-        if held and (text is None or held.path.name != path.name):
-            self._notify("didClose", self._open.pop(path).path)
-            held = None
         if text is None:
+            if self._open.pop(path, None):
+                self._notify("didClose", path)
             return
+        held = self._open.get(path)
         preamble = self._texts.preamble(path) if self._texts else ""
         if held is None:
-            held = self._open[path] = _Open(path, text, preamble, next(self._versions))
+            held = self._open[path] = _Open(text, preamble, next(self._versions))
+            self._spellings[path.as_posix().lower()] = path.name
             language = self._server.language(path)
             content = self._server.content(path, preamble, text)
             self._notify("didOpen", path, languageId=language, version=held.version, text=content)
@@ -464,7 +468,7 @@ class Session:
 
     def _change(self, path: Path, text: str, preamble: str, **demands: bool) -> None:
         """`demands` are clangd's, which ignores a text that it knows. Others overlook them."""
-        held = self._open[path] = _Open(path, text, preamble, next(self._versions))
+        held = self._open[path] = _Open(text, preamble, next(self._versions))
         document = {"uri": self.uri(path), "version": held.version}
         changes = [{"text": self._server.content(path, preamble, text)}]
         self.connection.notify(

@@ -103,6 +103,7 @@ class Snapshot:
             supervisor = self.pool.supervisor(server, copy)
             owner = object() if is_long else self
             await locks.enter_async_context(supervisor.lock.hold(owner, priority))
+            supervisor.expect([path, *(it for it, text in self.unsaved.items() if text)])
             session = await supervisor.session(server)
             self._refuse_if_over()
             await session.make_ready(server, path, self, self.files)

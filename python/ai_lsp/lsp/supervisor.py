@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
 
 from ai_lsp.domain.errors import CheckerError
@@ -73,6 +73,11 @@ class Supervisor:
             self._is_outdated = True
         if len(self._news) > _MAX_NEWS:
             self._news, self._is_outdated = [], True
+
+    def expect(self, paths: Iterable[Path]) -> None:
+        """A server that has known one of these files in another case mixes the two up."""
+        if self._running and any(map(self._running.knows_in_other_case, paths)):
+            self._is_outdated = True
 
     async def session(self, server: Server) -> Session:
         """The running server, told of everything that it was to notice."""

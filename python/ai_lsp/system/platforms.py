@@ -12,6 +12,7 @@ from typing import Any
 # The folder of a virtual environment's programs, and the ending of a program's name.
 SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 EXE = ".exe" if sys.platform == "win32" else ""
+IGNORES_CASE = sys.platform in ("win32", "darwin")  # In file names, as these systems come.
 
 
 def user_folder(xdg_variable: str, xdg_default: str) -> Path:
