@@ -125,6 +125,12 @@ async def gate(root):
             'def run(apps):\n    Line = apps.get_model("shop.Line")\n    Line.objects.get(old=1)',
             f"{ORDER}def run(apps):\n    Line.objects.get(old=1)",
         ),
+        (
+            f"{CART}c = Cart()\nc.coupon = 1\nprint(c.coupon)",
+            f"{CART}c, d = Cart(), Cart()\nc.coupon = 1\nprint(d.coupon)",
+        ),
+        (f"{CART}c = Cart()\nc.tag = 1\nc.tag += 1", "c = list[int]()\nc.tag = 1\nc.tag += 1"),
+        (f"{CART}c = Cart()\nc.kind = 1\nc.kind", f"{CART}c = Cart()\nc.szie = 1\nc.szie"),
         ("LOG(1)", "LOGS(1)"),
         ('import gettext\ngettext.install("a")\nngettext("", "", 1)', 'ngettext("", "", 1)'),
         ("from stock import COUNT", "from stock import TOTAL"),

@@ -167,6 +167,14 @@ class DynamicEvidence(Evidence):
             return True
         return not (is_assigned or self.is_generated(name, owner) or self.is_known(error))
 
+    async def is_misspelt_member(self, error: Finding) -> bool:
+        """On a plain class, a slip counts even if the file makes it both in writing and reading."""
+        if error.kind is Kind.MISSING_MEMBER and self._is_attached(error.name):
+            is_plain = await asyncio.to_thread(self.is_static, self.owner_of(error))
+            if is_plain and not await asyncio.to_thread(self.has, error.name):
+                return bool(await self.near_miss(error))
+        return await super().is_misspelt_member(error)
+
     def is_static(self, type_text: str) -> bool:
         """Whether a type, as a checker prints it, has no members beyond those that it sees."""
         names = re.findall(r"(?<![\w.@])(?:\w+\.)*([^\W\d]\w*)", _LITERAL.sub("", type_text))
@@ -195,6 +203,8 @@ class DynamicEvidence(Evidence):
             if not self.is_extensible(owner):
                 return True
             return not is_assigned and not self.has(name, self.member_definition)
+        if self._is_attached(name):
+            return False
         if is_assigned:
             return not self.may_gain(name)
         if self.has(name, self.member_given_from_outside):
@@ -203,6 +213,12 @@ class DynamicEvidence(Evidence):
         is_own = self.has(owner, "class {}")
         is_final = is_own and not self.has(owner, self.subclass_declaration)
         return is_final or not self.has(name, self.member_definition if is_own else "{}")
+
+    def _is_attached(self, name: str) -> bool:
+        """Whether this file both gives an object the member and reads it from that object."""
+        uses = list(re.finditer(rf"(?<![\w$])([\w$]+)\.{re.escape(name)}(?![\w$])", self.text))
+        writes = [use for use in uses if ASSIGNMENT.match(self.text, use.end())]
+        return bool({use[1] for use in writes} & {use[1] for use in uses if use not in writes})
 
     def _is_static_name(self, name: str, seen: frozenset[str]) -> bool:
         if name in self.built_in_types or name in seen:
