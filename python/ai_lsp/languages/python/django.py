@@ -1,10 +1,10 @@
 """Checks the fields' names in Django's queries, which are mere keywords to a checker."""
 
 import ast
-import functools
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,22 +32,34 @@ _OPERATOR = re.compile(r"i?exact|in|isnull|[lg]te?|range|count|sum|avg|min|max")
 _QUERY = re.compile(r"\.objects\b|_or_404\(")
 _MODELS = re.compile(r"model|manager|quer")
 _MAX_DEPTH = 12  # Of imports and of bases, which may both go in a circle.
+# Each finished change asks about every file with a query. No syntax tree is kept, for its size.
+_REMEMBERED_FILES = 4_000
 
 
 class _Lookup(NamedTuple):
     model: str  # As the query spells it.
     names: str  # Such as `order__paid`.
-    node: ast.expr | ast.keyword
+    line: int
+    byte_column: int
 
 
 class _Class(NamedTuple):
     path: Path
-    node: ast.ClassDef
+    name: str
+
+
+class _Declaration(NamedTuple):
+    bases: list[str]
+    names: set[str]  # All that its body binds.
+    relations: dict[str, str]  # Each with its model as it is spelt, with any quotes.
+
+
+_Fields = Mapping[str, _Class | None]  # Each name in a class, with the model that it leads to.
 
 
 @dataclass
 class _Module:
-    classes: dict[str, ast.ClassDef] = field(default_factory=dict)
+    classes: set[str] = field(default_factory=set)
     imports: dict[str, str] = field(default_factory=dict)  # Each local name's dotted one.
     starred: list[str] = field(default_factory=list)
     lookups: list[_Lookup] = field(default_factory=list)
@@ -64,7 +76,7 @@ def unknown_fields(
     for lookup in lookups:
         if unknown := models.first_unknown(lookup):
             model, name, meant = unknown
-            row, column = lookup.node.lineno - 1, lookup.node.col_offset
+            row, column = lookup.line - 1, lookup.byte_column
             head = lines.content(row).encode()[:column].decode()
             start = source.find(name, lines.offset(row, len(head)))
             place = Place.at(path, lines, start, start + len(name))
@@ -81,6 +93,7 @@ class _Models:
     def __init__(self, path: Path, text: Callable[[Path], str], sources: Sequence[Path]) -> None:
         self._path, self._text, self._sources = path, text, {path, *sources}
         self._read = {path}
+        self._class, self._fields = cache(self._find_class), cache(self._find_fields)
 
     def first_unknown(self, lookup: _Lookup) -> tuple[str, str, str] | None:
         """A model on the way, the name that it lacks, and the field that may be meant."""
@@ -95,41 +108,39 @@ class _Models:
             elif name.removesuffix("_id") in fields or self._is_added(name, lookup.names):
                 return None
             else:
-                return model.node.name, name, nearest(name, fields)
+                return model.name, name, nearest(name, sorted(fields))
         return None
 
-    def _fields(self, model: _Class, depth: int = 0) -> Mapping[str, _Class | None] | None:
-        """Each name in the class, with the model that it leads to. None if they cannot be known."""
-        if not model.node.bases or depth > _MAX_DEPTH:
+    def _find_fields(self, model: _Class, depth: int = 0) -> _Fields | None:
+        """None if they cannot be known."""
+        declaration = _declarations(self._text(model.path))[model.name]
+        if not declaration.bases or depth > _MAX_DEPTH:
             return None
         fields: dict[str, _Class | None] = {}
-        for name in map(ast.unparse, reversed(model.node.bases)):
+        for name in reversed(declaration.bases):
             if not re.fullmatch(r"django\..*\.Model", self._imported(name, model.path)):
                 base = self._class(name, model.path)
                 if (inherited := base and self._fields(base, depth + 1)) is None:
                     return None
                 fields |= inherited
-        fields |= dict.fromkeys(filter(None, map(_bound_name, ast.walk(model.node))))
-        for statement in model.node.body:
-            match statement:
-                case ast.Assign([ast.Name(name)], ast.Call(kind, [target, *_])):
-                    if _last_name(kind) in _RELATIONS:
-                        fields[name] = self._target(target, model.path)
+        fields |= dict.fromkeys(declaration.names)
+        for name, target in declaration.relations.items():
+            fields[name] = self._target(target, model.path)
         return fields
 
-    def _target(self, target: ast.expr, path: Path) -> _Class | None:
+    def _target(self, target: str, path: Path) -> _Class | None:
         """A relation names its model by the class, by `"Order"` or by `"shop.Order"`."""
-        if not isinstance(target, ast.Constant):
-            return self._class(ast.unparse(target), path)
-        app, _, name = str(target.value).rpartition(".")
+        if not target.startswith("'"):
+            return self._class(target, path)
+        app, _, name = target.strip("'").rpartition(".")
         return self._exported(f"{app}.models.{name}", path) if app else self._class(name, path)
 
-    def _class(self, name: str, path: Path, depth: int = 0) -> _Class | None:
+    def _find_class(self, name: str, path: Path, depth: int = 0) -> _Class | None:
         """The class that a name, which may be dotted, stands for in a file."""
         self._read.add(path)
         module = _parsed(self._text(path))
         if name in module.classes:
-            return _Class(path, module.classes[name])
+            return _Class(path, name)
         imported = self._imported(name, path)
         origins = [imported] if imported else [f"{each}.{name}" for each in module.starred]
         found = (self._exported(each, path, depth + 1) for each in origins if depth < _MAX_DEPTH)
@@ -166,13 +177,13 @@ class _Models:
         is_templated = any("%(class)s" in text for text in texts)
         return is_templated or any(name in it.lower() and added.search(it) for it in texts)
 
-    @functools.cached_property
+    @cached_property
     def _model_files(self) -> list[Path]:
         modules = (path for path in self._sources if path.suffix == ".py")
         return [path for path in modules if _MODELS.search("/".join(path.parts[-2:]))]
 
 
-@functools.lru_cache(maxsize=64)
+@lru_cache(maxsize=_REMEMBERED_FILES)
 def _parsed(text: str) -> _Module:
     module, variables = _Module(), set()
     for node in nodes_of(text):
@@ -180,7 +191,7 @@ def _parsed(text: str) -> _Module:
             case ast.ClassDef(name):
                 if name in module.classes:
                     variables.add(name)
-                module.classes[name] = node
+                module.classes.add(name)
             case ast.Name(name, ast.Store()) | ast.arg(name):
                 variables.add(name)
             case ast.Import(names):
@@ -199,6 +210,22 @@ def _parsed(text: str) -> _Module:
     return module
 
 
+@lru_cache(maxsize=_REMEMBERED_FILES)
+def _declarations(text: str) -> dict[str, _Declaration]:
+    return {it.name: _declaration(it) for it in nodes_of(text) if isinstance(it, ast.ClassDef)}
+
+
+def _declaration(node: ast.ClassDef) -> _Declaration:
+    relations = {}
+    for statement in node.body:
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Call(kind, [target, *_])):
+                if _last_name(kind) in _RELATIONS:
+                    relations[name] = ast.unparse(target)
+    names = set(filter(None, map(_bound_name, ast.walk(node))))
+    return _Declaration([ast.unparse(base) for base in node.bases], names, relations)
+
+
 def _lookups(call: ast.Call) -> Iterator[_Lookup]:
     method = _last_name(call.func)
     if _SHORTCUT.fullmatch(method) and call.args:
@@ -209,11 +236,11 @@ def _lookups(call: ast.Call) -> Iterator[_Lookup]:
     if not model:
         return
     if _BY_KEYWORD.fullmatch(method):
-        yield from (_Lookup(model, each.arg, each) for each in call.keywords if each.arg)
+        yield from (_lookup(model, each.arg, each) for each in call.keywords if each.arg)
     for argument in (*call.args, *(each.value for each in call.keywords)):
         match argument:
             case ast.Constant(str(names)) if _BY_STRING.fullmatch(method) and argument in call.args:
-                yield _Lookup(model, names, argument)
+                yield _lookup(model, names, argument)
             case _ if any(it.fullmatch(method) for it in (_BY_KEYWORD, _BY_STRING, _BY_EXPRESSION)):
                 yield from _in_expression(model, argument)
 
@@ -227,11 +254,15 @@ def _in_expression(model: str, node: ast.expr) -> Iterator[_Lookup]:
         case ast.UnaryOp(_, operand):
             yield from _in_expression(model, operand)
         case ast.Call(callee, arguments, keywords) if _last_name(callee) == "Q":
-            yield from (_Lookup(model, each.arg, each) for each in keywords if each.arg)
+            yield from (_lookup(model, each.arg, each) for each in keywords if each.arg)
             for argument in arguments:
                 yield from _in_expression(model, argument)
         case ast.Call(callee, [ast.Constant(str(names)), *_]) if _last_name(callee) in _EXPRESSIONS:
-            yield _Lookup(model, names, node)
+            yield _lookup(model, names, node)
+
+
+def _lookup(model: str, names: str, node: ast.expr | ast.keyword) -> _Lookup:
+    return _Lookup(model, names, node.lineno, node.col_offset)
 
 
 def _model_of(query: ast.expr) -> str:
