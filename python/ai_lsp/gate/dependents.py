@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ai_lsp.domain.edits import FileChange
+from ai_lsp.gate.file_kinds import is_named_minified
 from ai_lsp.languages.checking import Checking, family_checking
 from ai_lsp.lsp.trial import Trial
 
@@ -12,11 +13,11 @@ Projects = Mapping[Path, Sequence[Path]]  # The source files of each project, by
 
 
 def projects_of(trial: Trial) -> Mapping[Checking, Projects]:
-    """The workspace's projects in each language, other than data."""
+    """The workspace's projects in each language, without data and minified files."""
     projects = defaultdict[Checking, dict[Path, list[Path]]](dict)
     for path in trial.source_files():
         checking = family_checking(path, trial.files.settings)
-        if checking and not checking.is_data:
+        if checking and not checking.is_data and not is_named_minified(path):
             root = checking.project_root(path, trial.files)
             projects[checking].setdefault(root, []).append(path)
     return projects

@@ -65,9 +65,13 @@ def is_prose(path: Path) -> bool:
     return path.suffix.lower() in (".md", ".rst", ".txt", ".adoc")
 
 
+def is_named_minified(path: Path) -> bool:
+    return ".min." in path.name
+
+
 def _is_generated(change: FileChange) -> bool:
     """A file does not become so by gaining the mark."""
-    if ".min." in change.old_path.name:
+    if is_named_minified(change.old_path):
         return True
     texts = [text for text in (change.before, change.after) if text is not None]
     return all(_is_marked(text) or _is_minified(text) for text in texts)

@@ -126,8 +126,9 @@ class Gate:
 
     async def _survey_largest_projects(self, own_checkers: bool) -> None:
         async with self.checkers.trial({}, background=True, own_checkers=own_checkers) as trial:
-            for projects in (await asyncio.to_thread(projects_of, trial)).values():
-                paths = max(projects.values(), key=len)
+            languages = (await asyncio.to_thread(projects_of, trial)).values()
+            largest = (max(projects.values(), key=len) for projects in languages)
+            for paths in sorted(largest, key=len, reverse=True):  # The likeliest to be edited.
                 with suppress(CheckerError):
                     needed = {trial.server(path).package for path in paths}
                     if all(package.modules.is_dir() for package in needed if package):
