@@ -41,6 +41,18 @@ PYTHON = {
         "a.py": "def «old¦new»():\n    return 1\n«¦\n\nold = new\n»",
         "b.py": "from a import old\n\nold()\n",
     },
+    "no rename of a variable that also gets another value": {
+        "a.py": "import os\n\n\ndef f():\n    «home = os.path.abspath('~')¦size = len(os.sep)»\n"
+        "    return home\n",
+    },
+    "no repair learnt from names that give way to a longer list": {
+        "a.py": "from os.path import «dirname¦abspath, basename»\n\nprint(dirname('a'))\n",
+    },
+    "a change in two strings stays in their file": {
+        "a.py": "A = 'the «old¦new» shop'\nB = 1\nC = 'the «old¦new» shop'\nD = 1\n"
+        "E = 'the ⟨old¦new⟩ shop'\n",
+        "b.py": "F = 'the old shop'\n",
+    },
     "no rename from a changed use": {
         "a.py": "def old():\n    return 1\n\n\n«old¦unknown»()\nold()\n",
     },

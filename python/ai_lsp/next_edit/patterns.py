@@ -201,7 +201,8 @@ def examples_in(difference: TokenDifference) -> list[Example]:
     """The file's small changes, each before its own parts."""
     change = difference.change
     old = parts_in(change.old_path, difference.before.text)
-    return list(_compare(change.path, old, parts_in(change.path, difference.after.text), (), 0))
+    found = _compare(change.path, old, parts_in(change.path, difference.after.text), (), 0)
+    return [example for example in found if not _is_in_rewrite(example, difference)]
 
 
 def sites_of(parents: Iterable[Part], length: int) -> Iterator[Site]:
@@ -210,6 +211,17 @@ def sites_of(parents: Iterable[Part], length: int) -> Iterator[Site]:
         siblings = _children(parent)
         for first in range(len(siblings) - length + 1) if siblings else ():
             yield Site(parent, siblings, first, first + length)
+
+
+def _is_in_rewrite(example: Example, difference: TokenDifference) -> bool:
+    lines, (start, end) = difference.before, example.old.span
+    first, last = lines.position(start)[0], lines.position(end)[0]
+    own = WORD.findall(lines.text, start, end)
+    hunks = (hunk.old for hunk in difference.hunks if first in hunk.old)
+    return any(
+        difference.rewrites(lines.start(each.start), lines.start(each.stop), own)
+        for each in (range(first, last + 1), *hunks)
+    )
 
 
 def _compare(
@@ -234,6 +246,10 @@ def _differing_runs(olds: Sequence[Part], news: Sequence[Part]) -> Iterator[tupl
     """Aligns the children that are equal, and among the rest those of one type."""
     for tag, was, now in _aligned([it.bare for it in olds], [it.bare for it in news]):
         if tag == "equal":
+            continue
+        items = [*(olds[at] for at in was), *(news[at] for at in now)]
+        if len(was) != len(now) and all(WORD.fullmatch(item.text) for item in items):
+            yield was, now  # Nothing says which of these names stands for which.
             continue
         types = [olds[at].type for at in was], [news[at].type for at in now]
         for inner_tag, one, other in _aligned(*types):

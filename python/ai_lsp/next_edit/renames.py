@@ -109,8 +109,18 @@ def _changed_names(difference: TokenDifference) -> Iterator[Rename]:
         if growth[old[0]] < 0 < growth[new[0]]:
             part = parts_in(change.old_path, difference.before.text).at(old.start())
             is_code = part.type.endswith("identifier") or not part.parent or not part.parent.node
-            if is_code and part.text == old[0]:
+            if is_code and part.text == old[0] and not _has_other_value(difference, part):
                 yield Rename(difference, part, new[0], new.start())
+
+
+def _has_other_value(difference: TokenDifference, name: Part) -> bool:
+    """A variable with a new name and a new value is another variable."""
+    for part in islice(name.ancestors(), 2):
+        if (value := part.field("right", "value")) and name.end <= value.start:
+            return not value.field("body") and difference.rewrites(
+                part.start, part.end, [name.text]
+            )
+    return False
 
 
 async def _is_declaration(work: Work, rename: Rename) -> bool:

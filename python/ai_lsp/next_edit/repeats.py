@@ -68,7 +68,7 @@ def _repeat(work: Work, group: Sequence[Example]) -> list[Suggestion]:
         last = example.new.span[0]
         following = [it for it in places if it[0] == example.path and it[1].start > last]
         places = [] if is_selective and len(group) < len(places) else following[:1]
-    elif _travels(example, facts):
+    elif _travels(example, facts, len(homes)):
         others = [path for path in work.files_with(word, example.path) if path not in homes]
         far = list(islice(places_in(others[:_MAX_FILES]), limit + 1))
         places += far if len(places + far) <= limit else []
@@ -79,8 +79,13 @@ def _repeat(work: Work, group: Sequence[Example]) -> list[Suggestion]:
     ]
 
 
-def _travels(example: Example, facts: set[Fact]) -> bool:
-    """Whether it may be meant for other files too: what is merely added or deleted seldom is."""
+def _travels(example: Example, facts: set[Fact], files: int) -> bool:
+    """Whether it may be meant for other files too: what is merely added or deleted seldom is.
+
+    Nor is a change inside strings or comments, while it has been made in only one file.
+    """
+    if ("inside", "prose") in facts and files == 1:
+        return False
     is_in_call = any(kind == "call of" and text for kind, text in facts)
     return is_in_call or bool(example.fixed_words and example.new.run)
 

@@ -14,7 +14,7 @@ from ai_lsp.domain.findings import Finding, Place
 from ai_lsp.domain.positions import Lines
 from ai_lsp.languages.registry import language_of, syntax_of
 from ai_lsp.lsp.trial import Trial
-from ai_lsp.syntax.parts import TOKEN, Part, parts_of
+from ai_lsp.syntax.parts import TOKEN, WORD, Part, parts_of
 
 Token = re.Match[str]
 
@@ -53,6 +53,17 @@ class TokenDifference(Difference):
         """Whether the work put a token into this stretch of the new text."""
         written = (each.new for each in self.replacements if each.new)
         return any(tokens[0].start() < end and start < tokens[-1].end() for tokens in written)
+
+    def rewrites(self, start: int, end: int, apart_from: Collection[str]) -> bool:
+        """Whether this stretch of the old text has lost much, even apart from these words.
+
+        In a rewrite, one word stands in another's place by chance.
+        """
+        words = [
+            it for it in WORD.finditer(self.before.text, start, end) if it[0] not in apart_from
+        ]
+        lost = {word[0] for word in words if self.forward(word.start()) is None}
+        return len(lost) > max(1, len({word[0] for word in words}) / 3)
 
     @cached_property
     def removed_tokens(self) -> set[str]:
