@@ -12,6 +12,7 @@ from tests.support.projects import (
     python_project,
     typescript_project,
     virtual_environment,
+    write_files,
 )
 
 USE = "import yaml\n\nprint(yaml)\n"
@@ -42,6 +43,24 @@ async def test_python(tmp_path, code, installed, edits, expected):
     python_project(tmp_path, {"load.py": code}, ["PyYAML"])
     virtual_environment(tmp_path / ".venv", installed)
     assert await held(tmp_path, edits) == expected
+
+
+@pytest.mark.parametrize(
+    ("installed", "expected"), [({"yaml_tools-1.dist-info/METADATA": ""}, ["load.py:1"]), ({}, [])]
+)
+async def test_an_absence_counts_only_where_packages_are_installed(tmp_path, installed, expected):
+    write_files(tmp_path, {"load.py": USE, "requirements.txt": "yaml-tools\nyaml\n"})
+    virtual_environment(tmp_path / ".venv", installed)
+    assert await held(tmp_path, {"requirements.txt": "yaml-tools\n"}) == expected
+
+
+@pytest.mark.parametrize(("listed", "expected"), [("pyyaml", []), ("rich", ["load.py:1"])])
+async def test_an_included_list_may_still_declare_it(tmp_path, listed, expected):
+    include = "-r deploy/web.txt\n"
+    lists = {"deploy/web.txt": "-r base.txt\n", "deploy/base.txt": f"-r web.txt\n{listed}\n"}
+    write_files(tmp_path, {"load.py": USE, "requirements.txt": f"{include}pyyaml\n", **lists})
+    virtual_environment(tmp_path / ".venv")
+    assert await held(tmp_path, {"requirements.txt": include}) == expected
 
 
 async def test_a_plugin_is_not_its_framework(tmp_path):

@@ -16,6 +16,7 @@ from ai_lsp.languages.checking import Checking, built_in, family_checking, is_da
 from ai_lsp.lsp.trial import Trial
 
 _PROSE = (".md", ".rst")
+_WORD = re.compile(r"@[\w.-]+/[\w.-]+|[\w.-]+")
 
 
 class RemovedPackages:
@@ -23,9 +24,8 @@ class RemovedPackages:
         self._trial = trial
         self._removed: list[tuple[Checking, Path, str]] = []  # Each with its manifest's folder.
         for change, checking in product(changes, built_in().values()):
-            undoing = FileChange(change.old_path, change.after, change.before)
             with suppress(CheckerError):
-                for package in checking.uninstalled_packages(undoing, trial.files):
+                for package in self._taken_away(change, checking):
                     if not any(self._may_declare(each, package) for each in changes):
                         self._removed.append((checking, change.old_path.parent, package))
 
@@ -39,13 +39,23 @@ class RemovedPackages:
         is_import = finding.kind is Kind.MISSING_IMPORT
         return is_import and self._is_imported(place.path, place.source_line)
 
+    def _taken_away(self, change: FileChange, checking: Checking) -> set[str]:
+        """Where none of the other packages is installed either, an absence shows nothing."""
+        manifest, files = change.old_path, self._trial.files
+        undoing = FileChange(manifest, change.after, change.before)
+        if not (gone := checking.uninstalled_packages(undoing, files)):
+            return gone
+        kept = checking.declared_packages(manifest, change.after)
+        return set() if kept and checking.uninstalled(kept, manifest, files) == kept else gone
+
     def _may_declare(self, change: FileChange, package: str) -> bool:
         """The package may have moved to a list that we do not know, or given way to a fork."""
         path = change.path
         if path.suffix in _PROSE or (self._trial.covers(path) and not is_data(path)):
             return False
-        name = r"[-_.]".join(map(re.escape, package.split("-")))
-        return bool(re.search(rf"(?<![\w-]){name}", change.after or "", re.IGNORECASE))
+        name = re.compile(r"[-_.]".join(map(re.escape, package.split("-"))), re.IGNORECASE)
+        old, new = (set(_WORD.findall(text or "")) for text in (change.before, change.after))
+        return any(map(name.match, new - old))
 
     def _is_imported(self, path: Path, code: str) -> bool:
         own = family_checking(path, self._trial.files.settings)

@@ -95,9 +95,18 @@ class Checking:
         """Other texts for unchanged files that would hide from the checker what a change breaks."""
         return ()
 
-    def uninstalled_packages(self, change: FileChange, files: ProjectFiles) -> Iterable[str]:
+    def declared_packages(self, path: Path, text: str | None) -> set[str]:
+        """Those that any file with this text declares."""
+        return set()
+
+    def uninstalled(self, packages: set[str], manifest: Path, files: ProjectFiles) -> set[str]:
+        """Those of a manifest's packages that its environment lacks."""
+        return set()
+
+    def uninstalled_packages(self, change: FileChange, files: ProjectFiles) -> set[str]:
         """Those that a change to any file declares, and that are not installed."""
-        return ()
+        old, new = (self.declared_packages(change.path, it) for it in (change.before, change.after))
+        return self.uninstalled(new - old, change.path, files) if new - old else set()
 
     def imports_package(self, code: str, package: str) -> bool:
         """Whether the code has an import that one of the `uninstalled_packages` would serve."""

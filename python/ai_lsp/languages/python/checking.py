@@ -79,13 +79,13 @@ class PythonChecking(Checking):
                     stub = module.with_suffix(".pyi")
                     yield FileChange(stub, saved(stub), None)
 
-    def uninstalled_packages(self, change: FileChange, files: ProjectFiles) -> set[str]:
-        old, new = (declared_in(change.path, text or "") for text in (change.before, change.after))
-        if not new - old:
-            return set()
-        root = self.project_root(change.path, files)
+    def declared_packages(self, path: Path, text: str | None) -> set[str]:
+        return {name.replace("_", "-") for name in declared_in(path, text or "")}
+
+    def uninstalled(self, packages: set[str], manifest: Path, files: ProjectFiles) -> set[str]:
+        root = self.project_root(manifest, files)
         present = installed(Project(root, "", servers.interpreter_of(root, files)))
-        return {name.replace("_", "-") for name in new - old - present}
+        return packages - {name.replace("_", "-") for name in present}
 
     def imports_package(self, code: str, package: str) -> bool:
         return any(is_named_after(package, module) for module in _imported(code))

@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
@@ -14,6 +15,8 @@ from ai_lsp.system.files import saved
 _INLINE = re.compile(r"^# /// script\s*$(.*?)^# ///\s*$", re.MULTILINE | re.DOTALL)
 _MANIFESTS = ("setup.py", "setup.cfg", "pyproject.toml", "Pipfile", "environment.y*")
 _LISTS = ("*requirements*.txt", "*requirements*.in", "requirements/*")
+_INCLUDE = re.compile(r"^[ \t]*(?:-r|--requirement)[ \t=]*(\S+)", re.MULTILINE)
+_TOOLS = {"python", "pip"}
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
 _LOCKED = re.compile(r'^name = "(.+)"', re.MULTILINE)
 _CONDA_LIST = re.compile(r"^dependencies:.*((?:\n(?:[ \t#\r-].*)?$)*)", re.MULTILINE)
@@ -96,7 +99,14 @@ def declared_by(
     patterns = (*_MANIFESTS, *_LISTS)
     paths = {path for pattern in patterns for path in root.glob(pattern)}
     paths |= {path for path in unsaved if path.parent == root and any(map(path.match, patterns))}
-    return {name for path in paths for name in declared_in(path, read(path) or "")}
+    declared = {name for path in paths for name in declared_in(path, read(path) or "")}
+    lists = [path for path in paths if any(map(path.match, _LISTS))]
+    for path in lists:  # It grows by what each includes, whatever that is called.
+        text = read(path) or ""
+        declared.update(map(normal, _REQUIREMENT_LINE.findall(text)))
+        included = {Path(os.path.normpath(path.parent / it)) for it in _INCLUDE.findall(text)}
+        lists += included.difference(lists)
+    return declared - _TOOLS
 
 
 def declared_in(path: Path, text: str) -> set[str]:
@@ -115,7 +125,7 @@ def declared_in(path: Path, text: str) -> set[str]:
         names = _REQUIREMENT_LINE.findall(text)
     else:
         names = _in_toml(parsed_toml(re.sub(r"(?m)^# ?", "", "".join(_INLINE.findall(text)))))
-    return set(map(normal, names)) - {"python", "pip"}
+    return set(map(normal, names)) - _TOOLS
 
 
 def _in_toml(value: object, is_listing: bool = False) -> Iterator[str]:

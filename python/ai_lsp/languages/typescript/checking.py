@@ -52,13 +52,11 @@ class ScriptChecking(Checking):
     def stand_ins(self, changes: Sequence[FileChange], root: Path) -> Iterator[FileChange]:
         return builds.redirections(changes, root)
 
-    def uninstalled_packages(self, change: FileChange, files: ProjectFiles) -> Iterator[str]:
-        if change.path.name == "package.json":
-            old, new = (
-                declared_in(text or "{}", change.path) for text in (change.before, change.after)
-            )
-            folder = change.path.parent
-            yield from (it for it in new - old if not tsconfig.installed_package(it, folder, files))
+    def declared_packages(self, path: Path, text: str | None) -> set[str]:
+        return declared_in(text or "{}", path) if path.name == "package.json" else set()
+
+    def uninstalled(self, packages: set[str], manifest: Path, files: ProjectFiles) -> set[str]:
+        return {it for it in packages if not tsconfig.installed_package(it, manifest.parent, files)}
 
     def imports_package(self, code: str, package: str) -> bool:
         return any(f"{each}/".startswith(f"{package}/") for each in _SPECIFIER.findall(code))
