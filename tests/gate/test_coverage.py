@@ -49,9 +49,10 @@ async def test_each_file_has_a_status_and_those_not_checked_are_named(root):
 
 async def test_a_minified_file_is_not_read_as_a_dependent(tmp_path):
     use = 'import { price } from "./cart.js";\n'
-    write_files(tmp_path, {"cart.js": "export const price = 1;\n", "a.js": use, "b.min.js": use})
+    users = dict.fromkeys(("a.js", "b.min.js", "b.min.test.js"), use)
+    write_files(tmp_path, {"cart.js": "export const price = 1;\n", **users})
     report = await report_on(tmp_path, {"cart.js": ("price", "cost")})
-    assert held_at(report, tmp_path) == ["a.js:1"]
+    assert held_at(report, tmp_path) == ["a.js:1", "b.min.test.js:1"]
 
 
 @pytest.mark.parametrize(

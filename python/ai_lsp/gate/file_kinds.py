@@ -66,7 +66,7 @@ def is_prose(path: Path) -> bool:
 
 
 def is_named_minified(path: Path) -> bool:
-    return ".min." in path.name
+    return path.name.endswith((".min.js", ".min.mjs", ".min.cjs", ".min.css"))
 
 
 def _is_generated(change: FileChange) -> bool:
