@@ -3,6 +3,7 @@
 import pytest
 import pytest_asyncio
 
+from ai_lsp.domain.edits import FileChange
 from ai_lsp.gate.gate import Gate
 from ai_lsp.gate.report import Stage
 from tests.support.gate import commit_all, held_at, judge, places
@@ -38,7 +39,21 @@ class Plain(BaseModel):
 class Filled(BaseModel):
     def __init__(self, prefix: str, **values: object) -> None: ...
 """
+SEALED = """\
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(slots=True)
+class Slotted:
+    size: int
+
+
+class Pair(NamedTuple):
+    size: int
+"""
 FILES = {
+    "shop/sealed.py": SEALED,
     "greet.py": 'print(_("Welcome"))\n',
     "shop/__init__.py": "",
     "shop/models.py": MODELS,
@@ -131,6 +146,17 @@ async def gate(root):
         ),
         (f"{CART}c = Cart()\nc.tag = 1\nc.tag += 1", "c = list[int]()\nc.tag = 1\nc.tag += 1"),
         (f"{CART}c = Cart()\nc.kind = 1\nc.kind", f"{CART}c = Cart()\nc.szie = 1\nc.szie"),
+        (
+            f"{CART}c = Cart()\nc.coupon = 1  # Kept.\nprint(c.coupon)",
+            f"{CART}c = Cart()\n# c.coupon = 1\nprint(c.coupon)",
+        ),
+        *(
+            (
+                f"{CART}c = Cart()\nc.tag = 1\nc.tag",
+                f"from shop.sealed import *\nc = {it}(1)\nc.tag = 1\nc.tag",
+            )
+            for it in ("Slotted", "Pair")
+        ),
         ("LOG(1)", "LOGS(1)"),
         ('import gettext\ngettext.install("a")\nngettext("", "", 1)', 'ngettext("", "", 1)'),
         ("from stock import COUNT", "from stock import TOTAL"),
@@ -276,6 +302,31 @@ async def test_a_member_that_the_change_declares_in_a_table_is_not_invented(tmp_
         assert held_at(await judge(gate, tmp_path, {"a.js": element % ""}), tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("name", "given", "other", "read"),
+    [
+        (
+            "a.py",
+            "class Cart:\n    def __init__(self):\n        self.goods = []\n",
+            "class Invoice:\n    rows = 1\n",
+            "    def count(self):\n        return self.goods\n",
+        ),
+        (
+            "a.js",
+            "export class Cart {\n  constructor() { this.goods = []; }\n}\n",
+            "export class Invoice {\n  rows = 1;\n}\n",
+            "  count() {\n    return this.goods;\n  }\n",
+        ),
+    ],
+)
+async def test_a_member_of_the_class_next_door_is_invented(tmp_path, name, given, other, read):
+    write_files(tmp_path, {name: given + other})
+    end = "}\n" if name == "a.js" else ""
+    async with open_checkers(tmp_path) as checkers:
+        edit = {name: given + other.removesuffix(end) + read + end}
+        assert held_at(await judge(Gate(checkers), tmp_path, edit), tmp_path) == [f"{name}:7"]
+
+
 async def test_what_plain_javascript_may_find_when_it_runs(tmp_path):
     files = {"page.js": "function shared() {}\n", "own.js": "function own() {}\nexports.a = own;\n"}
     twins = {
@@ -344,3 +395,15 @@ async def test_tests_that_the_tsconfig_leaves_out_break_by_names_and_not_by_type
         assert held_at(await judge(gate, root, {"src/a.ts": ("parse", "read")}), root)
         brought = {"b.test.ts": 'export { test } from "@jest/globals";\n'}
         assert not held_at(await judge(gate, root, brought), root)
+
+
+async def test_a_source_folder_that_moves_away_is_no_build_to_come(tmp_path):
+    manifest = '{"name": "shop", "type": "module", "exports": "./src/index.js"}'
+    use = 'import { price } from "shop";\n'
+    files = {"package.json": manifest, "src/index.js": "export const price = 1;\n", "test.js": use}
+    root = commit_all(write_files(tmp_path, files))
+    (root / "src").rename(root / "lib")
+    source = files["src/index.js"]
+    move = FileChange(root / "lib/index.js", source, source, root / "src/index.js")
+    async with open_checkers(root) as checkers:
+        assert held_at(await Gate(checkers).judge([move], Stage.FINISHED), root) == ["test.js:1"]

@@ -11,16 +11,18 @@ from typing import ClassVar
 
 from ai_lsp.domain.findings import Finding, Kind
 from ai_lsp.domain.slips import nearest
-from ai_lsp.languages.registry import language_of
+from ai_lsp.languages.registry import language_of, syntax_of
 from ai_lsp.languages.test_layout import is_test_file
 from ai_lsp.lsp.project import Project
 from ai_lsp.lsp.trial import Trial
+from ai_lsp.syntax.lexing import is_in_comment, open_at_end
 
 # Bounds the wait in a very large workspace. The nearest files are the ones that are read.
 _MAX_FILES = 3000
 _LITERAL = re.compile(r"""b?"(?:[^"\\]|\\.)*"|(?<!class )b?'[^'>]*'|<class '|'>""")
 _DECLARATION = r"\b(class|def|function|const|func|fn) {}|^[ \t]+(\w+ )*{}\(.*\{$"
 _CALLEE = re.compile(r"([\w$]+)\((?=(?:[^()]|\([^()]*\))*\Z)")
+_ACCESS = re.compile(r"([\w$]+)\.[\w$]+\Z")
 ASSIGNMENT = re.compile(r"\s*=(?![=>])")
 
 
@@ -163,16 +165,14 @@ class DynamicEvidence(Evidence):
         name, is_assigned = error.name, bool(ASSIGNMENT.match(self.text, error.place.end))
         if self.open_types.search(owner) and "Did you mean" not in error.message:
             return False
-        if not is_union(owner) and self._has_fixed_members(outermost(owner), name, is_assigned):
+        if not is_union(owner) and self._has_fixed_members(outermost(owner), error, is_assigned):
             return True
         return not (is_assigned or self.is_generated(name, owner) or self.is_known(error))
 
     async def is_misspelt_member(self, error: Finding) -> bool:
         """On a plain class, a slip counts even if the file makes it both in writing and reading."""
-        if error.kind is Kind.MISSING_MEMBER and self._is_attached(error.name):
-            is_plain = await asyncio.to_thread(self.is_static, self.owner_of(error))
-            if is_plain and not await asyncio.to_thread(self.has, error.name):
-                return bool(await self.near_miss(error))
+        if error.kind is Kind.MISSING_MEMBER and await asyncio.to_thread(self._is_new_tag, error):
+            return bool(await self.near_miss(error))
         return await super().is_misspelt_member(error)
 
     def is_static(self, type_text: str) -> bool:
@@ -196,14 +196,25 @@ class DynamicEvidence(Evidence):
         """Whether an object of a plain class may be assigned this member from outside."""
         return True
 
-    def _has_fixed_members(self, owner: str, name: str, is_assigned: bool) -> bool:
+    def is_sealed(self, owner: str) -> bool:
+        """Whether objects of this class refuse a new member."""
+        return False
+
+    def _is_new_tag(self, error: Finding) -> bool:
+        """Whether an object of a plain class is given a member that no older code names."""
+        owner = self.owner_of(error)
+        is_attached = self._is_attached(error, outermost(owner))
+        return is_attached and self.is_static(owner) and not self.has(error.name)
+
+    def _has_fixed_members(self, owner: str, error: Finding, is_assigned: bool) -> bool:
+        name = error.name
         if not owner or not self.is_static(owner):
             return False
         if owner in self.built_in_types:
             if not self.is_extensible(owner):
                 return True
             return not is_assigned and not self.has(name, self.member_definition)
-        if self._is_attached(name):
+        if self._is_attached(error, owner):
             return False
         if is_assigned:
             return not self.may_gain(name)
@@ -214,11 +225,19 @@ class DynamicEvidence(Evidence):
         is_final = is_own and not self.has(owner, self.subclass_declaration)
         return is_final or not self.has(name, self.member_definition if is_own else "{}")
 
-    def _is_attached(self, name: str) -> bool:
-        """Whether this file both gives an object the member and reads it from that object."""
-        uses = list(re.finditer(rf"(?<![\w$])([\w$]+)\.{re.escape(name)}(?![\w$])", self.text))
-        writes = [use for use in uses if ASSIGNMENT.match(self.text, use.end())]
-        return bool({use[1] for use in writes} & {use[1] for use in uses if use not in writes})
+    def _is_attached(self, error: Finding, owner: str) -> bool:
+        """Whether this file both gives the very object the member and reads it back."""
+        end = error.place.end
+        access = _ACCESS.search(self.text, max(0, end - 200), end)
+        # `self` is another object in each class, and a checker knows what it is given.
+        if not access or access[1] in ("self", "this", "cls") or self.is_sealed(owner):
+            return False
+        lexicon = syntax_of(self.path).lexicon
+        uses = re.finditer(rf"(?<![\w$]){re.escape(access[0])}(?![\w$])", self.text)
+        in_code = (
+            it for it in uses if not is_in_comment(open_at_end(self.text, lexicon, it.end()))
+        )
+        return {bool(ASSIGNMENT.match(self.text, it.end())) for it in in_code} == {True, False}
 
     def _is_static_name(self, name: str, seen: frozenset[str]) -> bool:
         if name in self.built_in_types or name in seen:

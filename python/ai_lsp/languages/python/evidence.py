@@ -44,6 +44,7 @@ _MOCK_MEMBER = re.compile(
 _EXCUSED = re.compile(r"# *(type|pyright|ty): *ignore")
 # A quoted annotation, whose name the author has told a linter is undefined on purpose.
 _UNEVALUATED = re.compile(r"""(:|->) *["'].*# *noqa: *F821""")
+_SEALED = re.compile(r"\b(__slots__|(slots|frozen) *= *True|NamedTuple)\b")
 _UNPACKED = re.compile(r"(^|[(,])\s*\*+\w?$")
 _MEMBER_CALL = re.compile(r"[\w.]+\.(\w+)\(")
 _OPERAND = re.compile(r"[^\W\d][\w.]*")
@@ -194,6 +195,10 @@ class PythonEvidence(DynamicEvidence):
 
     def is_extensible(self, built_in_type: str) -> bool:
         return built_in_type.endswith(("Error", "Exception"))
+
+    def is_sealed(self, owner: str) -> bool:
+        declarations = self.search(owner, self.class_declaration)
+        return any(_SEALED.search(found[0]) for found in declarations)
 
     def may_gain(self, name: str) -> bool:
         return self.has(name)

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -46,25 +46,30 @@ def _built_declarations(package: Path) -> Iterator[tuple[Path, Path]]:
                 yield built, source
 
 
-def is_unbuilt(package: Path) -> bool:
-    """Whether its package.json names files in a folder that does not exist."""
-    return _names_absent_folder(saved(package / "package.json") or "", package)
+def is_unbuilt(package: Path, changed: Collection[Path]) -> bool:
+    """Whether its package.json names files in a folder that is yet to be made."""
+    return _names_absent_folder(saved(package / "package.json") or "", package, changed)
 
 
-def exports_unbuilt(package: Path, manifest: Mapping[str, object], module: str) -> bool:
-    """Whether the package exports this module from a folder that does not exist."""
+def exports_unbuilt(
+    package: Path, manifest: Mapping[str, object], module: str, changed: Collection[Path]
+) -> bool:
+    """Whether the package exports this module from a folder that is yet to be made."""
     exports = manifest.get("exports")
     if not isinstance(exports, dict) or not all(key.startswith(".") for key in exports):
         exports = {".": exports}
     return any(
         fnmatchcase(module, f"{manifest.get('name')}{subpath[1:]}")
-        and _names_absent_folder(json.dumps(target), package)
+        and _names_absent_folder(json.dumps(target), package, changed)
         for subpath, target in exports.items()
     )
 
 
-def _names_absent_folder(manifest: str, package: Path) -> bool:
-    return any(not (package / "".join(found)).exists() for found in _OUTPUT.findall(manifest))
+def _names_absent_folder(manifest: str, package: Path, changed: Collection[Path]) -> bool:
+    """A folder that the change has emptied held sources, and no build will bring it back."""
+    folders = ((package / "".join(found)).resolve() for found in _OUTPUT.findall(manifest))
+    absent = {folder for folder in folders if not folder.exists()}
+    return bool(absent and absent.difference(*(path.resolve().parents for path in changed)))
 
 
 def _awaited(manifest: str, package: Path, output: str) -> list[Path]:

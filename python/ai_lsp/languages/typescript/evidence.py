@@ -136,7 +136,8 @@ class ScriptEvidence(DynamicEvidence):
         """A package may import its own exports by its name."""
         files = self.trial.files
         own = files.nearest(self.path, lambda folder: files.has(folder, "package.json"))
-        return exports_unbuilt(own, tsconfig.manifest(own / "package.json", files), module)
+        manifest = tsconfig.manifest(own / "package.json", files)
+        return exports_unbuilt(own, manifest, module, self.before)
 
     def _missing_module(self, module: str) -> str:
         if self.is_asset(module):
@@ -146,7 +147,8 @@ class ScriptEvidence(DynamicEvidence):
         name = re.match(r"(@[^/]+/)?\w[^/]*", module)
         package = name and tsconfig.installed_package(name[0], self.path.parent, self.trial.files)
         is_sibling = package and "node_modules" not in package.resolve().parts
-        if (package and is_sibling and is_unbuilt(package)) or self._is_own_build(module):
+        awaits_build = package and is_sibling and is_unbuilt(package, self.before)
+        if awaits_build or self._is_own_build(module):
             return f"`{module}` is a package of this workspace that has not been built."
         if _is_denos(module, self.path, self.trial.files):
             return f"`{module}` is Deno's to find."
