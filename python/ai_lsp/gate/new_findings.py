@@ -39,7 +39,8 @@ def compare(before: Findings, after: Findings, differences: Sequence[Difference]
     new: list[Finding] = []
     mended: set[Path] = set()
     gone: defaultdict[_Likeness, list[Path]] = defaultdict(list)
-    for path in dict.fromkeys([*after, *before]):
+    # Checkers answer in any order, and a report must read the same every time.
+    for path in sorted({*after, *before}, key=lambda path: (path not in changed, path)):
         if path not in changed and before.get(path) == after.get(path):
             continue
         # Both sides get the new names, so a finding also stays old if a rename passes it by.
