@@ -164,8 +164,11 @@ describeEditor("a scripted model", prepare, (step) => {
     await until("the import", () => has("import json"));
     await editor.press("ControlOrMeta+z");
     await until("the import to go", async () => !(await has("import json")));
-    await editor.press("Escape");
-    await until("the suggestion to go with it", () => has("text = js"));
+    // After Undo it is suggested again, at any moment, and ghost text reads as part of its line.
+    await until("the suggestion to go with it", async () => {
+      await editor.dismiss();
+      return has("text = js");
+    });
   });
 
   step("adds the import to its group, by words or by typing through", async ({ editor }) => {
