@@ -230,14 +230,16 @@ class DynamicEvidence(Evidence):
         end = error.place.end
         access = _ACCESS.search(self.text, max(0, end - 200), end)
         # `self` is another object in each class, and a checker knows what it is given.
-        if not access or access[1] in ("self", "this", "cls") or self.is_sealed(owner):
+        if not access or access[1] in ("self", "this", "cls"):
             return False
         lexicon = syntax_of(self.path).lexicon
         uses = re.finditer(rf"(?<![\w$]){re.escape(access[0])}(?![\w$])", self.text)
         in_code = (
             it for it in uses if not is_in_comment(open_at_end(self.text, lexicon, it.end()))
         )
-        return {bool(ASSIGNMENT.match(self.text, it.end())) for it in in_code} == {True, False}
+        assigns = [bool(ASSIGNMENT.match(self.text, it.end())) for it in in_code]
+        # `is_sealed` searches the workspace, so it comes last.
+        return any(assigns) and not all(assigns) and not self.is_sealed(owner)
 
     def _is_static_name(self, name: str, seen: frozenset[str]) -> bool:
         if name in self.built_in_types or name in seen:
