@@ -99,7 +99,8 @@ def declared_by(
     patterns = (*_MANIFESTS, *_LISTS)
     paths = {path for pattern in patterns for path in root.glob(pattern)}
     paths |= {path for path in unsaved if path.parent == root and any(map(path.match, patterns))}
-    declared = {name for path in paths for name in declared_in(path, read(path) or "")}
+    manifests = (path for path in paths if any(map(path.match, _MANIFESTS)))
+    declared = {name for path in manifests for name in declared_in(path, read(path) or "")}
     lists = [path for path in paths if any(map(path.match, _LISTS))]
     for path in lists:  # It grows by what each includes, whatever that is called.
         text = read(path) or ""
