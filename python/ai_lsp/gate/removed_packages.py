@@ -6,6 +6,7 @@ Both sides are checked in today's environment, so the old one seems to lack the 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 
@@ -21,12 +22,12 @@ _WORD = re.compile(r"@[\w.-]+/[\w.-]+|[\w.-]+")
 
 class RemovedPackages:
     def __init__(self, changes: Sequence[FileChange], trial: Trial) -> None:
-        self._trial = trial
+        self._changes, self._trial = changes, trial
         self._removed: list[tuple[Checking, Path, str]] = []  # Each with its manifest's folder.
         for change, checking in product(changes, built_in().values()):
             with suppress(CheckerError):
                 for package in self._taken_away(change, checking):
-                    if not any(self._may_declare(each, package) for each in changes):
+                    if not self._may_be_declared(package):
                         self._removed.append((checking, change.old_path.parent, package))
 
     def importers(self) -> list[Path]:
@@ -42,20 +43,28 @@ class RemovedPackages:
     def _taken_away(self, change: FileChange, checking: Checking) -> set[str]:
         """Where none of the other packages is installed either, an absence shows nothing."""
         manifest, files = change.old_path, self._trial.files
-        undoing = FileChange(manifest, change.after, change.before)
-        if not (gone := checking.uninstalled_packages(undoing, files)):
-            return gone
         kept = checking.declared_packages(manifest, change.after)
+        dropped = checking.declared_packages(manifest, change.before) - kept
+        if not dropped or not (gone := checking.uninstalled(dropped, manifest, files)):
+            return set()
         return set() if kept and checking.uninstalled(kept, manifest, files) == kept else gone
 
-    def _may_declare(self, change: FileChange, package: str) -> bool:
+    def _may_be_declared(self, package: str) -> bool:
         """The package may have moved to a list that we do not know, or given way to a fork."""
-        path = change.path
-        if path.suffix in _PROSE or (self._trial.covers(path) and not is_data(path)):
-            return False
         name = re.compile(r"[-_.]".join(map(re.escape, package.split("-"))), re.IGNORECASE)
-        old, new = (set(_WORD.findall(text or "")) for text in (change.before, change.after))
-        return any(map(name.match, new - old))
+        return any(map(name.match, self._new_words))
+
+    @cached_property
+    def _new_words(self) -> set[str]:
+        """Those that the change brings into files that are neither prose nor code."""
+        words: set[str] = set()
+        for change in self._changes:
+            path = change.path
+            if path.suffix in _PROSE or (self._trial.covers(path) and not is_data(path)):
+                continue
+            old, new = (set(_WORD.findall(text or "")) for text in (change.before, change.after))
+            words |= new - old
+        return words
 
     def _is_imported(self, path: Path, code: str) -> bool:
         own = family_checking(path, self._trial.files.settings)
